@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <vector>
+
+#include "nvidia/subscriber.hpp"
+
+namespace kprof::collect {
+
+/// The process's open stream captures. A synchronising call from any thread would break them.
+class Captures {
+ public:
+  /// Leave to synchronise and to call the profiler. While one is held, no capture begins. It is refused, and
+  /// tests false, if a capture is open.
+  class Pass {
+   public:
+    explicit Pass(Captures& captures);
+    ~Pass();
+    Pass(const Pass&) = delete;
+    Pass& operator=(const Pass&) = delete;
+    explicit operator bool() const { return captures_ != nullptr; }
+
+   private:
+    Captures* captures_ = nullptr;
+  };
+
+  [[nodiscard]] bool any() const { return any_.load(std::memory_order_acquire); }
+  /// Whether work put on this stream is recorded into a graph instead of being run.
+  bool swallows(nvidia::Stream stream);
+
+  /// Waits for the passes that are out.
+  void begin(nvidia::ContextHandle context, nvidia::Stream stream);
+  void end(nvidia::Stream stream, bool failed_to_begin);
+  void end_all(nvidia::ContextHandle context);
+  // A stream joins a capture by waiting for one of its events.
+  void event_recorded(void* event, nvidia::Stream stream);
+  void stream_waits(nvidia::Stream stream, void* event);
+
+ private:
+  struct Capture {
+    nvidia::ContextHandle context;
+    std::vector<std::uintptr_t> streams;  // the first began it
+    std::vector<void*> events;
+  };
+
+  Capture* holding(nvidia::Stream stream);
+
+  std::mutex mutex_;
+  std::condition_variable passes_returned_;
+  std::vector<Capture> open_;
+  std::atomic<bool> any_{false};
+  int passes_ = 0;
+};
+
+}  // namespace kprof::collect

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "collect/gate.hpp"
+#include "collect/recorder.hpp"
+#include "nvidia/subscriber.hpp"
+
+// What the engine, which follows the program, hands to a collector, which measures it in one mode.
+namespace kprof::collect {
+
+/// A CUDA context from its first use to its end. The object lives as long as the engine.
+struct Context {
+  nvidia::ContextHandle handle = nullptr;
+  Device device;  ///< Without its chip, which only the profiler knows.
+  Gate gate;
+  /// Set before Collector::release. A collector that finds it set must not start on the context again.
+  std::atomic<bool> ended{false};
+};
+
+/// A selected range that has found its context.
+struct BoundRange {
+  std::shared_ptr<const report::Subject> subject;
+  Context* context = nullptr;
+  std::shared_ptr<Sink> sink;  ///< Takes its record.
+  bool outermost = true;       ///< No selected range of its thread is around it.
+
+  // Final by Collector::close:
+  std::uint64_t launches = 0;  ///< Kernels and graphs in it, selected or not.
+  bool shared = false;
+  std::string cut_short;   ///< Why it ended before the program ended it, if it did.
+  bool discarded = false;  ///< Its record is not wanted.
+
+  /// Its record with no values yet: `incomplete` if it was cut short, else `ok`.
+  [[nodiscard]] Record::Data start_record(report::Detail detail = {}) const;
+};
+
+/// A selected launch, copy or memset, from its call's entry to its exit.
+struct Work {
+  nvidia::WorkCall call;  ///< Its symbol is null by now.
+  Context* context = nullptr;
+  std::shared_ptr<Sink> sink;            ///< Takes its records.
+  std::shared_ptr<const Kernel> kernel;  ///< One pointer per symbol. Null unless it is a kernel.
+  std::uint64_t kernel_hash = 0;
+  std::uint64_t id = 0;
+  std::uint32_t occurrence = 0;
+  std::shared_ptr<const Path> path;  ///< Never null.
+  std::uint64_t path_hash = 0;
+  /// The open ranges that it counts towards. Each was given to this collector, but may be closed by now.
+  std::vector<std::shared_ptr<BoundRange>> ranges;
+  /// Set by a collector that took the context's gate alone in `before`. It gives the gate back in `after`.
+  bool alone = false;
+};
+
+/// Any method may be called from any thread, and inside a CUPTI callback. CUDA calls made in them are not
+/// heard. The engine turns an exception into a diagnostic.
+class Collector {
+ public:
+  virtual ~Collector() = default;
+
+  virtual void open(const std::shared_ptr<BoundRange>& range) = 0;
+  /// The range's record is due by the next `flush` or `release`, unless it is discarded.
+  virtual void close(const std::shared_ptr<BoundRange>& range) = 0;
+
+  virtual void before(Work& work) = 0;
+  /// Follows every `before`, on the same thread.
+  virtual void after(Work& work, bool succeeded) = 0;
+
+  /// Hands over the records of all that has ended. It may wait for the GPU, unless a capture is open.
+  virtual void flush() = 0;
+  /// The context is about to be destroyed, or this collector's time is over. Its ranges are closed already.
+  virtual void release(Context& context) = 0;
+  /// Lets go of CUPTI, after every context is released. Later calls from straggling threads do nothing.
+  virtual void finish() {}
+};
+
+}  // namespace kprof::collect

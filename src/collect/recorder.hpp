@@ -1,0 +1,78 @@
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "metrics/resolve.hpp"
+#include "report/model.hpp"
+#include "report/output.hpp"
+
+namespace kprof::collect {
+
+/// Where finished records go. Thread-safe.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual void add(Record::Data record) = 0;
+};
+
+/// A session's report as it grows, its journal, and its diagnostics. Thread-safe.
+class Recorder : public Sink {
+ public:
+  /// Throws Error if `output` is set and cannot be written.
+  Recorder(Run run, const std::optional<std::string>& output);
+
+  /// Gives the record its id and derived values, and its findings unless it has some already.
+  void add(Record::Data record) override { keep(std::move(record)); }
+  Record keep(Record::Data record);
+  void derive(Record::Data& record);
+
+  void set_producer(const Producer& producer);
+  /// Replaces an earlier description of the same device.
+  void add_device(const Device& device);
+  /// Describes the metrics, says what was dropped, and applies their derived values to that device's records.
+  void add_metrics(int device, const std::shared_ptr<const metrics::Resolved>& resolved);
+  /// Appends to the curve of the same metric and device.
+  void add_curve(const Curve& curve);
+
+  /// Prints and keeps it, unless it has been said already.
+  void diagnose(const Diagnostic& diagnostic);
+  /// As `diagnose`, for the first of its code only.
+  void diagnose_once(const Diagnostic& diagnostic);
+  /// Diagnoses any exception, and returns its message for a record's reason. A mistake in the options is also
+  /// kept for `mistake`.
+  std::string diagnose(const std::exception& error);
+  [[nodiscard]] std::optional<std::string> mistake() const;
+
+  /// The CUPTI timestamp that spans count from: the first one offered.
+  std::uint64_t time_origin(std::uint64_t now);
+
+  [[nodiscard]] bool journals() const { return journals_; }
+  [[nodiscard]] std::uint64_t record_count() const;
+  /// `passing` diagnostics may stop being true, so they are shown and not kept.
+  Report snapshot(bool forget_records, const std::vector<Diagnostic>& passing);
+  /// Writes the output file, if there is one, and returns its path. Throws Error if it cannot.
+  std::optional<std::string> commit();
+
+ private:
+  template <class Entry>
+  void journal(const Entry& entry);
+  void say(const Diagnostic& diagnostic);
+  void keep_diagnostic(const Diagnostic& diagnostic);
+  void derive_locked(Record::Data& record) const;
+
+  mutable std::mutex mutex_;
+  Report::Data report_;
+  std::unique_ptr<report::Output> output_;
+  const bool journals_;
+  std::map<int, std::shared_ptr<const metrics::Resolved>> derived_by_device_;
+  std::map<std::string, std::set<std::string>> said_;  // messages by code
+  std::optional<std::string> mistake_;
+  std::optional<std::uint64_t> origin_;
+  std::uint64_t next_id_ = 0;
+};
+
+}  // namespace kprof::collect

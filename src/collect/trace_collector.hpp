@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "collect/captures.hpp"
+#include "collect/collector.hpp"
+
+namespace kprof::collect {
+
+struct TraceOptions {
+  /// The spacing of the curves in nanoseconds, or zero for none.
+  std::int64_t sample_interval = 0;
+  /// Whether launches, copies and memsets get records, or only count towards their ranges.
+  bool launch_records = true;
+  /// Set where tracing stands in for counters that cannot be read: records are `incomplete`, for this reason.
+  std::string shortfall;
+};
+
+/// The collector of `timeline` mode, of the fallback without counters, and of Session::measure's timed runs.
+/// It starts tracing at once, does not initialise CUDA, and throws nvidia::Trouble if it cannot trace.
+/// One at a time, any number in a row.
+std::shared_ptr<Collector> make_trace_collector(Recorder& recorder, Captures& captures, TraceOptions options);
+
+}  // namespace kprof::collect

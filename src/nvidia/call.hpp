@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+
+#include "nvidia/libraries.hpp"
+#include "nvidia/trouble.hpp"
+
+// How this folder calls NVIDIA's libraries. The types come from NVIDIA's headers, the addresses from dlsym.
+//
+//   auto params = KPROF_PARAMS(CUpti_RangeProfiler_Start_Params, pRangeProfilerObject);
+//   KPROF_CUPTI(cuptiRangeProfilerStart)(&params);       // throws Trouble unless it succeeds
+//   KPROF_CUPTI(cuptiRangeProfilerStart).raw(&params);   // returns the result
+namespace kprof::nvidia {
+
+template <class Function>
+struct Entry {
+  Function* raw;
+  Api api;
+  const char* name;
+
+  template <class... Arguments>
+  void operator()(Arguments... arguments) const {
+    check(raw(arguments...));
+  }
+  void check(int result) const {
+    if (result != 0) throw call_failed(api, name, result);
+  }
+};
+
+template <class Params>
+Params sized_params(std::size_t size) {
+  Params params{};
+  params.structSize = size;
+  return params;
+}
+
+}  // namespace kprof::nvidia
+
+// cuda.h maps names such as cuMemAlloc to their current symbol with macros, which expand on the way here.
+#define KPROF_ENTRY(library, api, function)                                                 \
+  ([]() -> const auto& {                                                                    \
+    static const ::kprof::nvidia::Entry<decltype(function)> entry{                          \
+        reinterpret_cast<decltype(&(function))>(                                            \
+            ::kprof::nvidia::require_symbol(::kprof::nvidia::Library::library, #function)), \
+        ::kprof::nvidia::Api::api, #function};                                              \
+    return entry;                                                                           \
+  }())
+
+#define KPROF_DRIVER(function) KPROF_ENTRY(driver, driver, function)
+#define KPROF_CUPTI(function) KPROF_ENTRY(cupti, cupti, function)
+#define KPROF_NVPERF(function) KPROF_ENTRY(nvperf, nvperf, function)
+#define KPROF_CHECKPOINT(function) KPROF_ENTRY(checkpoint, cupti, function)
+
+// A zeroed parameter struct whose size ends at `last`, the last field that it had in CUDA 12.6. An older
+// library refuses a newer size, and a newer library takes the older one, so NVIDIA's _STRUCT_SIZE macros are
+// not used.
+#define KPROF_PARAMS(Type, last) \
+  ::kprof::nvidia::sized_params<Type>(offsetof(Type, last) + sizeof(decltype(Type::last)))

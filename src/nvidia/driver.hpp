@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "kprof/report.hpp"
+
+struct CUctx_st;
+
+// Devices, contexts and kernels, as the driver sees them. Everything here throws Trouble.
+namespace kprof::nvidia {
+
+using ContextHandle = CUctx_st*;
+
+/// cuInit. It fixes CUDA_VISIBLE_DEVICES and breaks forked children, so only call it when the program would.
+void initialise_driver();
+/// Whether anyone has called cuInit. Asking does not initialise CUDA.
+bool driver_initialised();
+int device_count();
+/// All but the chip's name, which `chip_name` gives.
+Device describe_device(int index);
+std::string device_uuid(int index);
+
+/// Null if this thread has none, or CUDA is not initialised.
+ContextHandle current_context();
+/// After cudaDeviceReset the primary context stays current, though it is gone until the next runtime call.
+bool is_alive(ContextHandle context);
+int device_of(ContextHandle context);
+/// The id that activity records give a stream.
+std::uint32_t stream_id(ContextHandle context, void* stream, bool per_thread);
+/// Waits for the current context's work.
+void synchronise();
+
+/// Makes a context current for a scope, unless it already is.
+class ScopedContext {
+ public:
+  explicit ScopedContext(ContextHandle context);
+  ~ScopedContext();
+  ScopedContext(const ScopedContext&) = delete;
+  ScopedContext& operator=(const ScopedContext&) = delete;
+
+ private:
+  bool pushed_ = false;
+};
+
+/// Retains a device's primary context for good: the last release would destroy the program's allocations.
+ContextHandle retain_primary_context(int device);
+
+struct KernelAttributes {
+  int registers_per_thread = 0;
+  int static_shared_memory = 0;
+  Dim3 required_cluster{0, 0, 0};  ///< Zero unless the kernel was compiled with a cluster size.
+};
+
+/// `handle` is a CUfunction or a CUkernel: a launch's callback does not say which.
+KernelAttributes kernel_attributes(void* handle, int device);
+
+}  // namespace kprof::nvidia

@@ -1,0 +1,194 @@
+#include "nvidia/libraries.hpp"
+
+#include <cuda.h>
+#include <cupti_version.h>
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/stat.h>
+
+#include <mutex>
+
+#include "nvidia/call.hpp"
+#include "nvidia/cupti_search.hpp"
+#include "text/settings.hpp"
+#include "text/strings.hpp"
+
+namespace kprof::nvidia {
+namespace {
+
+constexpr const char* get_cupti =
+    "Install CUPTI 12.6 Update 2 or later (the CUDA Toolkit, or `pip install nvidia-cuda-cupti`), or set "
+    "KPROF_CUPTI_LIBRARY to its libcupti.so.";
+
+void* open_library(const std::string& path) { return dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL); }
+
+std::string loader_error() {
+  const char* error = dlerror();
+  return error != nullptr ? error : "the loader gave no reason";
+}
+
+struct Driver {
+  void* handle;
+  int version;
+};
+
+Driver load_driver() {
+  constexpr const char* fix =
+      "Install NVIDIA's driver. In a container, pass the GPU in (`docker run --gpus all`). Keep the "
+      "toolkit's "
+      "`stubs` folder out of LD_LIBRARY_PATH.";
+  Driver driver{open_library("libcuda.so.1"), 0};
+  if (driver.handle == nullptr)
+    throw Trouble({"no_driver", "there is no NVIDIA driver: " + loader_error(), fix});
+  auto* get_version =
+      reinterpret_cast<decltype(&cuDriverGetVersion)>(dlsym(driver.handle, "cuDriverGetVersion"));
+  const CUresult result = get_version != nullptr ? get_version(&driver.version) : CUDA_ERROR_STUB_LIBRARY;
+  if (result == CUDA_ERROR_STUB_LIBRARY) {
+    throw Trouble({"no_driver", "libcuda.so.1 is the toolkit's stub, not a driver", fix});
+  }
+  // Not call_failed: it asks the driver for the error's name, and the driver is still being loaded.
+  if (result != CUDA_SUCCESS) {
+    throw Trouble({"call_failed", "cuDriverGetVersion failed with error " + std::to_string(result), fix},
+                  result);
+  }
+  return driver;
+}
+
+const Driver& driver() {
+  static const Driver loaded = load_driver();
+  return loaded;
+}
+
+// Zero where there is no driver. Any other trouble with it is thrown.
+int driver_version_if_any() {
+  try {
+    return driver().version;
+  } catch (const Trouble& trouble) {
+    if (trouble.diagnostic().code != "no_driver") throw;
+    return 0;
+  }
+}
+
+struct ExtraFolders {
+  std::mutex mutex;
+  std::vector<std::string> folders;
+};
+
+ExtraFolders& extra_folders() {
+  static auto* const extra = new ExtraFolders;
+  return *extra;
+}
+
+void* open_named_cupti(const std::string& named, int driver) {
+  struct stat status {};
+  std::vector<std::string> paths{named};
+  if (stat(named.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
+    paths = {named + "/libcupti.so." + std::to_string(driver / 1000), named + "/libcupti.so.13",
+             named + "/libcupti.so.12"};
+  }
+  for (const auto& path : paths) {
+    if (void* handle = open_library(path)) return handle;
+  }
+  throw Trouble(
+      {"no_cupti",
+       "KPROF_CUPTI_LIBRARY is " + text::quote(named) + ", which cannot be loaded: " + loader_error(),
+       "Set it to the path of libcupti.so, or unset it."});
+}
+
+void* open_cupti(int driver) {
+  // Two CUPTIs in one process would fight over the driver, so one that is already here wins.
+  if (const auto loaded = loaded_library("libcupti")) {
+    if (void* handle = open_library(*loaded)) return handle;
+  }
+  if (const auto named = text::variable("KPROF_CUPTI_LIBRARY")) return open_named_cupti(*named, driver);
+  const std::lock_guard lock(extra_folders().mutex);
+  for (const auto& candidate : cupti_candidates(driver, extra_folders().folders)) {
+    if (void* handle = open_library(candidate)) return handle;
+  }
+  throw Trouble({"no_cupti", "CUPTI (libcupti.so.13 or libcupti.so.12) was not found", get_cupti});
+}
+
+// CUPTI opens its siblings by bare name, and so may miss them or get another toolkit's.
+void* open_sibling(const std::string& cupti_path, const std::string& name) {
+  if (void* handle = open_library(folder_of(cupti_path) + "/" + name)) return handle;
+  if (void* handle = open_library(name)) return handle;
+  throw Trouble({"no_cupti", name + " is not beside " + cupti_path + ": " + loader_error(), get_cupti});
+}
+
+struct Cupti {
+  void* handle;
+  void* nvperf;
+  std::string path;
+};
+
+Cupti load_cupti() {
+  const int driver = driver_version_if_any();
+  Cupti cupti{open_cupti(driver), nullptr, {}};
+  link_map* map = nullptr;
+  if (dlinfo(cupti.handle, RTLD_DI_LINKMAP, &map) == 0) cupti.path = map->l_name;
+
+  if (dlsym(cupti.handle, "cuptiRangeProfilerEnable") == nullptr) {
+    throw Trouble(
+        {"old_cupti", cupti.path + " has no Range Profiler, which came with CUDA 12.6 Update 2", get_cupti});
+  }
+  // Told by a symbol that is new in 13.2, because without a driver even its cuptiGetVersion crashes.
+  if (driver == 0 && dlsym(cupti.handle, "cuptiProfilerHostGetSinglePassSets") != nullptr) {
+    throw Trouble({"no_driver",
+                   cupti.path + " is CUPTI 13.2 or later, which cannot be called without NVIDIA's driver",
+                   "Install the driver, or set KPROF_CUPTI_LIBRARY to a CUPTI from 12.6 Update 2 to 13.1."});
+  }
+  cupti.nvperf = open_sibling(cupti.path, "libnvperf_host.so");
+  open_library(folder_of(cupti.path) +
+               "/libnvperf_target.so");  // documented as needed, though not always shipped
+  return cupti;
+}
+
+const Cupti& cupti() {
+  static const auto* const loaded = new Cupti(load_cupti());
+  return *loaded;
+}
+
+void* handle_of(Library library) {
+  switch (library) {
+    case Library::driver: return driver().handle;
+    case Library::cupti: return cupti().handle;
+    case Library::nvperf: return cupti().nvperf;
+    case Library::checkpoint: break;
+  }
+  static void* const checkpoint = open_sibling(cupti().path, "libcheckpoint.so");
+  return checkpoint;
+}
+
+}  // namespace
+
+void* find_symbol(Library library, const char* name) { return dlsym(handle_of(library), name); }
+
+void* require_symbol(Library library, const char* name) {
+  if (void* symbol = find_symbol(library, name)) return symbol;
+  if (library == Library::driver) {
+    throw Trouble(
+        {"old_driver", std::string("the driver has no ") + name, "Update it to release 560 or later."});
+  }
+  throw Trouble({"old_cupti", "the CUPTI at " + cupti().path + " has no " + name, get_cupti});
+}
+
+void require_driver() { driver(); }
+int driver_version() { return driver().version; }
+
+int cupti_version() {
+  static const int version = [] {
+    std::uint32_t number = 0;
+    KPROF_CUPTI(cuptiGetVersion)(&number);
+    return static_cast<int>(number);
+  }();
+  return version;
+}
+
+std::string cupti_path() { return cupti().path; }
+
+void add_cupti_folder(const std::string& folder) {
+  const std::lock_guard lock(extra_folders().mutex);
+  extra_folders().folders.push_back(folder);
+}
+
+}  // namespace kprof::nvidia

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kprof/enums.hpp"
+#include "nvidia/driver.hpp"
+
+struct CUpti_Subscriber_st;
+
+namespace kprof::nvidia {
+
+struct Stream {
+  void* handle = nullptr;
+  bool per_thread =
+      false;  ///< The calling thread's default stream, whose handle is the same in every thread.
+
+  /// Differs for any two streams of a context that exist at once.
+  [[nodiscard]] std::uintptr_t key() const;
+};
+
+/// A driver call that puts work on the GPU. `symbol` dies with the callback.
+struct WorkCall {
+  Kind kind = Kind::kernel;
+  ContextHandle context = nullptr;
+  std::uint32_t context_id = 0;   ///< Never reused, unlike the handle.
+  std::uint32_t correlation = 0;  ///< Also in the activity records of the work.
+  Stream stream;                  ///< Not for copies and memsets.
+  // For kernels:
+  void* function = nullptr;
+  const char* symbol = nullptr;
+  Dim3 grid;
+  Dim3 block;
+  Dim3 cluster{0, 0, 0};
+  std::uint32_t dynamic_shared_memory = 0;
+  /// False for cuLaunchGrid and its kin, whose block is set by another call, and for multi-device launches.
+  bool shape_known = true;
+  bool multi_device = false;
+};
+
+/// Hears what the program does, on the thread that does it. It must not throw.
+class Listener {
+ public:
+  virtual void work_begins(const WorkCall& call) noexcept = 0;
+  virtual void work_ends(std::uint32_t correlation, bool succeeded) noexcept = 0;
+
+  virtual void capture_begins(ContextHandle context, Stream stream) noexcept = 0;
+  /// Also where the capture failed to begin.
+  virtual void capture_ends(Stream stream, bool failed_to_begin) noexcept = 0;
+  virtual void event_recorded(void* event, Stream stream) noexcept = 0;
+  virtual void stream_waits(Stream stream, void* event) noexcept = 0;
+
+  /// cudaProfilerStart or cuProfilerStart. One call by the program may be heard twice.
+  virtual void window_opens() noexcept = 0;
+  virtual void window_closes() noexcept = 0;
+
+  virtual void context_ends(ContextHandle context) noexcept = 0;
+  /// The driver may hold locks here, so it must not wait.
+  virtual void kernels_unload() noexcept = 0;
+
+ protected:
+  ~Listener() = default;
+};
+
+/// Owns CUPTI's one subscription. It checks the driver first, and does not initialise CUDA unless that is the
+/// only way to learn why CUPTI refused. Throws Trouble. `listener` must never be destroyed: callbacks may be
+/// in flight.
+class Subscriber {
+ public:
+  explicit Subscriber(Listener& listener);
+  ~Subscriber();
+  Subscriber(const Subscriber&) = delete;
+  Subscriber& operator=(const Subscriber&) = delete;
+
+ private:
+  CUpti_Subscriber_st* handle_ = nullptr;
+};
+
+/// Turns one of CUPTI's callbacks into a call of the Listener that `listener` points to.
+void dispatch_callback(void* listener, int domain, std::uint32_t id, const void* data) noexcept;
+
+}  // namespace kprof::nvidia

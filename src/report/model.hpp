@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+
+#include "kprof/report.hpp"
+#include "report/values.hpp"
+
+// What lies behind Record and Report. A timeline holds a million records, so whatever like records have in
+// common is shared, and whatever few of them need is kept aside.
+namespace kprof::report {
+
+/// What was measured, apart from which time it was.
+struct Subject {
+  std::string name;
+  Path path;
+  Labels labels;                         ///< Sorted by key.
+  std::shared_ptr<const Kernel> kernel;  ///< Only for Kind::kernel.
+  Dim3 grid;
+  Dim3 block;
+  Values facts;  ///< `launch__*` and theoretical occupancy. To a reader they are values like the rest.
+};
+
+/// What ranges, measurements and records in trouble have, and a plain launch does not.
+struct Detail {
+  std::string reason;
+  std::vector<KernelCount> kernels;
+  std::uint64_t launches = 0;
+  std::uint64_t selected_launches = 0;
+  std::map<std::string, std::vector<double>> samples;  ///< By exact metric name, where there were repeats.
+};
+
+constexpr std::int64_t no_time = INT64_MIN;
+
+/// Sorts by key. Of two labels with one key, the later stays.
+Labels normalised(Labels labels);
+
+}  // namespace kprof::report
+
+namespace kprof {
+
+struct Record::Data {
+  std::shared_ptr<const report::Subject> subject;        ///< Never null.
+  std::shared_ptr<const report::Detail> detail;          ///< May be null.
+  std::shared_ptr<const std::vector<Finding>> findings;  ///< May be null.
+  report::Values values;
+  std::uint64_t id = 0;
+  std::uint64_t launch_id = 0;
+  Span span{report::no_time, report::no_time};
+  std::uint32_t occurrence = 0;
+  std::uint32_t stream = 0;
+  std::int32_t rank = -1;    ///< Only in a merged report.
+  std::int16_t device = -1;  ///< Device::index.
+  std::uint16_t passes = 0;
+  Kind kind = Kind::range;
+  Status status = Status::ok;
+  Replay replay = Replay::none;
+  Cache cache = Cache::uncontrolled;
+  std::uint8_t marks = 0;
+
+  void mark(Mark mark) { marks |= static_cast<std::uint8_t>(mark); }
+  [[nodiscard]] bool usable() const { return status == Status::ok || status == Status::incomplete; }
+  /// Among the values and the facts, by exact or short name, whatever the status.
+  [[nodiscard]] std::optional<double> find(std::string_view metric) const;
+  /// Sets the status and the reason.
+  void set_status(Status new_status, std::string reason);
+};
+
+struct Report::Data {
+  Producer producer;
+  Run run;
+  std::vector<Device> devices;
+  std::map<std::string, MetricInfo, std::less<>> metrics;
+  std::vector<Record> records;
+  std::vector<Curve> curves;
+  std::vector<Diagnostic> diagnostics;
+
+  /// Null if the record has no device, or the report does not describe it.
+  [[nodiscard]] const Device* device_of(const Record::Data& record) const;
+};
+
+}  // namespace kprof

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "kprof/error.hpp"
+#include "kprof/filter.hpp"
+
+// Filters at work: the counting and caching behind each decision. Not thread-safe.
+namespace kprof::select {
+
+/// Decides launches one by one. The costly part of a decision is made once per kernel and once per path.
+class LaunchSelector {
+ public:
+  /// What the selector remembers of one symbol.
+  struct KernelState;
+
+  /// Where launches are `replayed`, NCCL kernels are left out unless the filter names them.
+  LaunchSelector(const KernelFilter& filter, bool replayed);
+  ~LaunchSelector();
+  LaunchSelector(const LaunchSelector&) = delete;
+  LaunchSelector& operator=(const LaunchSelector&) = delete;
+
+  /// Matches the kernel's names. Call it once per symbol; the state lives as long as the selector.
+  KernelState& introduce(std::shared_ptr<const Kernel> kernel);
+  /// Whether a path meets the filter's `inside`. Call it once per range.
+  bool admits(const Path& path);
+
+  /// If the kernel's name rules it out, counts the launch as seen and returns true; `select` is then not
+  /// called. It allocates nothing and takes a few nanoseconds.
+  bool rejects_by_name(KernelState& kernel);
+  /// Allocates nothing, except at the first sight of a device or configuration that is counted apart.
+  bool select(KernelState& kernel, const Launch& launch, bool path_admitted);
+  /// A graph launch has no name: it is taken if the filter asks for graphs and all else holds.
+  bool select_graph(const Launch& launch, bool path_admitted);
+  /// Whether `select` reads Launch::stream, which takes a CUPTI call to learn.
+  [[nodiscard]] bool reads_stream() const;
+
+  /// What the user should hear, as of now: that nothing matched, with the nearest names; that graphs or NCCL
+  /// kernels were skipped; that a regex ran away or a predicate threw.
+  [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// A range's fate, which the ranges inside it inherit.
+struct RangeChoice {
+  bool selected = false;
+  /// Whether the outermost matching range at or above this one was selected; nothing if none matches.
+  std::optional<bool> outermost;
+};
+
+class RangeSelector {
+ public:
+  explicit RangeSelector(const RangeFilter& filter);
+  ~RangeSelector();
+  RangeSelector(const RangeSelector&) = delete;
+  RangeSelector& operator=(const RangeSelector&) = delete;
+
+  /// `path` ends in the range's own name. `parent` is empty for an outermost range.
+  RangeChoice choose(const Path& path, const RangeChoice& parent);
+  /// That no range was selected, with the nearest names; that a regex ran away.
+  [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// `filter`, with the options that it leaves unset taken from KPROF_KERNEL, KPROF_LAUNCH_SKIP and the like.
+/// Throws Error, naming the variable.
+KernelFilter with_variables(const KernelFilter& filter);
+RangeFilter with_variables(const RangeFilter& filter);
+
+/// Whether any option is set.
+bool is_set(const KernelFilter& filter);
+bool is_set(const RangeFilter& filter);
+
+}  // namespace kprof::select

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kprof::text {
+
+/// Up to `most` candidates, the most like `wanted` first, however unlike it they are.
+std::vector<std::string> nearest(std::string_view wanted, const std::vector<std::string>& candidates,
+                                 std::size_t most);
+
+/// `; did you mean "x"?` where a candidate could be a slip for `wanted`, and otherwise nothing.
+std::string did_you_mean(std::string_view wanted, const std::vector<std::string>& candidates);
+
+}  // namespace kprof::text
