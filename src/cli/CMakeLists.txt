@@ -1,0 +1,9 @@
+find_package(CLI11 2.1 REQUIRED)
+
+# The command reaches the library through its public API only. The library hides its text handling, so the
+# command has a copy of that folder.
+file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp ../text/*.cpp)
+add_executable(kprof_cli ${cli_sources})
+set_target_properties(kprof_cli PROPERTIES OUTPUT_NAME kprof CXX_VISIBILITY_PRESET hidden)
+target_include_directories(kprof_cli PRIVATE ..)
+target_link_libraries(kprof_cli PRIVATE kprof::kprof kprof_warnings CLI11::CLI11 nlohmann_json::nlohmann_json)

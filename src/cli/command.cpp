@@ -1,0 +1,35 @@
+#include "cli/command.hpp"
+
+#include <algorithm>
+
+namespace kprof::cli {
+namespace {
+
+std::vector<Command>& registered_commands() {
+  static std::vector<Command> all;
+  return all;
+}
+
+}  // namespace
+
+std::optional<std::string> Arguments::find(std::string_view name) const {
+  const auto found = given.find(name);
+  if (found == given.end() || found->second.empty()) return std::nullopt;
+  return found->second.back();
+}
+
+std::vector<std::string> Arguments::values(std::string_view name) const {
+  const auto found = given.find(name);
+  return found == given.end() ? std::vector<std::string>() : found->second;
+}
+
+Registration::Registration(Command command) {
+  auto& all = registered_commands();
+  const auto next =
+      std::find_if(all.begin(), all.end(), [&](auto& other) { return other.name > command.name; });
+  all.insert(next, std::move(command));
+}
+
+const std::vector<Command>& commands() { return registered_commands(); }
+
+}  // namespace kprof::cli

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// A subcommand is one file that defines one `Registration`. Only main.cpp knows the argument parser.
+namespace kprof::cli {
+
+constexpr int exit_success = 0;
+constexpr int exit_failed_check = 1;
+constexpr int exit_bad_input = 2;
+
+enum class Takes {
+  nothing,      ///< A flag.
+  optional,     ///< One value, or none.
+  required,     ///< One value.
+  any_number,   ///< An option that may be repeated, or all the remaining positional arguments.
+  one_or_more,  ///< As `any_number`, but required.
+};
+
+struct Parameter {
+  std::string name;  ///< `--chip` or `-o,--output` for an option, `FILE` for a positional argument.
+  Takes takes = Takes::optional;
+  std::string help;
+  std::string placeholder = {};  ///< What the help calls an option's value.
+};
+
+/// What was typed, by a parameter's last name: `--output`, `FILE`.
+struct Arguments {
+  [[nodiscard]] bool has(std::string_view name) const { return given.count(name) != 0; }
+  [[nodiscard]] std::optional<std::string> find(std::string_view name) const;
+  /// Empty if it was not given.
+  [[nodiscard]] std::string value(std::string_view name) const { return find(name).value_or(""); }
+  [[nodiscard]] std::vector<std::string> values(std::string_view name) const;
+  [[nodiscard]] bool json() const { return format == "json"; }
+
+  std::map<std::string, std::vector<std::string>, std::less<>> given;
+  std::string format;  ///< One of the command's formats.
+};
+
+struct Command {
+  std::string name;
+  std::string help;
+  std::vector<Parameter> parameters;
+  /// Prints to std::cout and returns the exit status. Throws Error for bad input.
+  int (*run)(const Arguments&) = nullptr;
+  /// What `--format` takes. The first is the default.
+  std::vector<std::string> formats = {"text", "json"};
+};
+
+/// Adds a subcommand: `const Registration plan_command({"plan", "Count passes", {...}, run_plan});`
+struct Registration {
+  explicit Registration(Command command);
+};
+
+/// Sorted by name.
+const std::vector<Command>& commands();
+
+}  // namespace kprof::cli

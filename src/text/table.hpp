@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kprof::text {
+
+/// Text that Markdown shows as it is, on one line, in a paragraph or a table's cell.
+std::string markdown_text(std::string_view text);
+
+/// Rows of anyone's text, aligned for a terminal or as Markdown. A column with no cell in it is left out.
+class Table {
+ public:
+  enum Align { left, right };
+  struct Column {
+    std::string title;  ///< A plain table with no titles has no heading.
+    Align align = left;
+  };
+
+  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+
+  /// Missing cells are empty.
+  void add(std::vector<std::string> cells);
+  [[nodiscard]] bool empty() const { return rows_.empty(); }
+
+  /// Each line starts with `indent` and ends in a line feed.
+  [[nodiscard]] std::string plain(std::string_view indent = {}) const;
+  [[nodiscard]] std::string markdown() const;
+
+ private:
+  [[nodiscard]] std::vector<std::size_t> used_columns() const;
+
+  std::vector<Column> columns_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace kprof::text
