@@ -34,6 +34,9 @@ constexpr std::int64_t no_time = INT64_MIN;
 /// Sorts by key. Of two labels with one key, the later stays.
 Labels normalised(Labels labels);
 
+/// The samples keep their order. Of an even number, the median is the mean of the middle two.
+Stats stats_of(std::vector<double> samples);
+
 }  // namespace kprof::report
 
 namespace kprof {

@@ -1,0 +1,158 @@
+#include "kprof/record.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/model.hpp"
+#include "report/short_names.hpp"
+#include "text/strings.hpp"
+#include "text/suggest.hpp"
+
+namespace kprof {
+namespace {
+
+// Never destroyed, so a record can be read while the program exits.
+template <class Type>
+const Type& empty_one() {
+  static const auto* const value = new Type();
+  return *value;
+}
+
+const report::Detail& detail_of(const Record::Data& record) {
+  return record.detail ? *record.detail : empty_one<report::Detail>();
+}
+
+std::optional<double> find_exact(const Record::Data& record, std::string_view name) {
+  const auto value = record.values.find(name);
+  return value ? value : record.subject->facts.find(name);
+}
+
+// A short name may stand for a sum, so each repeat is looked up as a record of its own would be.
+std::vector<double> repeats_of(const Record::Data& record, std::string_view metric) {
+  const auto& samples = detail_of(record).samples;
+  std::vector<double> repeats;
+  const auto next_sample = [&](std::string_view name) -> std::optional<double> {
+    const auto found = samples.find(std::string(name));
+    if (found == samples.end() || repeats.size() >= found->second.size()) return std::nullopt;
+    return found->second[repeats.size()];
+  };
+  while (const auto sample = report::find_value(metric, next_sample)) repeats.push_back(*sample);
+  return repeats;
+}
+
+std::string status_and_reason(const Record& record) {
+  return std::string("its status is ") + to_string(record.status()) +
+         (record.reason().empty() ? "" : " (" + record.reason() + ")");
+}
+
+std::string why_no_value(const Record& record, std::string_view metric) {
+  const std::string start = text::quote(record.full_name()) + " has no value for " + text::quote(metric);
+  if (!record.data().usable()) return start + ": " + status_and_reason(record);
+  const std::string lacking = record.status() == Status::ok ? "" : "; " + status_and_reason(record);
+  auto names = report::short_names();
+  for (auto& value : record.values()) names.push_back(std::move(value.first));
+  if (report::find_short_name(metric) == nullptr && report::short_name_of(metric) == nullptr) {
+    if (const auto slip = text::did_you_mean(metric, names); !slip.empty()) return start + lacking + slip;
+  }
+  return start + lacking + "; to collect it, add it to Options::metrics or KPROF_METRICS";
+}
+
+}  // namespace
+
+std::optional<double> Record::Data::find(std::string_view metric) const {
+  return report::find_value(metric, [this](std::string_view name) { return find_exact(*this, name); });
+}
+
+void Record::Data::set_status(Status new_status, std::string reason) {
+  status = new_status;
+  if (!detail && reason.empty()) return;
+  auto changed = std::make_shared<report::Detail>(detail_of(*this));
+  changed->reason = std::move(reason);
+  detail = std::move(changed);
+}
+
+double Record::operator[](std::string_view metric) const {
+  if (const auto value = get(metric)) return *value;
+  throw Error(why_no_value(*this, metric));
+}
+
+std::optional<double> Record::get(std::string_view metric) const {
+  return data_->usable() ? data_->find(metric) : std::nullopt;
+}
+
+Stats Record::stats(std::string_view metric) const {
+  const double value = (*this)[metric];
+  auto repeats = repeats_of(*data_, metric);
+  if (repeats.empty()) repeats.push_back(value);
+  return report::stats_of(std::move(repeats));
+}
+
+std::vector<std::pair<std::string, double>> Record::values() const {
+  auto all = data_->values.pairs();
+  for (auto& fact : data_->subject->facts.pairs()) {
+    if (!data_->values.find(fact.first)) all.push_back(std::move(fact));
+  }
+  return all;
+}
+
+std::uint64_t Record::id() const { return data_->id; }
+Kind Record::kind() const { return data_->kind; }
+const std::string& Record::name() const { return data_->subject->name; }
+const Path& Record::path() const { return data_->subject->path; }
+
+std::string Record::full_name() const {
+  if (path().empty()) return name();
+  const std::string joined = text::join(path(), "/");
+  return kind() == Kind::range ? joined : joined + "/" + name();
+}
+
+const Labels& Record::labels() const { return data_->subject->labels; }
+
+std::optional<int> Record::device() const {
+  return data_->device < 0 ? std::nullopt : std::optional<int>(data_->device);
+}
+
+std::optional<int> Record::rank() const {
+  return data_->rank < 0 ? std::nullopt : std::optional<int>(data_->rank);
+}
+
+Status Record::status() const { return data_->status; }
+const std::string& Record::reason() const { return detail_of(*data_).reason; }
+bool Record::has(Mark mark) const { return (data_->marks & static_cast<std::uint8_t>(mark)) != 0; }
+int Record::passes() const { return data_->passes; }
+Replay Record::replay() const { return data_->replay; }
+Cache Record::cache() const { return data_->cache; }
+
+const std::vector<Finding>& Record::findings() const {
+  return data_->findings ? *data_->findings : empty_one<std::vector<Finding>>();
+}
+
+const std::vector<KernelCount>& Record::kernels() const { return detail_of(*data_).kernels; }
+std::uint64_t Record::launches() const { return detail_of(*data_).launches; }
+std::uint64_t Record::selected_launches() const { return detail_of(*data_).selected_launches; }
+
+std::optional<LaunchInfo> Record::launch() const {
+  if (kind() == Kind::range) return std::nullopt;
+  const report::Subject& subject = *data_->subject;
+  return LaunchInfo{subject.kernel, data_->launch_id, data_->occurrence,
+                    data_->stream,  subject.grid,     subject.block};
+}
+
+std::optional<Span> Record::span() const {
+  return data_->span.start == report::no_time ? std::nullopt : std::optional(data_->span);
+}
+
+Stats report::stats_of(std::vector<double> samples) {
+  Stats stats;
+  stats.samples = samples;
+  if (samples.empty()) return stats;
+  std::sort(samples.begin(), samples.end());
+  const std::size_t middle = samples.size() / 2;
+  stats.median = samples.size() % 2 == 1 ? samples[middle] : samples[middle - 1] / 2 + samples[middle] / 2;
+  stats.min = samples.front();
+  stats.max = samples.back();
+  stats.spread = stats.median == 0 ? 0 : (stats.max - stats.min) / std::abs(stats.median);
+  return stats;
+}
+
+}  // namespace kprof
