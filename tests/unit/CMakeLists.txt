@@ -1,15 +1,11 @@
-find_package(doctest REQUIRED)
-add_library(kprof_test_main STATIC ../support/main.cpp)
-target_include_directories(kprof_test_main PUBLIC ..)
-target_link_libraries(kprof_test_main PUBLIC doctest::doctest kprof_warnings)
-
 # One binary a folder: unit_report, unit_select, ...
 file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-foreach(folder ${folders})
+foreach(folder IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
     add_executable(unit_${folder} ${sources})
     target_link_libraries(unit_${folder} PRIVATE kprof_internal kprof_test_main kprof_nvidia_headers)
     add_test(NAME unit_${folder} COMMAND unit_${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(unit_${folder} PROPERTIES LABELS unit)
   endif()
 endforeach()

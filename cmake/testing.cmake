@@ -1,0 +1,23 @@
+# What the folders under tests/ and examples/ share.
+
+add_library(kprof_test_main STATIC tests/support/main.cpp)
+target_include_directories(kprof_test_main PUBLIC tests)
+target_link_libraries(kprof_test_main PUBLIC doctest::doctest kprof_warnings)
+target_compile_options(kprof_test_main PRIVATE $<$<CONFIG:Release>:-O0>)
+
+# kprof_add_simulator_test(NAME name [DEVICE device] [FAULT fault] COMMAND target-or-program [argument...])
+function(kprof_add_simulator_test)
+  cmake_parse_arguments(PARSE_ARGV 0 test "" "NAME;DEVICE;FAULT" "COMMAND")
+  set(run ${PROJECT_BINARY_DIR}/sim/run)
+  if(test_DEVICE)
+    list(APPEND run --device ${test_DEVICE})
+  endif()
+  if(test_FAULT)
+    list(APPEND run --fault ${test_FAULT})
+  endif()
+  list(POP_FRONT test_COMMAND program)
+  if(TARGET ${program})
+    set(program $<TARGET_FILE:${program}>)
+  endif()
+  add_test(NAME ${test_NAME} COMMAND ${run} -- ${program} ${test_COMMAND})
+endfunction()

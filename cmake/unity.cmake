@@ -1,0 +1,30 @@
+# With CMAKE_UNITY_BUILD each folder is one translation unit, which makes a full build several times faster.
+
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+function(kprof_unity_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    get_filename_component(folder ${source} DIRECTORY)
+    get_filename_component(folder "${folder}" NAME)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${folder}")
+  endforeach()
+endfunction()
+
+# CMake joins CUDA sources itself only from 3.31.
+function(kprof_unity_cuda target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cu$")
+  if(NOT CMAKE_UNITY_BUILD OR NOT sources OR CMAKE_VERSION VERSION_GREATER_EQUAL 3.31)
+    return()
+  endif()
+  set(includes "")
+  foreach(source IN LISTS sources)
+    get_filename_component(source ${source} ABSOLUTE)
+    string(APPEND includes "#include \"${source}\"\n")
+  endforeach()
+  file(CONFIGURE OUTPUT unity_${target}.cu CONTENT "${includes}")
+  set_source_files_properties(${sources} PROPERTIES HEADER_FILE_ONLY ON)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/unity_${target}.cu)
+endfunction()

@@ -1,0 +1,25 @@
+# examples/NAME.cu or NAME.c becomes the target example_NAME and the program examples/NAME in the build folder.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB sources CONFIGURE_DEPENDS *.cu *.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(example_${name} ${source})
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name} UNITY_BUILD OFF)
+  target_link_libraries(example_${name} PRIVATE kprof::kprof kprof_warnings)
+  if(source MATCHES "\\.c$")
+    target_link_libraries(example_${name} PRIVATE CUDA::cudart CUDA::cuda_driver)
+  endif()
+  if(KPROF_BUILD_TESTS)
+    kprof_add_simulator_test(NAME example_${name} COMMAND example_${name})
+  endif()
+endforeach()
+
+# The examples with a folder of their own use test and benchmark frameworks.
+if(KPROF_BUILD_TESTS AND KPROF_BUILD_BENCHMARKS)
+  file(GLOB projects CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(project IN LISTS projects)
+    get_filename_component(folder ${project} DIRECTORY)
+    add_subdirectory(${folder})
+  endforeach()
+endif()
