@@ -4,7 +4,7 @@
 # shared library that held it. An object file is always linked, so that is what a user's link line gets.
 
 add_library(kprof_auto_object OBJECT src/auto/constructor.c)
-target_link_libraries(kprof_auto_object PRIVATE kprof_warnings)
+target_link_libraries(kprof_auto_object PRIVATE $<BUILD_INTERFACE:kprof_warnings>)
 set_target_properties(kprof_auto_object PROPERTIES
   EXPORT_NAME auto_object INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
 

@@ -6,7 +6,12 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/kprof)
 # A dependency outside the system's folders, such as conda's PCRE2, must still be found after installing.
 set_target_properties(kprof kprof_auto PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
 
+set(namelink "")
+if(SKBUILD)  # A wheel cannot hold symbolic links.
+  set(namelink NAMELINK_SKIP)
+endif()
 install(TARGETS kprof kprof_auto_link kprof_auto_object EXPORT kprof
+  LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} ${namelink}
   OBJECTS DESTINATION ${package_folder})
 install(TARGETS kprof_auto)
 install(FILES $<TARGET_OBJECTS:kprof_auto_object> TYPE LIB RENAME kprof_auto.o)

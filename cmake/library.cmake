@@ -11,6 +11,10 @@ target_include_directories(kprof_objects PUBLIC include src)
 target_include_directories(kprof_objects SYSTEM PRIVATE ${KPROF_PCRE2_INCLUDE_DIR})
 target_link_libraries(kprof_objects PRIVATE kprof_warnings kprof_nvidia_headers PUBLIC nlohmann_json::nlohmann_json)
 
+if(KPROF_FUZZ)
+  target_compile_options(kprof_objects PRIVATE -fsanitize=fuzzer-no-link)
+endif()
+
 get_filename_component(cupti_folder ${KPROF_REAL_CUPTI} DIRECTORY)
 set_source_files_properties(src/nvidia/cupti_search.cpp PROPERTIES
   COMPILE_DEFINITIONS KPROF_BUILD_CUPTI_FOLDER="${cupti_folder}")
@@ -35,8 +39,10 @@ endfunction()
 if(KPROF_SHARED)
   add_library(kprof SHARED $<TARGET_OBJECTS:kprof_objects>)
   # Until 1.0 a minor release may change the ABI.
-  set_target_properties(kprof PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  set_target_properties(kprof PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  if(NOT SKBUILD)  # A wheel cannot hold symbolic links.
+    set_target_properties(kprof PROPERTIES VERSION ${PROJECT_VERSION})
+  endif()
   kprof_export_public_api_only(kprof)
 else()
   add_library(kprof STATIC $<TARGET_OBJECTS:kprof_objects>)

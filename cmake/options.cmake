@@ -19,6 +19,7 @@ option(KPROF_BUILD_TESTS "Build the tests" ${developing})
 option(KPROF_BUILD_EXAMPLES "Build the examples" ${developing})
 option(KPROF_BUILD_BENCHMARKS "Build the benchmarks" ${developing})
 option(KPROF_BUILD_SIMULATOR "Build the simulator even without tests or benchmarks" OFF)
+option(KPROF_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 option(KPROF_WERROR "Treat warnings as errors" OFF)
 set(KPROF_SANITIZE "" CACHE STRING "The value of -fsanitize=, such as address,undefined or thread")
 
