@@ -1,0 +1,26 @@
+add_library(scenario_kernels STATIC kernels.cu)
+target_include_directories(scenario_kernels PUBLIC . ../simulator/include)
+target_link_libraries(scenario_kernels PUBLIC kprof_nvidia_headers CUDA::cudart Threads::Threads ${CMAKE_DL_LIBS})
+
+file(GLOB cases CONFIGURE_DEPENDS *.cpp *.cu)
+list(FILTER cases EXCLUDE REGEX "/kernels\\.cu$")
+add_executable(scenarios ${cases})
+target_link_libraries(scenarios PRIVATE scenario_kernels kprof::kprof kprof_test_main)
+
+# CTest asks the binary for its cases, and runs each in a process of its own.
+file(GENERATE OUTPUT cases.cmake CONTENT "
+set(scenarios \"$<TARGET_FILE:scenarios>\")
+set(simulator \"${PROJECT_BINARY_DIR}/sim/run\")
+include(\"${CMAKE_CURRENT_SOURCE_DIR}/add_cases.cmake\")")
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/cases.cmake)
+
+# Whole programs, as bin/program_NAME, which test_*.py drive. One whose name starts with auto_ links kprof::auto.
+file(GLOB programs CONFIGURE_DEPENDS programs/*.cpp programs/*.cu)
+foreach(source ${programs})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(program_${name} ${source})
+  target_link_libraries(program_${name} PRIVATE scenario_kernels kprof::kprof kprof_warnings)
+  if(name MATCHES "^auto_")
+    target_link_libraries(program_${name} PRIVATE kprof::auto)
+  endif()
+endforeach()

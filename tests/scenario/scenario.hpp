@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "kernels.hpp"
+#include "kprof/kprof.hpp"
+#include "simulator/control.hpp"
+#include "support/errors.hpp"
+
+// Each case runs in a process of its own. Tags at the end of its name keep it to the simulator and set that up:
+// [sim], [device=h100+h100], [fault=no_permission], [playback=launches/x.json]. The rest also run on a GPU.
+
+#define CUDA_OK(call) REQUIRE((call) == cudaSuccess)
+
+namespace scenario {
+
+/// Launches `blocks` warps.
+inline void run(Idle kernel, unsigned blocks = 1, cudaStream_t stream = nullptr) {
+  CUDA_OK(launch(kernel, blocks, 32, stream));
+}
+
+inline void create_context() { CUDA_OK(cudaFree(nullptr)); }
+
+inline cudaStream_t new_stream() {
+  cudaStream_t stream = nullptr;
+  CUDA_OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return stream;
+}
+
+inline int* zeroed_ints(std::size_t count) {
+  void* memory = nullptr;
+  CUDA_OK(cudaMalloc(&memory, count * sizeof(int)));
+  CUDA_OK(cudaMemset(memory, 0, count * sizeof(int)));
+  CUDA_OK(cudaDeviceSynchronize());
+  return static_cast<int*>(memory);
+}
+
+inline double warps(const kprof::Record& record) { return record["sm__warps_launched.sum"]; }
+inline std::string status(const kprof::Record& record) { return kprof::to_string(record.status()); }
+
+/// The message and fix of the first diagnostic with this code, or nothing.
+inline std::string diagnostic(const kprof::Report& report, const std::string& code) {
+  for (const auto& entry : report.diagnostics()) {
+    if (entry.code == code) return entry.message + " " + entry.fix;
+  }
+  return {};
+}
+
+inline std::vector<kprof::Record> of_kind(const kprof::Report& report, kprof::Kind kind) {
+  std::vector<kprof::Record> records;
+  std::copy_if(report.records().begin(), report.records().end(), std::back_inserter(records),
+               [&](const kprof::Record& record) { return record.kind() == kind; });
+  return records;
+}
+
+}  // namespace scenario
