@@ -23,6 +23,7 @@ set_source_files_properties(src/nvidia/cupti_search.cpp PROPERTIES
 set(KPROF_LINK_LIBRARIES ${KPROF_PCRE2} pthread ${CMAKE_DL_LIBS})
 
 # Files that add to kprof_objects or to KPROF_LINK_LIBRARIES are included here.
+include(${CMAKE_CURRENT_LIST_DIR}/demangler.cmake)
 
 target_link_libraries(kprof_objects PUBLIC ${KPROF_LINK_LIBRARIES})
 

@@ -1,0 +1,121 @@
+#include "select/no_match.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "select/filter_data.hpp"
+#include "select/kernel_names.hpp"
+#include "text/strings.hpp"
+#include "text/suggest.hpp"
+
+namespace kprof::select {
+namespace {
+
+constexpr std::array<const char*, static_cast<std::size_t>(Step::selected)> step_fates{
+    "came before skip_before_match ran out",
+    "launched a graph",
+    "had another name",
+    "matched an exclude",
+    "belonged to NCCL",
+    "lay outside the ranges asked for",
+    "ran on another device",
+    "ran in another stream",
+    "had a smaller grid than min_grid_size",
+    "failed the predicate",
+    "fell outside the invocations asked for",
+    "matched, but fell outside skip and count",
+};
+
+/// `; nearest: "a", "b"`. A name that holds the pattern comes first, however long it is.
+std::string nearest_names(const Patterns& patterns, const std::vector<std::string>& names) {
+  constexpr std::size_t most = 3;
+  std::vector<std::string> best;
+  for (const auto& pattern : patterns) {
+    const std::string wanted = pattern.regex ? pattern.regex->expression() : pattern.text;
+    const std::string part = text::lower(wanted);
+    std::vector<std::string> holding;
+    std::copy_if(names.begin(), names.end(), std::back_inserter(holding),
+                 [&](const std::string& name) { return text::contains(text::lower(name), part); });
+    for (const auto& name : text::nearest(wanted, holding.empty() ? names : holding, most)) {
+      const std::string quoted = text::quote(name);
+      if (std::find(best.begin(), best.end(), quoted) == best.end()) best.push_back(quoted);
+    }
+  }
+  return best.empty() ? "" : "; nearest: " + text::join(best, ", ");
+}
+
+std::string name_advice(const KernelFilter::Data& filter, const std::vector<const Kernel*>& kernels) {
+  constexpr std::array<std::pair<NameBase, const char*>, 3> bases{
+      {{NameBase::function, "function"}, {NameBase::demangled, "demangled"}, {NameBase::mangled, "mangled"}}};
+  Matcher matcher;
+  for (const auto& [base, word] : bases) {
+    if (base == filter.name_base.value_or(NameBase::function)) continue;
+    for (const Kernel* kernel : kernels) {
+      if (!matcher.matches_any(filter.names, *kernel, base)) continue;
+      return std::string("the ") + word + " name of " + text::quote(kernel->function) +
+             " would have matched: set name_base, or KPROF_NAME_BASE, to " + word;
+    }
+  }
+  return "a plain name must be the whole name, in the same case; regex:E matches anywhere";
+}
+
+}  // namespace
+
+Diagnostic no_kernel_matched(const KernelFilter& filter, const StepTally& tally,
+                             const std::vector<const Kernel*>& kernels,
+                             const std::vector<std::string>& paths) {
+  const auto& data = filter.data();
+  const auto seen = std::accumulate(tally.launches.begin(), tally.launches.end(), std::uint64_t{0});
+  if (seen == 0) {
+    return {"no_kernel_matched", "the kernel filter selected nothing: 0 launches were seen",
+            "check that the kernels are launched while kprof is measuring"};
+  }
+
+  std::vector<std::string> fates;
+  for (std::size_t step = 0; step < step_fates.size(); ++step) {
+    if (tally.launches[step] > 0)
+      fates.push_back(std::to_string(tally.launches[step]) + " " + step_fates[step]);
+  }
+  Diagnostic diagnostic{"no_kernel_matched",
+                        "the kernel filter selected nothing of " + text::counted(seen, "launch", "launches") +
+                            " seen: " + text::join(fates, ", "),
+                        "loosen the last of those conditions"};
+
+  const NameBase base = data.name_base.value_or(NameBase::function);
+  Matcher matcher;
+  const bool any_named = std::any_of(kernels.begin(), kernels.end(), [&](const Kernel* kernel) {
+    return matcher.matches_any(data.names, *kernel, base);
+  });
+  if (!data.names.empty() && !any_named) {
+    const bool qualified = base == NameBase::function && text::contains(data.names[0].text, "::");
+    std::vector<std::string> names;
+    names.reserve(kernels.size());
+    for (const Kernel* kernel : kernels)
+      names.push_back(qualified ? qualified_name(*kernel) : name_under(base, *kernel));
+    diagnostic.message += ". No kernel is named " + describe(data.names) + nearest_names(data.names, names);
+    diagnostic.fix = name_advice(data, kernels);
+  } else if (tally[Step::inside] > 0 && !data.inside.empty()) {
+    diagnostic.message +=
+        ". The ranges asked for are " + describe(data.inside) + nearest_names(data.inside, paths);
+  }
+  return diagnostic;
+}
+
+Diagnostic no_range_matched(const RangeFilter& filter, std::uint64_t seen, std::uint64_t matched,
+                            const std::vector<std::string>& names) {
+  const auto& data = filter.data();
+  const std::string opening =
+      "the range filter selected nothing of " + text::counted(seen, "range") + " seen";
+  if (seen == 0) return {"no_range_matched", opening, "mark the code to measure with kprof::Range"};
+  if (matched > 0) {
+    return {"no_range_matched",
+            opening + ": " + std::to_string(matched) + " matched, but fell outside skip and count",
+            "lower skip (KPROF_RANGE_SKIP), which counts the entries of each name apart"};
+  }
+  std::string wanted = data.names.empty() ? "" : " for " + describe(data.names);
+  if (!data.excludes.empty()) wanted += " without " + describe(data.excludes);
+  return {"no_range_matched", opening + wanted + nearest_names(data.names, names),
+          "a plain name must be a range's whole name or path, in the same case; regex:E matches anywhere"};
+}
+
+}  // namespace kprof::select

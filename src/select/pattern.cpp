@@ -1,0 +1,101 @@
+#include "select/pattern.hpp"
+
+#include <algorithm>
+
+#include "select/kernel_names.hpp"
+#include "text/strings.hpp"
+
+namespace kprof::select {
+namespace {
+
+constexpr std::string_view regex_prefix = "regex:";
+
+bool is_regex(std::string_view pattern) { return text::starts_with(pattern, regex_prefix); }
+
+std::size_t first_free_comma(std::string_view list) {
+  for (std::size_t at = 0; (at = list.find_first_of(",<([{", at)) != std::string_view::npos;) {
+    if (list[at] == ',') return at;
+    at = after_brackets(list, at);
+  }
+  return list.size();
+}
+
+/// Whether `tail` is all of `whole`, or its end from just after a separator.
+bool is_tail(std::string_view whole, std::string_view tail, std::string_view separator) {
+  if (!text::ends_with(whole, tail)) return false;
+  whole.remove_suffix(tail.size());
+  return whole.empty() || text::ends_with(whole, separator);
+}
+
+}  // namespace
+
+Pattern::Pattern(std::string_view pattern) : text(pattern) {
+  if (pattern.empty()) throw Error("a filter's pattern is empty; give a name, or regex:EXPRESSION");
+  if (is_regex(pattern)) regex.emplace(pattern.substr(regex_prefix.size()));
+}
+
+std::vector<std::string_view> split_patterns(std::string_view list) {
+  std::vector<std::string_view> patterns;
+  while (!(list = text::trim(list)).empty()) {
+    const std::size_t end = is_regex(list) ? list.size() : first_free_comma(list);
+    if (end > 0) patterns.push_back(text::trim(list.substr(0, end)));
+    list.remove_prefix(std::min(end + 1, list.size()));
+  }
+  return patterns;
+}
+
+std::string describe(const Patterns& patterns) {
+  std::vector<std::string> quoted;
+  for (const auto& pattern : patterns) quoted.push_back(text::quote(pattern.text));
+  return text::join(quoted, " or ");
+}
+
+const std::string& name_under(NameBase base, const Kernel& kernel) {
+  if (base == NameBase::function) return kernel.function;
+  return base == NameBase::demangled ? kernel.demangled : kernel.mangled;
+}
+
+bool Matcher::matches(const Pattern& pattern, const Kernel& kernel, NameBase base) {
+  if (base != NameBase::function || !text::contains(pattern.text, "::")) {
+    const std::string& name = name_under(base, kernel);
+    return pattern.regex ? search(*pattern.regex, name) : pattern.text == name;
+  }
+  const std::string qualified = qualified_name(kernel);
+  if (pattern.regex) return search(*pattern.regex, qualified);
+  return pattern.text == "::" + qualified || is_tail(qualified, pattern.text, "::");
+}
+
+bool Matcher::matches_any(const Patterns& patterns, const Kernel& kernel, NameBase base) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const Pattern& pattern) { return matches(pattern, kernel, base); });
+}
+
+bool Matcher::matches_any(const Patterns& patterns, const Path& path, std::size_t depth) {
+  if (patterns.empty() || depth == 0) return false;
+  std::string joined = path[0];
+  for (std::size_t i = 1; i < depth; ++i) joined.append("/").append(path[i]);
+  return std::any_of(patterns.begin(), patterns.end(), [&](const Pattern& pattern) {
+    if (!pattern.regex) return is_tail(joined, pattern.text, "/");
+    return search(*pattern.regex, path[depth - 1]) || (depth > 1 && search(*pattern.regex, joined));
+  });
+}
+
+bool Matcher::search(const Regex& regex, std::string_view name) {
+  const Regex::Match match = regex.search(name);
+  if (match == Regex::Match::gave_up) runaways_.insert(regex.expression());
+  return match == Regex::Match::yes;
+}
+
+std::vector<Diagnostic> Matcher::diagnostics() const {
+  std::vector<Diagnostic> all;
+  for (const auto& expression : runaways_) {
+    all.push_back(
+        {"regex_gave_up",
+         "the regex " + text::quote(expression) +
+             " hit PCRE2's match limit; the names on which it did count as not matching",
+         "remove nested or repeated wildcards such as (a+)+ and .*.*; a regex already matches anywhere"});
+  }
+  return all;
+}
+
+}  // namespace kprof::select

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kprof/error.hpp"
+#include "kprof/filter.hpp"
+#include "select/regex.hpp"
+
+namespace kprof::select {
+
+/// A whole name, or `regex:E`.
+struct Pattern {
+  /// Throws Error if it is empty or a bad regex.
+  explicit Pattern(std::string_view pattern);
+
+  std::string text;  ///< As the user wrote it.
+  std::optional<Regex> regex;
+};
+using Patterns = std::vector<Pattern>;
+
+/// Cuts at the commas that are outside brackets, so a demangled name stays whole. `regex:` takes all the
+/// rest.
+std::vector<std::string_view> split_patterns(std::string_view list);
+
+/// `"a" or "b"`, for messages.
+std::string describe(const Patterns& patterns);
+
+const std::string& name_under(NameBase base, const Kernel& kernel);
+
+/// Holds patterns against names. A regex that runs away does not match, and is remembered.
+class Matcher {
+ public:
+  /// Under the function base, a pattern with `::` reads the name with its namespaces.
+  bool matches(const Pattern& pattern, const Kernel& kernel, NameBase base);
+  bool matches_any(const Patterns& patterns, const Kernel& kernel, NameBase base);
+  /// Whether one matches the name or the path of the range that the first `depth` names of `path` lead to.
+  bool matches_any(const Patterns& patterns, const Path& path, std::size_t depth);
+
+  /// One for each regex that ran away.
+  [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
+
+ private:
+  bool search(const Regex& regex, std::string_view name);
+
+  std::set<std::string> runaways_;
+};
+
+}  // namespace kprof::select

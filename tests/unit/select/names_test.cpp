@@ -1,0 +1,141 @@
+#include <pthread.h>
+
+#include <algorithm>
+#include <fstream>
+#include <functional>
+
+#include "select/kernel_names.hpp"
+#include "select/symbol_outline.hpp"
+#include "support/corpus.hpp"
+#include "text/strings.hpp"
+
+using namespace kprof;
+using namespace kprof::select;
+
+namespace {
+
+/// `function` is empty where Nsight Compute's is not known.
+std::vector<Kernel> listed_kernels() {
+  std::ifstream file(corpus::path("kernel_names.tsv"));
+  std::vector<Kernel> kernels;
+  std::string header;
+  std::getline(file, header);
+  for (Kernel k; std::getline(file, k.mangled, '\t') && std::getline(file, k.demangled, '\t') &&
+                 std::getline(file, k.function);) {
+    kernels.push_back(k);
+  }
+  REQUIRE(kernels.size() == 720);
+  return kernels;
+}
+
+std::string repeated(const std::string& part, std::size_t times) {
+  std::string all;
+  while (times-- > 0) all += part;
+  return all;
+}
+
+/// f(A, B<A, A>, B<B<A, A>, B<A, A>>, ...): each parameter is twice as long as the one before.
+std::string doubling_symbol(int levels) {
+  std::string symbol = "_Z1f1A1BIS_S_E";
+  for (int level = 1; level < levels; ++level) {
+    const std::string last = std::string("S") + "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[level] + "_";
+    symbol.append("S0_I").append(last).append(last).append("E");
+  }
+  return symbol;
+}
+
+void on_small_stack(std::function<void()> work) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, std::size_t{1} << 20);
+  pthread_t thread{};
+  const auto run = [](void* argument) -> void* {
+    (*static_cast<std::function<void()>*>(argument))();
+    return nullptr;
+  };
+  REQUIRE(pthread_create(&thread, &attributes, run, &work) == 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+}
+
+}  // namespace
+
+TEST_CASE("real symbols are demangled as NVIDIA demangles them" *
+          doctest::skip(!(corpus::present() && has_toolkit_demangler()) && std::getenv("CI") == nullptr)) {
+  for (const Kernel& listed : listed_kernels())
+    CHECK(name_kernel(listed.mangled).demangled == listed.demangled);
+}
+
+CORPUS_TEST_CASE("real symbols get Nsight Compute's function name with either demangler, or with no symbol") {
+  for (const Kernel& listed : listed_kernels()) {
+    CAPTURE(listed.mangled);
+    const Kernel kernel = name_kernel(listed.mangled);
+    const Kernel fallback = name_kernel(listed.mangled, Demangler::runtime);
+    REQUIRE_FALSE(kernel.function.empty());
+    CHECK(std::all_of(kernel.function.begin(), kernel.function.end(), text::is_identifier));
+    if (!listed.function.empty()) CHECK(kernel.function == listed.function);
+    CHECK(fallback.function == kernel.function);
+    // Reading the symbol and reading its spelling share no code.
+    CHECK(name_demangled_kernel(listed.demangled).function == kernel.function);
+    CHECK(name_demangled_kernel(fallback.demangled).function == kernel.function);
+    CHECK(qualified_name(name_demangled_kernel(listed.demangled)) == qualified_name(fallback));
+  }
+}
+
+TEST_CASE("names that are not mangled pass through") {
+  for (const std::string name :
+       {"vector_add", "triton_poi_fused_add_0", "_attn_fwd_0d1d2d", "_Zebra", "_Z"}) {
+    const Kernel kernel = name_kernel(name);
+    CHECK(kernel.mangled == name);
+    CHECK(kernel.demangled == name);
+    CHECK(kernel.function == name);
+  }
+}
+
+TEST_CASE("a null or empty symbol is unnamed") {
+  CHECK(name_kernel(nullptr).function == "<unnamed>");
+  CHECK(name_kernel("").mangled == "<unnamed>");
+  CHECK(name_demangled_kernel("").function == "<unnamed>");
+}
+
+TEST_CASE("a static kernel under separate compilation loses its file prefix") {
+  const std::string symbol = "__nv_static_26__97699695_8_scale_cu_main__Z5scalePi";
+  const Kernel kernel = name_kernel(symbol);
+  CHECK(kernel.mangled == symbol);
+  CHECK(kernel.function == "scale");
+  CHECK(text::starts_with(kernel.demangled, "scale(int"));
+}
+
+TEST_CASE("a qualified name has its named namespaces and nothing else") {
+  CHECK(qualified_name(name_kernel("_ZN2nn12_GLOBAL__N_14gemmILi64EEEvPf")) == "nn::gemm");
+  CHECK(qualified_name(name_demangled_kernel("void nn::(anonymous namespace)::gemm<(1>2)>(float*)")) ==
+        "nn::gemm");
+  CHECK(qualified_name(name_demangled_kernel("std::enable_if<!T1, void>::type a::b<int, c::d<fl...")) ==
+        "a::b");
+}
+
+TEST_CASE("a symbol that would expand without end keeps its function name and is not demangled") {
+  CHECK(
+      text::contains(name_kernel(doubling_symbol(3), Demangler::runtime).demangled, "B<B<A, A>, B<A, A> >"));
+  const std::string symbol = doubling_symbol(35);
+  REQUIRE_FALSE(outline_symbol(symbol).safe_to_demangle);
+  CHECK(name_kernel(symbol).demangled == symbol);
+  CHECK(name_kernel(symbol).function == "f");
+}
+
+TEST_CASE("no depth of nesting overflows a thread's stack") {
+  on_small_stack([] {
+    for (const std::size_t depth : {deepest_symbol / 2 - 2, deepest_symbol - 2, std::size_t{20'000}}) {
+      CAPTURE(depth);
+      for (const std::string& symbol :
+           {"_Z1f" + repeated("P", depth) + "i", "_Z1f" + repeated("1AI", depth) + "i" + repeated("E", depth),
+            "_Z1f" + repeated("N1n1AI", depth) + "i" + repeated("EE", depth),
+            "_Z1f" + repeated("PFv", depth) + "i" + repeated("E", depth),
+            "_Z1f" + repeated("PF", depth) + "i" + repeated("vE", depth),
+            "_Z1fIX" + repeated("ng", depth) + "Li1EEEvv"}) {
+        CHECK(name_kernel(symbol).function == "f");
+        CHECK(name_kernel(symbol, Demangler::runtime).function == "f");
+      }
+    }
+  });
+}
