@@ -9,7 +9,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "")
 set(CMAKE_CUDA_FLAGS_RELEASE "")
 
-if(KPROF_FUZZ)
+if(KPROF_FUZZ AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz)
   add_subdirectory(fuzz)
 endif()
 foreach(folder unit scenario gpu package docs versions)

@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# Sourced by every script: where things are, and the search paths that reach what `need` installed.
+set -euo pipefail
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+deps=$(readlink -m "${KPROF_DEPS:-$root/.deps}")
+build=$(readlink -m "${KPROF_BUILD:-$root/build}")
+cuda_target=targets/$(uname -m | sed s/aarch64/sbsa/)-linux
+export KPROF_DEPS=$deps KPROF_BUILD=$build
+
+if [[ -z ${KPROF_CORPUS-} && -d $root/../shared/corpus ]]; then
+  KPROF_CORPUS=$(readlink -f "$root/../shared/corpus")
+  export KPROF_CORPUS
+fi
+
+if [[ :$PATH: != *:$deps/venv/bin:* ]]; then
+  export PATH=$deps/venv/bin:$deps/cuda/bin:$deps/tools/bin:$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:$deps/nsight/bin
+  export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$deps/tools:$deps/cuxxfilt/$cuda_target
+fi
+
+# Paths under the checkout are hashed as relative ones, so build folders side by side share their objects.
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root}
+
+say() { echo "dev: $*" >&2; }
+
+fail() {
+  say "$@"
+  exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+has_gpu() { [[ -e /dev/nvgpu || $(nvidia-smi -L 2>/dev/null) == GPU* ]]; }
+
+need() {
+  "$root/scripts/need" "$@"
+  hash -r
+}
