@@ -8,6 +8,7 @@
 #include "kprof/format.hpp"
 #include "kprof/measurement.hpp"
 #include "kprof/metric_set.hpp"
+#include "kprof/occupancy.hpp"
 #include "kprof/options.hpp"
 #include "kprof/range.hpp"
 #include "kprof/record.hpp"

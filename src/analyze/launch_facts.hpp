@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "kprof/report.hpp"
 #include "report/values.hpp"
@@ -8,7 +9,7 @@
 namespace kprof::analyze {
 
 struct LaunchConfig {
-  Dim3 grid;
+  Dim3 grid;  ///< Zero if it is not known.
   Dim3 block;
   Dim3 cluster{0, 0, 0};  ///< Zero without clusters.
   int dynamic_shared_memory = 0;
@@ -21,5 +22,8 @@ struct LaunchConfig {
 /// The `launch__*` facts and theoretical occupancy, under Nsight Compute's names. Results share their
 /// columns.
 report::Values launch_facts(const Device& device, const LaunchConfig& launch);
+
+/// The name, unit and meaning of everything that `launch_facts` can give.
+const std::vector<MetricInfo>& launch_fact_info();
 
 }  // namespace kprof::analyze
