@@ -18,8 +18,8 @@ enum class PairBy : std::uint8_t {
 /// Why a launch has no partner in the other report.
 enum class Mismatch : std::uint8_t {
   kernel,        ///< The other has no launch of this kernel.
-  config,        ///< It has none with this grid, block, cluster, register count and shared memory.
-  path,          ///< It has none inside the same ranges.
+  config,        ///< It has none with this grid, block, cluster size and dynamic shared memory.
+  path,          ///< It has none inside the same ranges, in the same process.
   occurrence,    ///< It lacks this occurrence.
   gpu,           ///< The partner ran on another model of GPU.
   ambiguous,     ///< Several launches of one report have this key.
