@@ -1,0 +1,63 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <variant>
+
+#include "collect/trace_ledger.hpp"
+
+namespace kprof::collect {
+
+/// The ledger and the writer, for many threads. The program's threads only leave notes, so a launch never
+/// waits while a buffer of records is worked through.
+class TraceBooks final : public nvidia::ActivityReceiver {
+ public:
+  struct Opened {
+    std::shared_ptr<BoundRange> range;
+  };
+  struct Closed {
+    std::shared_ptr<BoundRange> range;
+  };
+  struct Returned {
+    std::uint32_t correlation;
+    bool succeeded;
+  };
+  using Note = std::variant<Work, Returned, Opened, Closed>;
+
+  TraceBooks(Recorder& recorder, const TraceOptions& options, std::uint64_t origin)
+      : recorder_(recorder), writer_(recorder, options, origin), ledger_(writer_) {}
+
+  /// True now and then while so much is unwritten that the caller should help.
+  bool note(Note note);
+  void receive(const nvidia::ActivityBatch& batch) noexcept override;
+
+  /// Calls `use(ledger, writer)` once they have every note. It must not call CUDA or CUPTI.
+  template <class Use>
+  auto with(Use use) {
+    const std::lock_guard lock(mutex_);
+    read_notes();
+    return use(ledger_, writer_);
+  }
+
+  /// Diagnoses what was lost since the last call. One thread at a time.
+  void report_losses();
+
+ private:
+  void read_notes();
+
+  Recorder& recorder_;
+  std::mutex notes_mutex_;
+  std::vector<Note> notes_;
+  std::uint64_t notes_taken_ = 0;
+  std::atomic<std::size_t> backlog_{0};
+
+  std::mutex mutex_;
+  std::vector<Note> reading_;
+  TraceWriter writer_;
+  Ledger ledger_;
+  // Running totals, so that a second loss of the same size is not taken for a repeated message.
+  std::uint64_t dropped_ = 0;
+  std::uint64_t untraced_ = 0;
+};
+
+}  // namespace kprof::collect
