@@ -9,7 +9,6 @@ import json
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -32,14 +31,14 @@ def preprocessor_flags(entry: dict[str, str]) -> list[str]:
     return [word for word in words if word.startswith(("-I", "-isystem", "-D")) and word != "-DNDEBUG"]
 
 
-def cuda_flags() -> list[str]:
+def cuda_flags(build: Path) -> list[str]:
     """What lets Clang 14 parse the host side of a .cu file with a toolkit much newer than itself."""
-    toolkit = Path(shutil.which("nvcc") or "").resolve().parent.parent
-    includes = [*toolkit.glob("targets/*/include"), toolkit / "include"]
+    cache = (build / "CMakeCache.txt").read_text()
+    toolkit = Path(re.findall(r"^CUDAToolkit_BIN_DIR:PATH=(.*)", cache, re.MULTILINE)[0]).parent
     return [
         *("-xcuda", "--cuda-host-only", "--cuda-gpu-arch=sm_75", "-nocudalib", f"--cuda-path={toolkit}"),
         *("-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__", f"-isystem{ROOT}/scripts/clang-cuda"),
-        *(f"-isystem{folder / inside}" for folder in includes for inside in ("", "cccl")),
+        *(f"-isystem{toolkit}/include", f"-isystem{toolkit}/include/cccl"),
     ]
 
 
@@ -64,7 +63,7 @@ def tidy(unit: Unit, joined: Path, header_filter: str) -> bool:
     joined = joined.with_suffix(suffix)
     joined.write_text("".join(f'#include "{source}"  // NOLINT\n' for source in unit.sources))
     options = ["--quiet", f"--config-file={ROOT}/.clang-tidy", f"--header-filter={header_filter}"]
-    flags = [*(cuda_flags() if suffix == ".cu" else []), STANDARDS[suffix], "-w", *unit.flags]
+    flags = [*(cuda_flags(joined.parent) if suffix == ".cu" else []), STANDARDS[suffix], "-w", *unit.flags]
     command = ["clang-tidy-14", *options, str(joined), "--", *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:

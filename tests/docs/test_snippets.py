@@ -1,0 +1,89 @@
+"""Every C++, C and Python block of the README and docs/ is built, and whole programs run on the simulator."""
+
+import re
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from support import cmake_cache
+
+ROOT = Path(__file__).resolve().parents[2]
+FENCE = re.compile(r"^( *)```(\w+)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+INCLUDE = re.compile(r"^#include .*$", re.MULTILINE)
+MAIN = re.compile(r"^int main\(", re.MULTILINE)
+DEFINITION = re.compile(r"^(TEST_CASE|BENCHMARK|__global__)", re.MULTILINE)
+
+
+@dataclass
+class Snippet:
+    page: Path
+    line: int
+    language: str
+    code: str
+
+    def __str__(self):
+        return f"{self.page}:{self.line}"
+
+    def located(self, code=None):
+        """The code, such that a compiler's errors point into the page."""
+        return f'#line {self.line} "{self.page}"\n{code or self.code}'
+
+
+def snippets(language):
+    for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]:
+        text = page.read_text()
+        for block in FENCE.finditer(text):
+            if block[2] == language:
+                line = text.count("\n", 0, block.start(3)) + 1
+                yield Snippet(page.relative_to(ROOT), line, language, textwrap.dedent(block[3]))
+
+
+PROGRAMS = [*snippets("c"), *(snippet for snippet in snippets("cpp") if MAIN.search(snippet.code))]
+DEFINITIONS = [s for s in snippets("cpp") if s not in PROGRAMS and DEFINITION.search(s.code)]
+STATEMENTS = [s for s in snippets("cpp") if s not in PROGRAMS + DEFINITIONS]
+
+
+@pytest.fixture
+def nvcc(build, native, tmp_path):
+    """nvcc(file_name, text, flag...) builds against kprof, and returns the output's path."""
+    cache = cmake_cache.read(build)
+    doctest = Path(cache["doctest_DIR"].split("/lib/")[0]) / "include"
+    includes = [f"-I{ROOT}/include", f"-I{ROOT}/tests/docs", f"-Xcompiler=-idirafter,{doctest}"]
+    stubs = Path(cache["CUDA_cuda_driver_LIBRARY"]).parent
+    libraries = [f"-L{build}/lib", "-lkprof", f"-L{stubs}", "-lcuda", f"-Xlinker=-rpath={build}/lib"]
+
+    def compile_text(name, text, *flags):
+        (tmp_path / name).write_text(text)
+        native(
+            cache["CMAKE_CUDA_COMPILER"], "-cudart=shared", *includes, name, *flags, "-o", "built", *libraries
+        )
+        return tmp_path / "built"
+
+    return compile_text
+
+
+def test_statements_compile_and_link_inside_a_function(nvcc):
+    assert STATEMENTS
+    includes = [line for snippet in STATEMENTS for line in INCLUDE.findall(snippet.code)]
+    bodies = [snippet.located(INCLUDE.sub("", snippet.code)) for snippet in STATEMENTS]
+    functions = [f"void snippet_{i}() {{\n{body}}}" for i, body in enumerate(bodies)]
+    nvcc("statements.cu", "\n".join(['#include "prelude.cuh"', *includes, *functions, "int main() {}\n"]))
+
+
+@pytest.mark.parametrize("snippet", DEFINITIONS, ids=str)
+def test_definitions_compile(nvcc, snippet):
+    prelude = "" if "__global__" in snippet.code else '#include "prelude.cuh"\n'
+    nvcc("definitions.cu", prelude + snippet.located(), "-c")
+
+
+@pytest.mark.parametrize("snippet", PROGRAMS, ids=str)
+def test_a_whole_program_runs(nvcc, sim, snippet):
+    sim(nvcc("program.c" if snippet.language == "c" else "program.cu", snippet.located()))
+
+
+@pytest.mark.parametrize("snippet", list(snippets("python")), ids=str)
+def test_a_python_program_runs(build, sim, tmp_path, snippet):
+    (tmp_path / "program.py").write_text("\n" * (snippet.line - 1) + snippet.code)
+    sim(sys.executable, "program.py", env={"PYTHONPATH": build / "python"})
