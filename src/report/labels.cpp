@@ -18,4 +18,21 @@ Labels report::normalised(Labels labels) {
   return labels;
 }
 
+Labels report::shared_labels(const Labels& labels, const Labels& others) {
+  return unshared_labels(labels, unshared_labels(labels, others));
+}
+
+Labels report::unshared_labels(const Labels& labels, const Labels& others) {
+  Labels rest;
+  for (const auto& label : labels) {
+    if (std::find(others.begin(), others.end(), label) == others.end()) rest.push_back(label);
+  }
+  return rest;
+}
+
+Labels report::inherit_labels(const Labels& own, Labels inherited) {
+  inherited.insert(inherited.end(), own.begin(), own.end());
+  return normalised(std::move(inherited));
+}
+
 }  // namespace kprof

@@ -34,6 +34,16 @@ constexpr std::int64_t no_time = INT64_MIN;
 /// Sorts by key. Of two labels with one key, the later stays.
 Labels normalised(Labels labels);
 
+/// Those of `labels` that `others` has too, with the same value.
+Labels shared_labels(const Labels& labels, const Labels& others);
+/// The rest of `labels`.
+Labels unshared_labels(const Labels& labels, const Labels& others);
+/// `own` and `inherited` together. Where both have a key, `own` wins.
+Labels inherit_labels(const Labels& own, Labels inherited);
+
+/// Whether a value of this name belongs in Subject::facts.
+bool is_launch_fact(std::string_view name);
+
 /// The samples keep their order. Of an even number, the median is the mean of the middle two.
 Stats stats_of(std::vector<double> samples);
 

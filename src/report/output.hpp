@@ -5,21 +5,15 @@
 #include <string>
 
 #include "report/model.hpp"
+#include "report/output_path.hpp"
 
 namespace kprof::report {
 
-/// This process's rank, from Open MPI, PMI, Slurm or torchrun.
-std::optional<int> process_rank();
-
-/// Expands `%p`, `%h`, `%r` and `%%`, and makes the path absolute. A relative one starts from Bazel's
-/// TEST_UNDECLARED_OUTPUTS_DIR or BUILD_WORKING_DIRECTORY where those are set. Throws Error for a bad
-/// pattern.
-std::string resolve_output_path(std::string_view pattern);
-
 /// A session's output file. Until `commit`, all that it is given goes at once to a journal beside the file,
 /// so that Report::load finds it after a crash. Sessions of one process that share a path accumulate in it.
+/// The file numbers the records afresh. docs/report.md says what becomes of their modes, labels and times.
 ///
-/// Not thread-safe. In a forked child it writes nothing, even when destroyed.
+/// One object is not thread-safe. In a forked child it writes nothing, even when destroyed.
 class Output {
  public:
   /// `head` gives the producer and the run. Throws Error if the path cannot be written. If another live
@@ -40,11 +34,14 @@ class Output {
   /// More samples for a curve.
   void add(const Curve& curve);
 
+  /// The CUPTI timestamp that this session's times count from. It puts the sessions of a file on one axis.
+  void set_time_origin(std::uint64_t timestamp);
+
   /// What went wrong with the file since the last call.
   std::optional<Diagnostic> take_trouble();
 
-  /// Replaces the file with all that was added, in flat memory, and removes the journal. Throws Error, and
-  /// keeps the journal, if it cannot.
+  /// Replaces the file with all that was added, in flat memory, and removes the journal unless another
+  /// session still writes to it. Throws Error, and keeps the journal, if it cannot.
   void commit();
 
  private:

@@ -142,6 +142,11 @@ std::optional<Span> Record::span() const {
   return data_->span.start == report::no_time ? std::nullopt : std::optional(data_->span);
 }
 
+bool report::is_launch_fact(std::string_view name) {
+  return text::starts_with(name, "launch__") || text::starts_with(name, "sm__maximum_warps_") ||
+         text::starts_with(name, "smsp__maximum_warps_");
+}
+
 Stats report::stats_of(std::vector<double> samples) {
   Stats stats;
   stats.samples = samples;

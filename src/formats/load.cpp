@@ -1,0 +1,131 @@
+#include <fcntl.h>
+
+#include <cerrno>
+#include <system_error>
+#include <tuple>
+
+#include "analyze/findings.hpp"
+#include "formats/encoding.hpp"
+// NCU#include "formats/ncu_csv.hpp"
+#include "report/journal.hpp"
+#include "report/limits.hpp"
+#include "report/output_path.hpp"
+#include "text/strings.hpp"
+
+namespace kprof {
+namespace {
+
+std::string read_whole(report::Input& input) {
+  input.allow(report::limits::text_bytes, "the text");
+  std::string whole;
+  for (auto piece = input.piece(); !piece.empty(); piece = input.piece()) {
+    whole += piece;
+    input.skip(piece.size());
+  }
+  return whole;
+}
+
+// A profiled program may print JSON of its own above Nsight Compute's table.
+bool is_json(std::string_view start) {
+  if (text::starts_with(start, "\xef\xbb\xbf")) start.remove_prefix(3);
+  if (!text::starts_with(text::trim(start), "{")) return false;
+  const bool from_ncu = text::contains(start, "\n==PROF==") || text::contains(start, R"(,"Kernel Name",)");
+  return !from_ncu || text::contains(start, "\"format\"");
+}
+
+report::Reading read_utf8(report::Input& input) {
+  const std::string_view start = input.piece();
+  if (is_json(start)) return report::read_json(input);
+  if (text::starts_with(start, std::string_view("NVR\0", 4))) {
+    throw Error(
+        "it is an Nsight Compute report; export it with `ncu --import FILE --csv --page raw --print-units "
+        "base`");
+  }
+  if (text::starts_with(start, "\x1f\x8b")) throw Error("it is compressed; unpack it with gunzip");
+  if (text::starts_with(start, "PK\x03\x04"))
+    throw Error("it is a workbook or a zip archive; save the table as CSV");
+  if (start.find('\0') != std::string_view::npos)
+    throw Error("it is not text, so neither a kprof report nor a CSV export of Nsight Compute");
+  const std::string whole = read_whole(input);
+  if (text::trim(whole).empty()) throw Error("it is empty");
+  throw Error("it is not a kprof report");  // NCU
+}
+
+report::Reading read_any(report::Input& input) {
+  if (!formats::is_utf16(input.piece())) return read_utf8(input);
+  const std::string converted = formats::utf16_to_utf8(read_whole(input));
+  report::Input converted_input(converted);
+  return read_utf8(converted_input);
+}
+
+// A saved report keeps the findings that it was given. Records from elsewhere get theirs here.
+Report with_findings(Report::Data report) {
+  for (auto& record : report.records) {
+    if (record.data().findings) continue;
+    auto findings = analyze::find_findings(record.data(), report.device_of(record.data()));
+    if (findings.empty()) continue;
+    auto judged = std::make_shared<Record::Data>(record.data());
+    judged->findings = std::make_shared<std::vector<Finding>>(std::move(findings));
+    record = Record(std::move(judged));
+  }
+  return Report(std::make_shared<Report::Data>(std::move(report)));
+}
+
+report::Reading read_file(const report::Descriptor& file, const std::string& path) {
+  try {
+    report::Input input(file.number());
+    return read_any(input);
+  } catch (const Error& error) {
+    throw Error("cannot read " + text::quote(path) + ": " + error.what());
+  }
+}
+
+// Shorter than its first line, a journal is only a lock.
+bool journal_is_newer(const report::Descriptor& journal, const report::Descriptor& file) {
+  constexpr off_t first_line = 51;
+  const auto changed = [](const struct stat& status) {
+    return std::tuple(status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  };
+  const struct stat status = journal.status();
+  return S_ISREG(status.st_mode) && status.st_size >= first_line && changed(status) >= changed(file.status());
+}
+
+// Nothing, and errno, if there is neither a file nor a journal.
+std::optional<Report> load_newest(const std::string& path) {
+  // The journal is opened first, because a run that is just finishing removes it last.
+  const std::string journal_path = report::journal_path(report::find_target(path).path);
+  const report::Descriptor journal(journal_path, O_RDONLY | O_NONBLOCK);
+  const report::Descriptor file(path, O_RDONLY);
+  const int cause = errno;
+  if (journal_is_newer(journal, file)) {
+    auto reading = read_file(journal, journal_path);
+    if (!file || !reading.superseded) return with_findings(std::move(reading.report));
+  }
+  if (file) return with_findings(read_file(file, path).report);
+  errno = cause;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Report Report::load(const std::string& path) {
+  if (auto report = load_newest(path)) return *report;
+  const int cause = errno;
+  // Under Bazel, that is where `save` put it.
+  if (const auto folder = report::bazel_folder();
+      folder && cause == ENOENT && !text::starts_with(path, "/")) {
+    if (auto report = load_newest(*folder + "/" + path)) return *report;
+  }
+  throw Error("cannot read " + text::quote(path) + ": " + std::generic_category().message(cause));
+}
+
+Report Report::parse(std::string_view text) {
+  try {
+    report::Input input(text);
+    return with_findings(read_any(input).report);
+  } catch (const Error& error) {
+    throw Error(std::string("cannot read the report: ") + error.what());
+  }
+}
+
+}  // namespace kprof

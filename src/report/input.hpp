@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kprof::report {
+
+/// Bytes from a file or from memory, a piece at a time. Throws Error if the file cannot be read.
+class Input {
+ public:
+  explicit Input(std::string_view text) : rest_(text) {}
+  /// Reads on from the descriptor's position, and then `tail`. It owns neither.
+  explicit Input(int descriptor, std::string_view tail = {}) : descriptor_(descriptor), rest_(tail) {}
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+
+  bool at_end() { return next_ == end_ && !refill(); }
+  /// These two must not be called at the end.
+  [[nodiscard]] char peek() const { return *next_; }
+  void skip(std::size_t bytes = 1) { next_ += bytes; }
+
+  /// What is left of the current piece. The first holds 64 KiB, or all there is.
+  std::string_view piece() { return at_end() ? "" : std::string_view(next_, end_ - next_); }
+  /// Without its line feed. False at the end.
+  bool read_line(std::string& line);
+  /// Of the next byte, from 1. It counts, so it is for messages only.
+  [[nodiscard]] std::uint64_t line() const;
+
+  /// From here on, reading much more than `bytes` throws Error, naming `what` as too long.
+  void allow(std::uint64_t bytes, const char* what) {
+    allowed_ = bytes;
+    taken_ = 0;
+    limited_ = what;
+  }
+
+ private:
+  bool refill();
+  std::string_view read_piece();
+
+  int descriptor_ = -1;
+  std::string_view rest_;
+  std::string buffer_;
+  const char* begin_ = nullptr;
+  const char* next_ = nullptr;
+  const char* end_ = nullptr;
+  std::uint64_t earlier_lines_ = 0;
+  std::uint64_t allowed_ = UINT64_MAX;
+  std::uint64_t taken_ = 0;
+  const char* limited_ = "";
+};
+
+}  // namespace kprof::report
