@@ -8,6 +8,9 @@
 namespace kprof::select {
 namespace {
 
+// A demangler may recurse at each one.
+constexpr std::size_t most_expression_tokens = 1000;
+
 /// A part of a symbol, with its back-references written out.
 struct Extent {
   std::size_t size = 1;
@@ -19,6 +22,9 @@ struct Extent {
     return *this;
   }
 };
+
+/// The toolkit's demangler reads some constructs several times, so its time doubles each time that they nest.
+Extent reread(Extent part, std::size_t times) { return part += {part.size * (times - 1), 0}; }
 
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
@@ -44,6 +50,10 @@ class SymbolWalk {
     rest_ = {};
     return {};
   }
+  Extent give_up() {
+    too_deep_ = true;
+    return lose();
+  }
   Extent skip(std::size_t length) {
     if (length > rest_.size()) return lose();
     rest_.remove_prefix(length);
@@ -68,10 +78,7 @@ class SymbolWalk {
   Extent nested(Extent (SymbolWalk::*read)()) {
     Extent part;
     if (++depth_ <= deepest_symbol) part = (this->*read)();
-    if (depth_-- + part.depth > deepest_symbol) {
-      too_deep_ = true;
-      return lose();
-    }
+    if (depth_-- + part.depth > deepest_symbol) return give_up();
     return {part.size, part.depth + 1};
   }
   Extent list(Extent (SymbolWalk::*read)()) {
@@ -121,7 +128,7 @@ class SymbolWalk {
   }
 
   Extent local_name() {
-    Extent all = nested(&SymbolWalk::encoding);
+    Extent all = reread(nested(&SymbolWalk::encoding), 2);
     if (!take("E")) return lose();
     if (take("d")) through('_');
     if (!take("s")) all += nested(&SymbolWalk::name);
@@ -199,7 +206,8 @@ class SymbolWalk {
   }
 
   Extent literal() {
-    Extent all = take("_Z") || take("Z") ? nested(&SymbolWalk::encoding) : nested(&SymbolWalk::type);
+    Extent all =
+        take("_Z") || take("Z") ? reread(nested(&SymbolWalk::encoding), 2) : nested(&SymbolWalk::type);
     return all += through('E');
   }
 
@@ -230,26 +238,27 @@ class SymbolWalk {
   }
 
   Extent compound_type() {
-    Extent all;
-    if (take("F")) return list(&SymbolWalk::function_part);
+    if (take("F")) return reread(list(&SymbolWalk::function_part), 2);
     if (take("Dt") || take("DT")) return list(&SymbolWalk::expression);
-    if (take("A") || take("Dv")) {
+    if (take("Dp")) {
+      const Extent pattern = nested(&SymbolWalk::type);
+      return reread(pattern, longest_pack_);
+    }
+    Extent all;
+    if (take("M")) {
+      all = nested(&SymbolWalk::type);
+    } else if (take("A") || take("Dv")) {
       number(10);
       while (!lost_ && !take("_")) all += nested(&SymbolWalk::expression);
-    } else if (take("M")) {
-      all = nested(&SymbolWalk::type);
     } else if (peek() == 'U' && text::is_digit(peek(1))) {
       skip(1);
       all.size = identifier().size();
-    } else if (is_one_of(peek(), "PROCG")) {
-      skip(1);
-    } else if (take("Dp")) {
-      all = nested(&SymbolWalk::type);
-      return all += {all.size * longest_pack_, 0};
     } else {
-      return name();
+      if (!is_one_of(peek(), "PROCG")) return name();
+      skip(1);
+      return all += nested(&SymbolWalk::type);
     }
-    return all += nested(&SymbolWalk::type);
+    return reread(all += nested(&SymbolWalk::type), 3);
   }
 
   Extent function_part() {
@@ -258,6 +267,7 @@ class SymbolWalk {
 
   /// One token of an expression. Operands follow their operator, so only lists need more than that.
   Extent expression() {
+    if (++tokens_ > most_expression_tokens) return give_up();
     if (take("L")) return literal();
     if (peek() == 'T') return with_arguments(template_parameter());
     if (text::is_digit(peek()) || take("on")) return with_arguments(unqualified_name());
@@ -270,11 +280,11 @@ class SymbolWalk {
     }
     const bool braced = take("tl");
     if (braced || take("cv")) {
-      Extent all = type();
+      Extent all = reread(type(), 2);
       return braced || take("_") ? all += list(&SymbolWalk::expression) : all;
     }
     for (const char* typed : {"st", "at", "ti", "dc", "sc", "cc", "rc"}) {
-      if (take(typed)) return type();
+      if (take(typed)) return reread(type(), 2);
     }
     return is_lower(peek()) ? skip(2) : lose();
   }
@@ -284,8 +294,9 @@ class SymbolWalk {
   std::vector<std::string_view> names_;
   Extent last_arguments_;
   Extent parameter_;  ///< No template parameter stands for more than this.
-  std::size_t longest_pack_ = 0;
+  std::size_t longest_pack_ = 1;
   std::size_t depth_ = 0;
+  std::size_t tokens_ = 0;
   bool named_ = false;
   bool lost_ = false;
   bool too_deep_ = false;

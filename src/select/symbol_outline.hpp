@@ -10,7 +10,7 @@ namespace kprof::select {
 /// for terabytes. A symbol is only demangled within these limits.
 constexpr std::size_t longest_symbol = 1 << 18;
 constexpr std::size_t deepest_symbol = 200;
-constexpr std::size_t largest_expansion = 1 << 21;
+constexpr std::size_t largest_expansion = 1 << 22;
 
 /// What can be told of a mangled symbol without spelling it out.
 struct SymbolOutline {

@@ -123,15 +123,21 @@ TEST_CASE("a symbol that would expand without end keeps its function name and is
   CHECK(name_kernel(symbol).function == "f");
 }
 
-TEST_CASE("no depth of nesting overflows a thread's stack") {
+TEST_CASE("no depth of nesting overflows a thread's stack or takes for ever") {
   on_small_stack([] {
-    for (const std::size_t depth : {deepest_symbol / 2 - 2, deepest_symbol - 2, std::size_t{20'000}}) {
+    for (const std::size_t depth :
+         {std::size_t{8}, std::size_t{40}, deepest_symbol / 2 - 2, deepest_symbol - 2, std::size_t{10'000}}) {
       CAPTURE(depth);
       for (const std::string& symbol :
            {"_Z1f" + repeated("P", depth) + "i", "_Z1f" + repeated("1AI", depth) + "i" + repeated("E", depth),
             "_Z1f" + repeated("N1n1AI", depth) + "i" + repeated("EE", depth),
             "_Z1f" + repeated("PFv", depth) + "i" + repeated("E", depth),
             "_Z1f" + repeated("PF", depth) + "i" + repeated("vE", depth),
+            "_Z1f" + repeated("M1AI", depth) + "i" + repeated("Ei", depth),
+            "_Z1f" + repeated("Z1g", depth) + "i" + repeated("E1A", depth),
+            "_Z1f" + repeated("1AIL_Z1gI", depth) + "i" + repeated("EvvEE", depth),
+            "_Z1f" + repeated("DTcv", depth) + "i" + repeated("Li1EE", depth),
+            "_Z1f" + repeated("Dv1_1AI", depth) + "i" + repeated("E", depth),
             "_Z1fIX" + repeated("ng", depth) + "Li1EEEvv"}) {
         CHECK(name_kernel(symbol).function == "f");
         CHECK(name_kernel(symbol, Demangler::runtime).function == "f");
