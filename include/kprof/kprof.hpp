@@ -3,6 +3,7 @@
 // The whole C++ API. A file that only marks ranges compiles faster with <kprof/range.hpp>.
 
 #include "kprof/annotate.hpp"
+#include "kprof/compare.hpp"
 #include "kprof/error.hpp"
 #include "kprof/filter.hpp"
 #include "kprof/format.hpp"
