@@ -40,12 +40,14 @@ class KPROF_API MetricSet {
   static MetricSet full();
 
   /// Takes a comma-separated list of set names, metric names, short names, base names (which stand for their
-  /// roll-ups), `regex:E` and `breakdown:THROUGHPUT`.
+  /// roll-ups), `regex:E`, `breakdown:THROUGHPUT` and `NAME=EXPRESSION`. A mistake of syntax throws Error at
+  /// once; an unknown name throws from `plan`, or where the set is used.
   MetricSet& add(std::string_view names);
   MetricSet& add(const MetricSet& other);
-  /// Takes the same forms as `add`.
+  /// Takes the same forms as `add`, and the names of derived values.
   MetricSet& remove(std::string_view names);
   /// Adds a value computed from others, and collects those: `derive("ipb", "instructions / dram_bytes")`.
+  /// In the expression a time counts in seconds, and can be written as `50us`.
   MetricSet& derive(std::string_view name, std::string_view expression, std::string_view unit = {});
 
   /// Needs no GPU. The chip is named as `GH100` or `h100`.
@@ -67,7 +69,9 @@ struct MetricInfo {
 /// The chips that the installed CUPTI can profile. Needs no GPU.
 KPROF_API std::vector<std::string> list_chips();
 
-/// A chip's base metrics whose name holds `pattern`, or matches it if it starts with `regex:`. Needs no GPU.
+/// A chip's base metrics whose name holds `pattern`, or matches it if it starts with `regex:`. A base
+/// name and a dot gives that metric's full names. With no chip: the sets, the short names and the values that
+/// kprof works out itself. Needs no GPU.
 KPROF_API std::vector<MetricInfo> list_metrics(std::string_view chip, std::string_view pattern = {});
 
 }  // namespace kprof

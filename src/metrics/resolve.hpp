@@ -7,12 +7,10 @@
 #include <vector>
 
 #include "kprof/metric_set.hpp"
+#include "metrics/expression.hpp"
 #include "nvidia/counter_image.hpp"
 
 namespace kprof::metrics {
-
-/// Looks a value up by exact or short name.
-using Lookup = std::function<std::optional<double>(std::string_view)>;
 
 struct Derived {
   std::string name;
@@ -23,7 +21,7 @@ struct Derived {
 
 /// A metric set on one chip, ready to collect. Wherever it fits, `sm__warps_launched.sum` is in both configs.
 struct Resolved {
-  Plan plan;
+  Plan plan;  ///< Its `metrics` and `one_pass` are those of the two configs, in their order.
   std::shared_ptr<const nvidia::CounterConfig> all;
   /// What fits in one pass, packed in the set's order. The same object as `all` if that takes one pass. Null
   /// if nothing fits.
@@ -40,7 +38,8 @@ std::shared_ptr<const Resolved> resolve(const MetricSet& set, const std::string&
                                         const nvidia::Bytes& availability = {});
 
 /// What can be checked before the chip is known: throws Error, with a "did you mean", for a name that no chip
-/// has. Quick for built-in sets and short names. Silent where CUPTI cannot be loaded.
+/// has. Quick for built-in sets and short names. Silent where CUPTI cannot be loaded, but a call that fails
+/// throws nvidia::Trouble.
 void check_names(const MetricSet& set);
 
 /// The one-pass set behind `timeline` mode's curves: SM activity, issue and tensor utilisation, and DRAM read

@@ -10,8 +10,12 @@
 // Reading counter images on the host. None of it needs a GPU. Everything here throws Trouble.
 namespace kprof::nvidia {
 
-/// The names of an image's ranges, in index order.
+/// The names of an image's ranges, in index order. CUPTI refuses it until a CounterConfig has been made.
 std::vector<std::string> range_names(const Bytes& image);
+
+/// The passes that a CounterConfig of the same arguments would take.
+int count_passes(const std::string& chip, const std::vector<std::string>& metrics, CounterApi api,
+                 const Bytes& availability = {});
 
 /// A list of metrics scheduled on a chip: the config image that collects them, and the means to evaluate
 /// them. Building one takes up to seconds, so it is built once and shared. Thread-safe.

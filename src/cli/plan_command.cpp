@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <iostream>
+
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "kprof/metric_set.hpp"
+#include "text/strings.hpp"
+#include "text/table.hpp"
+#include "text/terminal.hpp"
+
+namespace kprof::cli {
+namespace {
+
+Json plan_json(const Plan& plan) {
+  Json dropped = Json::array();
+  for (const auto& metric : plan.dropped)
+    dropped.push_back({{"name", metric.name}, {"reason", metric.reason}});
+  return {{"chip", plan.chip},         {"passes", plan.passes},   {"metrics", plan.metrics},
+          {"one_pass", plan.one_pass}, {"derived", plan.derived}, {"dropped", std::move(dropped)}};
+}
+
+void print_plan_part(const std::string& title, const text::Table& rows) {
+  if (!rows.empty()) std::cout << '\n' << title << '\n' << rows.plain("  ");
+}
+
+void print_plan(const Plan& plan) {
+  std::cout << plan.chip << ": " << text::counted(plan.metrics.size(), "metric") << " in "
+            << text::counted(static_cast<std::uint64_t>(plan.passes), "pass", "passes") << '\n';
+  text::Table first({{""}});
+  text::Table replayed({{""}});
+  text::Table derived({{""}});
+  text::Table dropped({{""}, {""}});
+  for (const auto& name : plan.one_pass) first.add({name});
+  for (const auto& name : plan.metrics) {
+    if (std::count(plan.one_pass.begin(), plan.one_pass.end(), name) == 0) replayed.add({name});
+  }
+  for (const auto& name : plan.derived) derived.add({name});
+  for (const auto& metric : plan.dropped) dropped.add({metric.name, metric.reason});
+  print_plan_part("In one pass, so any Range gets them:", first);
+  print_plan_part("Only with replay (Session::measure, Options::replay or kernels mode):", replayed);
+  print_plan_part("Derived:", derived);
+  print_plan_part("Dropped:", dropped);
+}
+
+int run_plan(const Arguments& arguments) {
+  MetricSet set = arguments.has("--metrics") ? MetricSet() : MetricSet::overview();
+  for (const auto& names : arguments.values("--metrics")) set.add(names);
+  for (const auto& names : arguments.values("--remove")) set.remove(names);
+  const Plan plan = set.plan(arguments.value("--chip"));
+  if (arguments.json()) {
+    print_json(plan_json(plan));
+  } else {
+    print_plan(plan);
+  }
+  return exit_success;
+}
+
+const Registration plan_command({"plan",
+                                 "Count the passes that a set of metrics takes on a chip; needs no GPU",
+                                 {{"--chip", Takes::required, "The chip or the product, as gh100 or h100",
+                                   "CHIP"},
+                                  {"--metrics", Takes::any_number,
+                                   "Sets and metrics, with commas between them (default: overview)", "NAMES"},
+                                  {"--remove", Takes::any_number, "Sets and metrics to leave out", "NAMES"}},
+                                 run_plan});
+
+}  // namespace
+}  // namespace kprof::cli

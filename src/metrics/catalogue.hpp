@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kprof/metric_set.hpp"
+#include "nvidia/host_object.hpp"
+
+namespace kprof::metrics {
+
+/// `dram__bytes` of `dram__bytes.sum.per_second`. Some names have dots before their unit's `__` too.
+std::string_view base_of(std::string_view metric);
+
+/// A unit as reports name it, from CUPTI's: `cycle/s` for `gpc_cycle/second`.
+std::string plain_unit(std::string_view unit);
+
+/// The metrics of one chip. Whether a name exists is read from CUPTI's lists, never from a call's failure.
+/// Thread-safe.
+class Catalogue {
+ public:
+  struct Base {
+    std::string name;
+    nvidia::MetricType type;
+  };
+
+  /// Built once for the life of the process. `availability` matters only for a chip that is newer than CUPTI.
+  static const Catalogue& of(const std::string& chip,
+                             nvidia::CounterApi api = nvidia::CounterApi::range_profiler,
+                             const nvidia::Bytes& availability = {});
+
+  [[nodiscard]] const std::string& chip() const { return chip_; }
+  /// Sorted by name.
+  [[nodiscard]] const std::vector<Base>& bases() const { return bases_; }
+  [[nodiscard]] const Base* find_base(std::string_view name) const;
+  /// Whether it is a base name with a suffix that it takes.
+  [[nodiscard]] bool has(std::string_view metric) const;
+  [[nodiscard]] const std::vector<std::string>& suffixes(const Base& base) const;
+  /// The full names that a base name stands for, the most useful first.
+  static std::vector<std::string> roll_ups(const Base& base);
+  /// Of a full name.
+  [[nodiscard]] MetricInfo describe(const std::string& metric) const;
+
+ private:
+  Catalogue(const std::string& chip, nvidia::CounterApi api, const nvidia::Bytes& availability);
+
+  std::string chip_;
+  std::vector<Base> bases_;
+  std::array<std::vector<std::string>, 3> suffixes_;  // By type.
+  mutable std::mutex host_mutex_;
+  mutable nvidia::HostObject host_;
+};
+
+}  // namespace kprof::metrics

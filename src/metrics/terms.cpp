@@ -1,0 +1,139 @@
+#include "metrics/terms.hpp"
+
+#include <array>
+
+#include "kprof/error.hpp"
+#include "metrics/own_values.hpp"
+#include "metrics/recipe.hpp"
+#include "metrics/sets.hpp"
+#include "nvidia/nvperf.hpp"
+#include "report/short_names.hpp"
+#include "text/strings.hpp"
+#include "text/suggest.hpp"
+
+namespace kprof::metrics {
+namespace {
+
+constexpr std::array<std::string_view, 12> ncu_only_prefixes{
+    "derived__", "sass__",    "smsp__pcsamp_", "device__attribute_", "profiler__", "numa__",
+    "nvlink__",  "c2clink__", "memory_l1_",    "memory_l2_",         "group:",     "pmsampling:"};
+
+// The nearest base name, with the suffix that was typed or the nearest one that the base takes.
+std::string nvidia_name_near(const Catalogue& catalogue, std::string_view name) {
+  const auto typed = base_of(name);
+  const Catalogue::Base* base = catalogue.find_base(typed);
+  if (base == nullptr) {
+    std::vector<std::string> bases;
+    for (const auto& other : catalogue.bases()) bases.push_back(other.name);
+    const auto nearest = text::nearest(typed, bases, 1);
+    if (nearest.empty()) return {};
+    base = catalogue.find_base(nearest.front());
+  }
+  if (typed.size() == name.size()) return base->name;
+  std::vector<std::string> names;
+  for (const auto& suffix : catalogue.suffixes(*base)) names.push_back(base->name + suffix);
+  return text::nearest(name, names, 1).front();
+}
+
+std::vector<std::string> breakdown_of(const Catalogue& catalogue, std::string_view name) {
+  const Catalogue::Base* base = catalogue.find_base(name);
+  const std::string metric =
+      base != nullptr ? Catalogue::roll_ups(*base).front() : value_named(catalogue, name);
+  base = catalogue.find_base(base_of(metric));
+  if (base == nullptr || base->type != nvidia::MetricType::throughput) {
+    throw Error(text::quote(name) + " has no breakdown; only a throughput has, such as \"sm__throughput\"");
+  }
+  std::vector<std::string> parts;
+  for (const auto& part : nvidia::throughput_parts(catalogue.chip(), base->name))
+    parts.push_back(part + metric.substr(base->name.size()));
+  return parts;
+}
+
+}  // namespace
+
+void refuse_unknown(const Catalogue& catalogue, std::string_view name, const std::string& where,
+                    std::vector<std::string> known) {
+  for (const auto prefix : ncu_only_prefixes) {
+    if (!text::starts_with(name, prefix)) continue;
+    throw Error("CUPTI cannot collect " + text::quote(name) +
+                ", which Nsight Compute works out by itself; leave it out, or derive it from counters");
+  }
+  const std::string unknown = "unknown metric " + text::quote(name) + " on " + where;
+  if (const auto* entry = report::short_name_of(name)) {
+    for (const auto other : entry->candidates) {
+      if (!catalogue.has(other)) continue;
+      throw Error(unknown + "; did you mean " + text::quote(other) + "? " + text::quote(entry->name) +
+                  " names it on every chip");
+    }
+  }
+  for (auto& short_name : report::short_names()) known.push_back(std::move(short_name));
+  for (auto& set : set_names()) known.push_back(std::move(set));
+  for (const auto& value : own_values()) known.push_back(value.name);
+  known.push_back(nvidia_name_near(catalogue, name));
+  const std::string slip = text::did_you_mean(name, known);
+  throw Error(unknown + (slip.empty()
+                             ? "; `kprof metrics --chip " + text::lower(catalogue.chip()) + "` lists them"
+                             : slip));
+}
+
+bool matches_name(const select::Regex& regex, std::string_view name) {
+  const auto match = regex.search(name);
+  if (match == select::Regex::Match::gave_up) {
+    throw Error("the regular expression " + text::quote(regex.expression()) + " takes too long on " +
+                text::quote(name) + "; simplify it");
+  }
+  return match == select::Regex::Match::yes;
+}
+
+std::vector<std::string> metrics_matching(const Catalogue& catalogue, const select::Regex& regex) {
+  // Names such as `SM_A.TriageCompute.sm__cycles_active` repeat plain ones, pinned to a group of counters.
+  const bool pinned_too = text::contains(regex.expression(), "Triage");
+  std::vector<std::string> found;
+  std::string name;
+  for (const auto& base : catalogue.bases()) {
+    if (!pinned_too && text::contains(base.name, ".")) continue;
+    if (matches_name(regex, base.name)) {
+      for (auto& roll_up : Catalogue::roll_ups(base)) found.push_back(std::move(roll_up));
+      continue;
+    }
+    for (const auto& suffix : catalogue.suffixes(base)) {
+      if (matches_name(regex, name.assign(base.name).append(suffix))) found.push_back(name);
+    }
+  }
+  if (found.empty()) {
+    throw Error("no metric on " + catalogue.chip() + " matches " + text::quote(regex.expression()) +
+                "; `kprof metrics --chip " + text::lower(catalogue.chip()) + "` lists them");
+  }
+  return found;
+}
+
+std::vector<std::string> metrics_named(const Catalogue& catalogue, std::string_view term) {
+  if (text::starts_with(term, breakdown_prefix))
+    return breakdown_of(catalogue, text::trim(term.substr(breakdown_prefix.size())));
+  if (const auto* base = catalogue.find_base(term)) return Catalogue::roll_ups(*base);
+  std::string name = value_named(catalogue, term);
+  if (find_own_value(name) != nullptr) return {};
+  return {std::move(name)};
+}
+
+std::string value_named(const Catalogue& catalogue, std::string_view name,
+                        const std::vector<std::string>& derived) {
+  const auto exists = [&](std::string_view exact) {
+    return catalogue.has(exact) || find_own_value(exact) != nullptr;
+  };
+  if (exists(name)) return std::string(name);
+  if (const auto* entry = report::find_short_name(name)) {
+    for (const auto candidate : entry->candidates) {
+      if (exists(candidate)) return std::string(candidate);
+    }
+    throw Error(catalogue.chip() + " has no counter for " + text::quote(name) + " (" +
+                std::string(entry->candidates.front()) + "); leave it out on this chip");
+  }
+  if (const auto* base = catalogue.find_base(name)) {
+    throw Error(text::quote(name) + " stands for several values; name one, such as " +
+                text::quote(Catalogue::roll_ups(*base).front()));
+  }
+  refuse_unknown(catalogue, name, catalogue.chip(), derived);
+}
+
+}  // namespace kprof::metrics
