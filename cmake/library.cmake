@@ -24,6 +24,7 @@ set(KPROF_LINK_LIBRARIES ${KPROF_PCRE2} pthread ${CMAKE_DL_LIBS})
 
 # Files that add to kprof_objects or to KPROF_LINK_LIBRARIES are included here.
 include(${CMAKE_CURRENT_LIST_DIR}/demangler.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 
 target_link_libraries(kprof_objects PUBLIC ${KPROF_LINK_LIBRARIES})
 

@@ -16,8 +16,9 @@ enum class Format {
   markdown,
   csv,
   json,
-  html,   ///< One page that works offline.
-  trace,  ///< Chrome's trace JSON, for Perfetto.
+  html,     ///< One page that works offline.
+  trace,    ///< Chrome's trace JSON, for Perfetto.
+  details,  ///< As `text`, but every record in full however long the report.
 };
 
 /// The format with this name. Throws Error with the choices.

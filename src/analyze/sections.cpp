@@ -118,7 +118,7 @@ std::string_view unit_of(std::string_view metric, const Report::Data* report) {
 // Derived values are always shown. A long list of counters would bury the sections, so it is only counted.
 void add_other_values(std::vector<Section>& sections, const Record::Data& record, const Reading& read,
                       const Report::Data* report) {
-  constexpr std::string_view title = "Other Metrics";
+  constexpr std::string_view title = other_metrics;
   std::vector<Row> counters;
   for (std::size_t i = 0; i < record.values.size(); ++i) {
     const std::string& name = record.values.columns()->names()[i];

@@ -17,6 +17,9 @@ struct Row {
   std::string text = {};
 };
 
+/// The title of the last section, which holds the values that no other showed.
+inline constexpr std::string_view other_metrics = "Other Metrics";
+
 struct Section {
   std::string_view title;
   std::vector<Row> rows;

@@ -1,6 +1,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <iostream>
 
 #include "cli/command.hpp"
@@ -46,6 +47,19 @@ Arguments arguments_of(const CLI::App& subcommand, const Command& command) {
   return arguments;
 }
 
+// CLI11 reads `[a,b]` as two values, but what follows `--` must reach a program exactly as it was typed.
+void restore_verbatim_tail(Arguments& arguments, const Command& command,
+                           const std::vector<std::string>& words) {
+  const auto dashes = std::find(words.begin(), words.end(), "--");
+  if (dashes == words.end() || std::next(dashes) == words.end()) return;
+  for (const auto& parameter : command.parameters) {
+    const auto given = arguments.given.find(parameter.name);
+    const bool is_list = parameter.takes == Takes::any_number || parameter.takes == Takes::one_or_more;
+    if (!is_list || parameter.name[0] == '-' || given == arguments.given.end()) continue;
+    if (given->second.front() == *std::next(dashes)) given->second.assign(std::next(dashes), words.end());
+  }
+}
+
 const Command& command_named(const std::string& name) {
   std::vector<std::string> names;
   for (const auto& command : commands()) {
@@ -80,7 +94,9 @@ int parse_and_run(int argc, char** argv) {
   }
   const CLI::App& subcommand = *app.get_subcommands().front();
   const Command& command = command_named(subcommand.get_name());
-  return command.run(arguments_of(subcommand, command));
+  Arguments arguments = arguments_of(subcommand, command);
+  restore_verbatim_tail(arguments, command, {argv, argv + argc});
+  return command.run(arguments);
 }
 
 }  // namespace

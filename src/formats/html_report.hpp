@@ -1,0 +1,12 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "kprof/report.hpp"
+
+namespace kprof::formats {
+
+/// One page that needs no other file and no network. Its sources are in page/.
+void write_html(std::ostream& out, const Report& report);
+
+}  // namespace kprof::formats

@@ -1,0 +1,118 @@
+#include "formats/key_figures.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "analyze/sections.hpp"
+#include "report/model.hpp"
+#include "text/units.hpp"
+
+namespace kprof::formats {
+namespace {
+
+struct StandardFigure {
+  const char* title;
+  const char* unit;
+  const char* metric;
+  bool adds_up = false;
+};
+
+constexpr std::array time_figures = {
+    StandardFigure{"elapsed", "ns", "elapsed", true},
+    StandardFigure{"kernel time", "ns", "kernel_time", true},
+};
+
+constexpr std::array counter_figures = {
+    StandardFigure{"bandwidth", "byte/s", "achieved_bandwidth"},
+    StandardFigure{"rate", "flop/s", "achieved_flops"},
+    StandardFigure{"compute", "%", "compute_throughput"},
+    StandardFigure{"memory", "%", "memory_throughput"},
+    StandardFigure{"DRAM traffic", "byte", "dram_bytes", true},
+    StandardFigure{"occupancy", "%", "occupancy"},
+    StandardFigure{"instructions", "", "instructions", true},
+    StandardFigure{"warps", "", "warps_launched", true},
+    StandardFigure{"SMs active", "%", "sm_activity"},
+    StandardFigure{"tensor", "%", "tensor_activity"},
+    StandardFigure{"L2 hits", "%", "l2_hit_rate"},
+    StandardFigure{"max occupancy", "%", "theoretical_occupancy"},
+    StandardFigure{"copied", "byte", "transfer_bytes", true},
+};
+
+// One or two metrics that no section knows were asked for by name, so they are what the reader came for.
+std::vector<KeyFigure> figures_asked_for(const Report& report) {
+  constexpr std::size_t most = 3;
+  const auto& records = report.records();
+  const auto counted = std::find_if(records.begin(), records.end(), [](auto& record) {
+    return record.passes() > 0 && record.data().usable();
+  });
+  if (counted == records.end()) return {};
+  const auto sections = analyze::sections_of(counted->data(), &report.data());
+  if (sections.empty() || sections.back().title != analyze::other_metrics ||
+      sections.back().rows.size() > most)
+    return {};
+  std::vector<KeyFigure> figures;
+  for (const auto& row : sections.back().rows) {
+    if (!row.metric.empty()) figures.push_back({row.label, std::string(row.unit), row.label});
+  }
+  return figures;
+}
+
+}  // namespace
+
+std::optional<double> elapsed_of(const Record& record) {
+  if (record.kind() == Kind::kernel) return std::nullopt;
+  if (const auto elapsed = record.get("elapsed")) return elapsed;
+  // With a kernel time and no `elapsed`, the hardware's duration is a sum over kernels that ran one by one.
+  return record.get("kernel_time") ? std::nullopt : record.get("gpu__time_duration.sum");
+}
+
+std::optional<double> kernel_time_of(const Record& record) {
+  const auto time = record.get("kernel_time");
+  return time || record.kind() != Kind::kernel ? time : record.get("duration");
+}
+
+std::optional<double> KeyFigure::of(const Record& record) const {
+  if (metric == "elapsed") return elapsed_of(record);
+  return metric == "kernel_time" ? kernel_time_of(record) : record.get(metric);
+}
+
+std::vector<KeyFigure> key_figures(const Report& report, std::size_t most) {
+  const auto& records = report.records();
+  // Records with the same columns hold the same metrics, so a few of each sort answer for a million.
+  constexpr int samples_of_a_sort = 64;
+  std::map<std::pair<const void*, Kind>, int> seen;
+  std::vector<const Record*> samples;
+  for (const auto& record : records) {
+    const auto& data = record.data();
+    if (data.usable() && seen[{data.values.columns().get(), data.kind}]++ < samples_of_a_sort)
+      samples.push_back(&record);
+  }
+  std::vector<KeyFigure> figures;
+  const auto offer = [&](KeyFigure figure) {
+    const auto has_it = [&](const Record* record) { return figure.of(*record).has_value(); };
+    if (figures.size() < most && std::any_of(samples.begin(), samples.end(), has_it))
+      figures.push_back(std::move(figure));
+  };
+  for (const auto& figure : time_figures) offer({figure.title, figure.unit, figure.metric, figure.adds_up});
+  for (auto& figure : figures_asked_for(report)) offer(std::move(figure));
+  for (const auto& figure : counter_figures)
+    offer({figure.title, figure.unit, figure.metric, figure.adds_up});
+  return figures;
+}
+
+std::string launches_text(const Record& record) {
+  if (record.kind() != Kind::range || (record.launches() == 0 && record.status() != Status::empty)) return {};
+  const auto count = [](std::uint64_t launches) { return text::quantity(static_cast<double>(launches)); };
+  if (record.selected_launches() == record.launches()) return count(record.launches());
+  return count(record.selected_launches()) + " of " + count(record.launches());
+}
+
+std::string shape_text(Dim3 shape) {
+  if (shape.size() == 0) return {};
+  auto result = std::to_string(shape.x);
+  if (shape.y != 1 || shape.z != 1) result += "x" + std::to_string(shape.y);
+  if (shape.z != 1) result += "x" + std::to_string(shape.z);
+  return result;
+}
+
+}  // namespace kprof::formats

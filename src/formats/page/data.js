@@ -1,0 +1,60 @@
+// What html_report.cpp wrote. Records come in tree order, as arrays whose repeated parts stand in `pool`.
+// The scripts are joined into one module, in the order that cmake/embed.cmake gives.
+
+const report = JSON.parse(document.getElementById("data").textContent);
+const pooled = (position) => report.pool[position];
+
+const records = report.records.map(([identity, figures, span, captions, findings, sections, roofline]) => {
+  const [name, fullName, ownName, kind, depth, launches, status] = pooled(identity);
+  return { name, fullName, ownName, kind, depth, launches, status, figures, span, captions, findings, sections, roofline };
+});
+
+function findingsOf(record) {
+  return record.findings.map(pooled).map(([id, message, advice]) => ({ id, message, advice: pooled(advice) }));
+}
+
+function sectionsOf(record) {
+  return record.sections.map(pooled).map(([layout, values]) => {
+    const [title, rows] = pooled(layout);
+    return { title, rows: rows.map(([label, unit, metric], i) => ({ label, unit, metric, value: values[i] })) };
+  });
+}
+
+// A status that is not `ok`, or else the first finding.
+function verdictOf(record) {
+  if (record.status) return record.status.split(":")[0];
+  return record.findings.length > 0 ? pooled(record.findings[0])[0] : "";
+}
+
+// A record's first time: `elapsed` for a range, `kernel time` for a kernel.
+function timeOf(record) {
+  return record.figures.find((value, i) => value !== null && report.columns[i][1] === "ns") ?? 0;
+}
+
+const prefixed = (unit) => ["", "k", "M", "G", "T", "P"].map((prefix) => prefix + unit);
+const ladders = new Map([
+  ["ns", ["ns", "\u00b5s", "ms", "s"]],
+  ["byte", prefixed("B")],
+  ["byte/s", prefixed("B/s")],
+  ["flop", prefixed("FLOP")],
+  ["flop/s", prefixed("FLOP/s")],
+  ["hz", prefixed("Hz")],
+  ["cycle/s", prefixed("Hz")],
+]);
+const wholeNumber = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+// A value in a base unit, scaled as `kprof show` scales it.
+function quantity(value, unit) {
+  if (value === null) return "";
+  if (unit === "%") return `${value.toFixed(1)}%`;
+  const ladder = ladders.get(unit.toLowerCase()) ?? [unit];
+  let step = 0;
+  for (; Math.abs(value) >= 999.995 && step + 1 < ladder.length; ++step) value /= 1000;
+  const size = Math.abs(value);
+  let digits = size >= 0.01 ? value.toFixed(2) : value.toPrecision(2);
+  if (size >= 1000 || (step === 0 && Number.isInteger(value))) digits = wholeNumber.format(value);
+  return `${digits} ${ladder[step]}`.trim();
+}
+
+// As `quantity`, for the round numbers on an axis.
+const tickLabel = (value, unit) => quantity(value, unit).replace(/(\.\d*?)0+\b/, "$1").replace(/\.(?!\d)/, "");

@@ -1,0 +1,18 @@
+if (report.program) document.title = `${report.program} - kprof report`;
+byId("about").append(...report.about.map((line) => html("p", {}, line)));
+byId("notices").append(
+  ...report.warnings.map((warning) => html("p", { class: "notice" }, warning)),
+  ...report.diagnostics.map(([code, message, fix]) =>
+    html("div", { class: "notice" }, html("p", {}, html("b", {}, code), " ", message), html("p", {}, ...withCode(fix)))),
+);
+
+const table = new RecordTable((record, note) => {
+  showDetails(record, note);
+  timeline.mark(record);
+});
+const timeline = new Timeline((record) => table.reveal(record));
+
+// The page opens on the longest kernel, or without kernels, on the longest range.
+const kernels = records.filter((record) => record.kind === "kernel");
+const candidates = kernels.length > 0 ? kernels : records;
+if (candidates.length > 0) table.reveal(candidates.reduce((a, b) => (timeOf(b) > timeOf(a) ? b : a)));

@@ -1,0 +1,143 @@
+// The table of records. Only the rows in view are in the document, so its length does not matter.
+
+const rowHeight = 28;
+const rowsDrawn = 24;
+
+// One row for all records of a name. It stands for the longest of them.
+function totalsByName(members) {
+  const totals = new Map();
+  for (const record of members) {
+    const name = record.kind === "range" ? record.fullName : record.ownName;
+    const key = `${record.kind} ${name}`;
+    if (!totals.has(key)) {
+      totals.set(key, { name, kind: record.kind, count: 0, figures: record.figures.map(() => null), longest: record });
+    }
+    const total = totals.get(key);
+    total.count += 1;
+    if (timeOf(record) > timeOf(total.longest)) total.longest = record;
+    record.figures.forEach((value, i) => {
+      if (value !== null) total.figures[i] += value;
+    });
+  }
+  return [...totals.values()].sort((a, b) => timeOf(b) - timeOf(a));
+}
+
+function tableColumns(grouped) {
+  const columns = [{ title: "name", style: "name", key: (row) => row.name }];
+  if (grouped) {
+    columns.push({ title: "count", style: "figure", key: (row) => row.count, text: (row) => quantity(row.count, "") });
+  } else if (records.some((record) => record.launches)) {
+    const key = (row) => (row.launches ? parseInt(row.launches.replaceAll(",", ""), 10) : null);
+    columns.push({ title: "launches", style: "figure", key, text: (row) => row.launches });
+  }
+  report.columns.forEach(([title, unit, adds], i) => {
+    if (grouped && !adds) return;
+    columns.push({ title, style: "figure", key: (row) => row.figures[i], text: (row) => quantity(row.figures[i], unit) });
+  });
+  columns.push({ title: "finding", style: "verdict", key: (row) => verdictOf(row.longest ?? row) || null });
+  return columns;
+}
+
+// Rows without the figure come last in either direction.
+function sortedRows(rows, { column, descending }) {
+  const keyed = rows.map((row) => [column.key(row), row]);
+  keyed.sort(([a], [b]) => {
+    if (a === null || b === null) return (a === null) - (b === null);
+    return ((a > b) - (a < b)) * (descending ? -1 : 1);
+  });
+  return keyed.map(([, row]) => row);
+}
+
+class RecordTable {
+  constructor(onSelect) {
+    this.onSelect = onSelect;
+    this.scroller = byId("scroller");
+    this.scroller.addEventListener("scroll", () => this.draw());
+    this.scroller.addEventListener("keydown", (event) => this.step(event));
+    byId("search").addEventListener("input", () => this.arrange());
+    byId("group").addEventListener("change", () => this.reset());
+    this.reset();
+  }
+
+  reset() {
+    this.columns = tableColumns(byId("group").checked);
+    this.order = null;
+    const headings = this.columns.map((column) => {
+      column.heading = html("th", { class: column.style, title: column.title }, html("button", {}, column.title));
+      column.heading.addEventListener("click", () => this.sortBy(column));
+      return column.heading;
+    });
+    this.scroller.querySelector("thead tr").replaceChildren(...headings);
+    this.arrange();
+  }
+
+  // A third click brings the tree back.
+  sortBy(column) {
+    const first = column.style === "figure";
+    const again = this.order?.column === column;
+    this.order?.column.heading.removeAttribute("aria-sort");
+    this.order = again && this.order.descending !== first ? null : { column, descending: again ? !first : first };
+    if (this.order) column.heading.setAttribute("aria-sort", this.order.descending ? "descending" : "ascending");
+    this.arrange();
+  }
+
+  arrange() {
+    const wanted = byId("search").value.trim().toLowerCase();
+    const matches = (record) =>
+      record.fullName.toLowerCase().includes(wanted) ||
+      verdictOf(record).includes(wanted) ||
+      record.findings.some((finding) => pooled(finding)[0].includes(wanted));
+    const found = wanted ? records.filter(matches) : records;
+    const rows = byId("group").checked ? totalsByName(found) : found;
+    this.rows = this.order ? sortedRows(rows, this.order) : rows;
+    this.isTree = this.rows === records;
+    const of = wanted ? `${quantity(found.length, "")} of ` : "";
+    byId("count").textContent = of + quantity(records.length, records.length === 1 ? "record" : "records");
+    this.scroller.scrollTop = 0;
+    this.draw();
+  }
+
+  draw() {
+    const first = Math.max(0, Math.floor(this.scroller.scrollTop / rowHeight) - 6);
+    const shown = this.rows.slice(first, first + rowsDrawn);
+    const gap = (count) => html("tr", { style: `height: ${count * rowHeight}px`, "aria-hidden": true });
+    const after = this.rows.length - first - shown.length;
+    this.scroller.querySelector("tbody").replaceChildren(gap(first), ...shown.map((row) => this.line(row)), gap(after));
+  }
+
+  line(row) {
+    const record = row.longest ?? row;
+    const name = this.isTree || row.longest ? row.name : row.fullName;
+    const indent = 14 + (this.isTree ? 16 * row.depth : 0);
+    const cells = this.columns.slice(1).map(({ style, key, text }) => {
+      const trouble = style === "verdict" && record.status ? " trouble" : "";
+      return html("td", { class: style + trouble }, (text ?? key)(row) ?? "");
+    });
+    const line = html("tr", { class: `record ${row.kind}`, "aria-selected": record === this.selected },
+      html("td", { title: name, style: `padding-left: ${indent}px` }, name), ...cells);
+    line.addEventListener("click", () => this.select(row));
+    return line;
+  }
+
+  select(row) {
+    this.selected = row.longest ?? row;
+    this.draw();
+    this.onSelect(this.selected, row.count > 1 ? `the longest of ${quantity(row.count, "")}` : "");
+  }
+
+  // Selects a row and scrolls it into view, if the table has it.
+  reveal(row) {
+    const top = this.rows.indexOf(row) * rowHeight;
+    const lowest = top + 2 * rowHeight - this.scroller.clientHeight;
+    if (top >= 0) this.scroller.scrollTop = Math.min(top, Math.max(this.scroller.scrollTop, lowest));
+    this.select(row);
+  }
+
+  step(event) {
+    const move = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10 }[event.key];
+    if (!move || this.rows.length === 0) return;
+    event.preventDefault();
+    const now = this.rows.findIndex((row) => (row.longest ?? row) === this.selected);
+    this.reveal(this.rows[Math.max(0, Math.min(this.rows.length - 1, now + move))]);
+  }
+}
