@@ -1,0 +1,58 @@
+#include "core/faults.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/call.hpp"
+
+namespace sim {
+namespace {
+
+constexpr std::array kFaultNames = {"no_gpu",
+                                    "no_permission",
+                                    "cupti_taken",
+                                    "counters_busy",
+                                    "old_driver",
+                                    "unsupported_gpu",
+                                    "lose_counts",
+                                    "extra_range",
+                                    "missing_range",
+                                    "drop_activity",
+                                    "pm_overflow",
+                                    "crash_in_subscribe",
+                                    "no_push_in_callback",
+                                    "no_live_set_config",
+                                    "no_combiner",
+                                    "no_attributes_in_callback",
+                                    "no_tracing_in_callback",
+                                    "no_sampler_in_callback"};
+static_assert(kFaultNames.size() == static_cast<size_t>(Fault::no_sampler_in_callback) + 1);
+
+unsigned fault_bit(std::string_view name) {
+  const auto* found = std::find(kFaultNames.begin(), kFaultNames.end(), name);
+  if (found != kFaultNames.end()) return 1U << static_cast<unsigned>(found - kFaultNames.begin());
+  std::string problem = "unknown fault \"" + std::string(name) + "\"; the faults are";
+  for (const char* known : kFaultNames) problem.append(" ").append(known);
+  bad_setup(problem);
+}
+
+unsigned& active_faults() {
+  static unsigned bits = [] {
+    unsigned given = 0;
+    for (const std::string& name : split_variable("KPROF_SIM_FAULT", ',')) given |= fault_bit(name);
+    return given;
+  }();
+  return bits;
+}
+
+}  // namespace
+
+bool has(Fault fault) { return (active_faults() >> static_cast<unsigned>(fault) & 1U) != 0; }
+
+void set_fault(std::string_view name, bool on) {
+  active_faults() = on ? active_faults() | fault_bit(name) : active_faults() & ~fault_bit(name);
+}
+
+void clear_faults() { active_faults() = 0; }
+
+}  // namespace sim

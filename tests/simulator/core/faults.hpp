@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+
+namespace sim {
+
+/// In the order of the names in faults.cpp.
+enum class Fault {
+  no_gpu,
+  no_permission,
+  cupti_taken,
+  counters_busy,
+  old_driver,
+  unsupported_gpu,
+  lose_counts,
+  extra_range,
+  missing_range,
+  drop_activity,
+  pm_overflow,
+  crash_in_subscribe,
+  no_push_in_callback,
+  no_live_set_config,
+  no_combiner,
+  no_attributes_in_callback,
+  no_tracing_in_callback,
+  no_sampler_in_callback,
+};
+
+bool has(Fault fault);
+void set_fault(std::string_view name, bool on);
+void clear_faults();
+
+}  // namespace sim

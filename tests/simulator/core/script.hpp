@@ -1,0 +1,32 @@
+// Times and samples that a test has laid down in advance.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sim {
+
+struct ScriptedKernel {
+  uint64_t duration_ns = 0;
+  std::optional<uint64_t> start_ns;
+};
+
+struct ScriptedSample {
+  uint64_t start_ns = 0, end_ns = 0;
+  std::vector<std::pair<std::string, double>> values;
+};
+
+struct Script {
+  std::deque<ScriptedKernel> kernels;
+  std::deque<ScriptedSample> samples;
+  bool has_samples = false;
+  size_t next_timeline_launch = 0;
+  std::optional<uint64_t> zero_ns;
+};
+Script& script();
+
+}  // namespace sim

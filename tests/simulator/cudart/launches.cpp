@@ -1,0 +1,121 @@
+// Launches and kernel attributes. `<<<...>>>` hands the driver a CUkernel and the rest hand it a CUfunction,
+// so that a tool meets both.
+#include "core/kernels.hpp"
+#include "cudart/entry.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming): the header declares them only in place of the plain forms
+extern "C" decltype(cuLaunchKernel) cuLaunchKernel_ptsz;
+extern "C" decltype(cuLaunchKernelEx) cuLaunchKernelEx_ptsz;
+extern "C" decltype(cuLaunchCooperativeKernel) cuLaunchCooperativeKernel_ptsz;
+// NOLINTEND(readability-identifier-naming)
+
+namespace sim {
+namespace {
+
+constexpr unsigned kRuntimeLaunch = kBinds | kLaunches;
+
+CUfunction function_of(const void* function) {
+  const Locked lock;
+  const Kernel* kernel = find_kernel(registered_kernel(function));
+  if (kernel == nullptr) return nullptr;
+  return reinterpret_cast<CUfunction>(&kernel_in(*kernel->module, kernel->code->symbol, current_context()));
+}
+
+int launch_with(CUfunction handle, const cudaLaunchKernel_v7000_params& p) {
+  const auto launch = uses_per_thread_stream() ? cuLaunchKernel_ptsz : cuLaunchKernel;
+  return launch(handle, p.gridDim.x, p.gridDim.y, p.gridDim.z, p.blockDim.x, p.blockDim.y, p.blockDim.z,
+                static_cast<unsigned>(p.sharedMem), p.stream, p.args, nullptr);
+}
+
+int launch_kernel_handle(const cudaLaunchKernel_v7000_params& p) {
+  return launch_with(static_cast<CUfunction>(const_cast<void*>(p.func)), p);
+}
+
+}  // namespace
+
+const char* launched_runtime_symbol(const Function& function, const void* params) {
+  const bool extended = function.callback_id == CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernelExC_v11060 ||
+                        function.callback_id == CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernelExC_ptsz_v11060;
+  return symbol_of(registered_kernel(extended
+                                         ? static_cast<const cudaLaunchKernelExC_v11060_params*>(params)->func
+                                         : *static_cast<const void* const*>(params)));
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): NVIDIA's names
+RUNTIME_ENTRY(__cudaLaunchKernel, v13000, kRuntimeLaunch, cudaLaunchKernel_v7000_params, launch_kernel_handle,
+              func, gridDim, blockDim, args, sharedMem, stream)
+RUNTIME_ENTRY(__cudaLaunchKernel_ptsz, v13000, kRuntimeLaunch, cudaLaunchKernel_v7000_params,
+              launch_kernel_handle, func, gridDim, blockDim, args, sharedMem, stream)
+// NOLINTEND(bugprone-reserved-identifier)
+
+RUNTIME_TWINS(cudaLaunchKernel, v7000, cudaLaunchKernel_ptsz, v7000, kRuntimeLaunch, func, gridDim, blockDim,
+              args, sharedMem, stream) {
+  return launch_with(function_of(p.func), p);
+}
+
+RUNTIME_TWINS(cudaLaunchKernelExC, v11060, cudaLaunchKernelExC_ptsz, v11060, kRuntimeLaunch, config, func,
+              args) {
+  static_assert(sizeof(cudaLaunchAttribute) == sizeof(CUlaunchAttribute));
+  const cudaLaunchConfig_t& c = *p.config;
+  const CUlaunchConfig config{c.gridDim.x,
+                              c.gridDim.y,
+                              c.gridDim.z,
+                              c.blockDim.x,
+                              c.blockDim.y,
+                              c.blockDim.z,
+                              static_cast<unsigned>(c.dynamicSmemBytes),
+                              c.stream,
+                              reinterpret_cast<CUlaunchAttribute*>(c.attrs),
+                              c.numAttrs};
+  const auto launch = uses_per_thread_stream() ? cuLaunchKernelEx_ptsz : cuLaunchKernelEx;
+  return launch(&config, function_of(p.func), p.args, nullptr);
+}
+
+RUNTIME_TWINS(cudaLaunchCooperativeKernel, v9000, cudaLaunchCooperativeKernel_ptsz, v9000, kRuntimeLaunch,
+              func, gridDim, blockDim, args, sharedMem, stream) {
+  const auto launch = uses_per_thread_stream() ? cuLaunchCooperativeKernel_ptsz : cuLaunchCooperativeKernel;
+  return launch(function_of(p.func), p.gridDim.x, p.gridDim.y, p.gridDim.z, p.blockDim.x, p.blockDim.y,
+                p.blockDim.z, static_cast<unsigned>(p.sharedMem), p.stream, p.args);
+}
+
+RUNTIME_API(cudaGetFuncBySymbol, v11000, kBinds, functionPtr, symbolPtr) {
+  *p.functionPtr = function_of(p.symbolPtr);
+  return *p.functionPtr != nullptr ? cudaSuccess : cudaErrorInvalidDeviceFunction;
+}
+
+RUNTIME_API(cudaGetKernel, v12000, kInitialises, kernelPtr, entryFuncAddr) {
+  const Locked lock;
+  *p.kernelPtr = registered_kernel(p.entryFuncAddr);
+  return *p.kernelPtr != nullptr ? cudaSuccess : cudaErrorInvalidDeviceFunction;
+}
+
+RUNTIME_API(cudaFuncGetAttributes, v3020, kBinds, attr, func) {
+  CUfunction function = function_of(p.func);
+  cudaFuncAttributes& attributes = *p.attr = {};
+  int shared = 0;
+  cuFuncGetAttribute(&shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+  attributes.sharedSizeBytes = static_cast<size_t>(shared);
+  cuFuncGetAttribute(&attributes.maxThreadsPerBlock, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+  cuFuncGetAttribute(&attributes.maxDynamicSharedSizeBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                     function);
+  cuFuncGetAttribute(&attributes.binaryVersion, CU_FUNC_ATTRIBUTE_BINARY_VERSION, function);
+  return cuFuncGetAttribute(&attributes.numRegs, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
+}
+
+RUNTIME_API(cudaFuncSetAttribute, v9000, kBinds, func, attr, value) {
+  return cuFuncSetAttribute(function_of(p.func), static_cast<CUfunction_attribute>(p.attr), p.value);
+}
+
+RUNTIME_API(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, v7000, kBinds, numBlocks, func, blockSize,
+            dynamicSMemSize, flags) {
+  return cuOccupancyMaxActiveBlocksPerMultiprocessor(p.numBlocks, function_of(p.func), p.blockSize,
+                                                     p.dynamicSMemSize);
+}
+
+RUNTIME_API(cudaOccupancyMaxActiveBlocksPerMultiprocessor, v6050, kBinds, numBlocks, func, blockSize,
+            dynamicSMemSize) {
+  return cuOccupancyMaxActiveBlocksPerMultiprocessor(p.numBlocks, function_of(p.func), p.blockSize,
+                                                     p.dynamicSMemSize);
+}
+
+}  // namespace sim
