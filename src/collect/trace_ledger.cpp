@@ -101,44 +101,47 @@ bool Ledger::followed(const Entry& entry) const {
   return latest != latest_traced_.end() && latest->second > entry.began;
 }
 
-bool Ledger::may_be_running(const Entry& entry) const {
-  return runs_kernels(entry.work) && entry.parts.empty() && entry.succeeded && !entry.waited_for &&
-         !followed(entry);
+// A launch that is known to have ended is still awaited for a while: its record may be in the next buffer.
+bool Ledger::is_awaited(const Entry& entry) const {
+  if (!runs_kernels(entry.work) || !entry.parts.empty() || !entry.succeeded || entry.waited_for) return false;
+  return ticks_ - entry.tick < patience || !followed(entry);
 }
 
-std::uint64_t Ledger::first_running() {
-  auto at = waiting_.lower_bound(running_from_);
-  while (at != waiting_.end() && !may_be_running(at->second)) ++at;
-  return running_from_ = at != waiting_.end() ? at->first : clock_ + 1;
+std::uint64_t Ledger::first_awaited() {
+  auto at = waiting_.lower_bound(awaited_from_);
+  while (at != waiting_.end() && !is_awaited(at->second)) ++at;
+  return awaited_from_ = at != waiting_.end() ? at->first : clock_ + 1;
 }
 
 // Whatever overlapped this work was launched before its record came. Of that, selected kernels are known and
 // awaited; the rest, and this work's other parts, lie in buffers that were on loan by then.
-bool Ledger::ready(const Entry& entry, std::uint64_t running) const {
+bool Ledger::ready(const Entry& entry, std::uint64_t awaited) const {
   if (entry.returned == 0) return false;
   if (entry.parts.empty()) return !entry.succeeded;
-  if (running <= entry.clock || entry.batch == batches_ || writer_.awaits_samples(entry)) return false;
+  if (awaited <= entry.clock || entry.batch == batches_ || writer_.awaits_samples(entry)) return false;
   if (ticks_ - entry.tick >= patience) return true;
   return loans_.returned >= entry.buffers_lent && (entry.work.call.kind != Kind::graph || followed(entry));
 }
 
 // Its record may yet come, or never.
 bool Ledger::overtaken(const Entry& entry) const {
-  if (!entry.parts.empty() || entry.returned == 0 || may_be_running(entry)) return false;
+  if (!entry.parts.empty() || entry.returned == 0 || is_awaited(entry)) return false;
   return entry.waited_for || ticks_ - entry.tick >= patience;
 }
 
 void Ledger::write_ready() {
-  std::uint64_t running = first_running();
+  std::uint64_t awaited = first_awaited();
   while (!waiting_.empty()) {
     const auto first = waiting_.begin();
     const Entry& entry = first->second;
     const bool crowded = waiting_.size() > most_waiting;
-    if (ready(entry, running) || (crowded && entry.returned != 0 && !entry.parts.empty())) {
+    if (ready(entry, awaited)) {
       write(first, false);
+    } else if (crowded && entry.returned != 0 && !entry.parts.empty()) {
+      write(first, entry.work.call.kind == Kind::graph && !followed(entry));
     } else if (crowded || overtaken(entry)) {
       passed_over_.insert(waiting_.extract(first));
-      running = first_running();
+      awaited = first_awaited();
     } else {
       break;
     }
@@ -244,7 +247,7 @@ void Ledger::forget_history() {
   next_forgetting_ = batches_ + batches_between;
   std::int64_t needed = waiting_.empty() ? writer_.now() : waiting_.begin()->second.not_before;
   for (const auto& [began, entry] : passed_over_) {
-    if (may_be_running(entry)) needed = std::min(needed, entry.not_before);
+    if (is_awaited(entry)) needed = std::min(needed, entry.not_before);
   }
   for (const auto& [range, totals] : ranges_) {
     if (!totals->exposure.empty()) needed = std::min(needed, totals->exposure.span().end);

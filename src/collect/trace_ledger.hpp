@@ -85,9 +85,9 @@ class Ledger {
 
   Entry* owner_of(const nvidia::Activity& activity);
   [[nodiscard]] bool followed(const Entry& entry) const;
-  [[nodiscard]] bool may_be_running(const Entry& entry) const;
-  std::uint64_t first_running();
-  [[nodiscard]] bool ready(const Entry& entry, std::uint64_t running) const;
+  [[nodiscard]] bool is_awaited(const Entry& entry) const;
+  std::uint64_t first_awaited();
+  [[nodiscard]] bool ready(const Entry& entry, std::uint64_t awaited) const;
   [[nodiscard]] bool overtaken(const Entry& entry) const;
   [[nodiscard]] Fate fate_of(const Entry& entry, bool doubtful) const;
   Entries::iterator write(Entries::iterator at, bool doubtful);
@@ -108,7 +108,7 @@ class Ledger {
   std::uint64_t batches_ = 0;
   std::uint64_t ticks_ = 0;
   std::uint64_t gaps_ = 0;  // batches that told of missing records
-  std::uint64_t running_from_ = 0;
+  std::uint64_t awaited_from_ = 0;
   std::uint64_t next_forgetting_ = 0;
 };
 

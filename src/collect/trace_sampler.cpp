@@ -148,6 +148,11 @@ void CurveSampler::give_up(const std::exception& error) {
   const std::string gpu = "GPU " + std::to_string(device_);
   diagnostic.message = sampler_ ? "the curves of " + gpu + " end early: " + cause
                                 : gpu + " gets kernel times and launch statistics but no curves: " + cause;
+  if (!sampler_ && diagnostic.code == "call_failed") {
+    diagnostic.fix.insert(0,
+                          "CUPTI may refuse to start inside a launch: with a context current, open a range "
+                          "before the first one. ");
+  }
   diagnostic.fix += " To do without curves, set Options::sample_interval or KPROF_SAMPLE_INTERVAL to 0.";
   sampler_.reset();
   books_.with([&](Ledger&, TraceWriter& writer) { writer.end_samples(device_, cause); });

@@ -1,0 +1,237 @@
+#include "collect/trace_collector.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "collect/trace_sampler.hpp"
+#include "nvidia/trouble.hpp"
+
+namespace kprof::collect {
+namespace {
+
+// Left alone, CUPTI delivers only full buffers, and a crash would take the rest with it.
+constexpr std::chrono::milliseconds flush_pause{100};
+
+class TraceCollector final : public Collector {
+ public:
+  TraceCollector(Recorder& recorder, Captures& captures, TraceOptions options)
+      : recorder_(recorder),
+        captures_(captures),
+        options_(std::move(options)),
+        books_(recorder, options_, recorder.time_origin(nvidia::cupti_timestamp())),
+        trace_(std::in_place, books_) {}
+
+  void open(const std::shared_ptr<BoundRange>& range) override {
+    if (!live()) return;
+    if (range->context != nullptr) prepare(*range->context);
+    note(TraceBooks::Opened{range});
+  }
+  void close(const std::shared_ptr<BoundRange>& range) override { note(TraceBooks::Closed{range}); }
+
+  // The note is there before the launch, because its record may be delivered before the call returns.
+  void before(Work& work) override {
+    if (!live()) return;
+    prepare(*work.context);
+    note(work);
+  }
+  void after(Work& work, bool succeeded) override {
+    note(TraceBooks::Returned{work.call.correlation, succeeded});
+  }
+
+  void flush() override {
+    if (forked()) return;
+    const std::lock_guard lock(control_);
+    if (live()) settle(nullptr);
+  }
+
+  void release(Context& context) override {
+    if (forked()) return;
+    const std::lock_guard lock(control_);
+    if (!live()) return;
+    settle(&context);
+    const std::lock_guard preparing(preparing_);
+    last_prepared_ = nullptr;
+    prepared_.erase(&context);
+    const int device = context.device.index;
+    const auto sampler = samplers_.find(device);
+    const auto on_device = [&](const Context* other) { return other->device.index == device; };
+    if (sampler == samplers_.end() || std::any_of(prepared_.begin(), prepared_.end(), on_device)) return;
+    sampler->second->finish();
+    samplers_.erase(sampler);
+  }
+
+  void finish() override {
+    if (forked()) return;
+    const std::lock_guard lock(control_);
+    if (finished_.exchange(true)) return;
+    const std::lock_guard preparing(preparing_);
+    ticker_.reset();
+    Settlement settlement;
+    settlement.last = true;
+    attempt([&] { trace_->disable(); });
+    settlement.all_delivered = attempt([&] { trace_->flush(true); });
+    for (const auto& [device, sampler] : samplers_) sampler->finish();
+    samplers_.clear();
+    trace_.reset();
+    books_.with([&](Ledger& ledger, TraceWriter&) { ledger.settle(settlement); });
+    books_.report_losses();
+  }
+
+  [[nodiscard]] bool forked() const { return getpid() != process_; }
+
+ private:
+  [[nodiscard]] bool live() const { return !finished_.load(std::memory_order_acquire); }
+
+  template <class Step>
+  bool attempt(Step step) {
+    try {
+      step();
+      return true;
+    } catch (const std::exception& error) {
+      recorder_.diagnose(error);
+      return false;
+    }
+  }
+
+  void note(TraceBooks::Note note) {
+    if (live() && books_.note(std::move(note)) && !forked()) collect(true);
+  }
+
+  // Starts what the context's first work needs: the threads, and its device's sampler.
+  void prepare(Context& context) {
+    if (last_prepared_.load(std::memory_order_acquire) == &context) return;
+    const std::lock_guard lock(preparing_);
+    if (!live() || context.ended || forked()) return;
+    if (options_.launch_records && !ticker_) {
+      attempt([&] { ticker_.emplace("kprof-trace", flush_pause, [this] { collect(false); }); });
+    }
+    if (options_.sample_interval > 0 && samplers_.count(context.device.index) == 0) {
+      const Captures::Pass pass(captures_);
+      if (!pass) return;  // the first work after the capture starts it
+      samplers_[context.device.index] = std::make_shared<CurveSampler>(
+          context.device, options_.sample_interval, recorder_, captures_, books_);
+      attempt([&] { trace_->enable(); });
+    }
+    prepared_.insert(&context);
+    last_prepared_.store(&context, std::memory_order_release);
+  }
+
+  std::vector<std::shared_ptr<CurveSampler>> samplers() {
+    const std::lock_guard lock(preparing_);
+    std::vector<std::shared_ptr<CurveSampler>> all;
+    for (const auto& [device, sampler] : samplers_) all.push_back(sampler);
+    return all;
+  }
+
+  // Takes what is ready, with no wait for the GPU. `behind` is for a program that launches faster than the
+  // threads write: it is slowed down, so that memory stays bounded.
+  void collect(bool behind) {
+    std::unique_lock lock(control_, std::try_to_lock);
+    const Captures::Pass pass(captures_);
+    attempt([&] {
+      if (lock && pass && live()) {
+        if (behind) {
+          for (const auto& sampler : samplers()) sampler->drain();
+        }
+        trace_->flush();
+      }
+      books_.with([&](Ledger& ledger, TraceWriter&) {
+        if (!behind) ledger.tick();
+        ledger.write_ready();
+      });
+    });
+  }
+
+  // Waits for one context, or with none for all that have work, and writes that work.
+  void settle(Context* only) {
+    // A launch by another thread after the wait holds its buffer back, with the earlier records in it.
+    constexpr int most_attempts = 3;
+    const Captures::Pass pass(captures_);
+    bool settled = !pass;
+    for (int count = 0; count < most_attempts && !settled; ++count) {
+      attempt([&] {
+        Settlement settlement = wait_for_gpu(only);
+        const std::uint64_t lent = trace_->loans().lent;
+        // The records of a faulted context never complete.
+        trace_->flush(!settlement.faulted.empty());
+        settlement.all_delivered = trace_->loans().returned >= lent;
+        catch_up_with_samples();
+        settled = books_.with([&](Ledger& ledger, TraceWriter&) { return ledger.settle(settlement); });
+      });
+    }
+    books_.with([](Ledger& ledger, TraceWriter&) { ledger.write_ready(); });
+    books_.report_losses();
+  }
+
+  // A resource callback may neither wait nor flush. The engine has waited, and the next flush gets the
+  // records.
+  void note_drained(const Context& context) {
+    books_.with([&](Ledger& ledger, TraceWriter&) { ledger.note_idle(context); });
+    for (const auto& sampler : samplers()) sampler->wait_for_sample();
+  }
+
+  Settlement wait_for_gpu(Context* only) {
+    Settlement settlement;
+    const auto busy = books_.with([&](Ledger& ledger, TraceWriter&) {
+      settlement.since = ledger.clock();
+      return ledger.busy_contexts();
+    });
+    for (Context* context : busy) {
+      if (only != nullptr ? context != only : context->ended.load()) continue;
+      try {
+        const nvidia::ScopedContext scope(context->handle);
+        nvidia::synchronise();
+        settlement.idle.push_back(context);
+      } catch (const nvidia::Trouble& trouble) {
+        recorder_.diagnose(trouble);
+        if (trouble.diagnostic().code == "kernel_fault") settlement.faulted.push_back(context);
+        settlement.failed = settlement.failed || trouble.diagnostic().code != "kernel_fault";
+      }
+    }
+    return settlement;
+  }
+
+  // The sample that holds the end of the last kernel may not be complete yet.
+  void catch_up_with_samples() {
+    // Counted in cycles of a slow clock, a sample takes a few intervals.
+    constexpr int most_waits = 5;
+    const auto all = samplers();
+    for (int waits = 0; !all.empty(); ++waits) {
+      for (const auto& sampler : all) sampler->drain();
+      const bool behind = books_.with([](Ledger& ledger, TraceWriter&) { return ledger.awaits_samples(); });
+      if (!behind || waits == most_waits) return;
+      all.front()->wait_for_sample();
+    }
+  }
+
+  Recorder& recorder_;
+  Captures& captures_;
+  const TraceOptions options_;
+  const pid_t process_ = getpid();
+  std::atomic<bool> finished_{false};
+  TraceBooks books_;
+
+  // Locks are taken in this order: control_, preparing_, a sampler's, the books'.
+  std::mutex control_;
+  std::optional<nvidia::ActivityTrace> trace_;
+
+  std::mutex preparing_;
+  std::atomic<const Context*> last_prepared_{nullptr};
+  std::set<const Context*> prepared_;
+  std::map<int, std::shared_ptr<CurveSampler>> samplers_;
+  std::optional<Ticker> ticker_;
+};
+
+}  // namespace
+
+std::shared_ptr<Collector> make_trace_collector(Recorder& recorder, Captures& captures,
+                                                TraceOptions options) {
+  // A forked child has the collector's memory but not its threads, and could never join them.
+  return {new TraceCollector(recorder, captures, std::move(options)), [](TraceCollector* collector) {
+            if (!collector->forked()) delete collector;
+          }};
+}
+
+}  // namespace kprof::collect
