@@ -1,0 +1,54 @@
+"""Reports for the command's tests: small ones written by hand, and the corpus's launches as kprof's JSON."""
+
+import json
+
+H100 = {"index": 0, "name": "Test GPU", "compute_capability": "9.0", "sm_count": 132}
+
+
+def range_record(*path, **fields):
+    return {
+        "kind": "range",
+        "name": path[-1],
+        "path": path,
+        "device": 0,
+        "status": "ok",
+        "passes": 1,
+    } | fields
+
+
+def kernel_record(name, *path, time=1000, stream=7, **fields):
+    launch = {"stream": stream, "grid": [1024, 1, 1], "block": [256, 1, 1]}
+    record = {"kind": "kernel", "name": name, "path": path, "device": 0, "status": "ok", "launch": launch}
+    return record | {"values": {"gpu__time_duration.sum": time}} | fields
+
+
+def save_report(path, records, **fields):
+    report = {"format": "kprof", "version": 1, "devices": [H100], "records": records} | fields
+    path.write_text(json.dumps(report))
+    return path
+
+
+def save_corpus_report(path, *measured):
+    """Joins parsed files of the corpus's launches/, all from one GPU. Loading the result gives it findings."""
+    attributes = measured[0]["device"]
+    device = {
+        "index": 0,
+        "name": attributes["display_name"],
+        "compute_capability": "{compute_capability_major}.{compute_capability_minor}".format(**attributes),
+        "sm_count": attributes["multiprocessor_count"],
+    }
+    launches = [launch for file in measured for launch in file["launches"]]
+    kernels = [{key: launch[key] for key in ("mangled", "demangled", "function")} for launch in launches]
+    records = [
+        kernel_record(
+            launch["function"],
+            launch={"kernel": i, "id": i, "stream": 7, "grid": launch["grid"], "block": launch["block"]},
+            values=launch["values"],
+        )
+        for i, launch in enumerate(launches)
+    ]
+    return save_report(path, records, devices=[device], kernels=kernels, run={"mode": "kernels"})
+
+
+def read_launches(corpus, name):
+    return json.loads((corpus / "launches" / f"{name}.json").read_text())

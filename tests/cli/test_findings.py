@@ -1,0 +1,89 @@
+"""The findings for real launches, held against Nsight Compute's."""
+
+import json
+import re
+
+import pytest
+from sample_reports import read_launches, save_corpus_report
+
+BOTTLENECKS = {
+    "High Throughput": "near_peak",
+    "Small Grid": "underfilled",
+    "Latency Issue": "latency_bound",
+    "High Compute Throughput": "compute_bound",
+    "High Memory Throughput": "memory_bound",
+    "Balanced Throughput": "balanced",
+}
+
+
+def findings_of(kprof, tmp_path, measured):
+    report = json.loads(
+        kprof("show", save_corpus_report(tmp_path / "r.json", measured), "--format", "json").stdout
+    )
+    return [[finding["id"] for finding in record["findings"]] for record in report["records"]]
+
+
+def test_the_bottleneck_is_ncus_and_comes_first_wherever_ncu_names_one(kprof, corpus, tmp_path):
+    titled = 0
+    for file in sorted((corpus / "launches").glob("*.json")):
+        measured = json.loads(file.read_text())
+        for launch, found in zip(measured["launches"], findings_of(kprof, tmp_path, measured)):
+            titles = [entry["title"] for entry in launch["ncu_findings"] if entry["rule"] == "SOLBottleneck"]
+            if not titles:
+                assert not set(found) & set(BOTTLENECKS.values()), (file.name, launch["function"])
+            elif titles[0]:
+                assert found[0] == BOTTLENECKS[titles[0]], (file.name, launch["function"])
+                titled += 1
+    assert titled == 39
+
+
+def test_memory_patterns_are_blamed_only_where_ncu_blames_them(kprof, corpus, tmp_path):
+    rules = {"uncoalesced_access": "UncoalescedGlobalAccess", "bank_conflicts": "UncoalescedSharedAccess"}
+    blamed = 0
+    for file in sorted((corpus / "launches").glob("*.json")):
+        measured = json.loads(file.read_text())
+        for launch, found in zip(measured["launches"], findings_of(kprof, tmp_path, measured)):
+            for finding in set(found) & set(rules):
+                assert rules[finding] in [entry["rule"] for entry in launch["ncu_findings"]], (
+                    file.name,
+                    finding,
+                )
+                blamed += 1
+    assert blamed >= 4
+
+
+@pytest.mark.parametrize(
+    ("finding", "flawed", "mended"),
+    [
+        ("bank_conflicts", "transposeCoalesced", "transposeNoBankConflicts"),
+        ("uncoalesced_access", "addConstDouble3", "addConstDouble"),
+        ("fp64_heavy", "sobelDouble", "sobelFloat"),
+    ],
+)
+def test_a_flaw_leads_the_causes_and_is_gone_from_the_mended_twin(
+    kprof, corpus, tmp_path, finding, flawed, mended
+):
+    assert findings_of(kprof, tmp_path, read_launches(corpus, f"a4500_{flawed}"))[0][1] == finding
+    assert finding not in findings_of(kprof, tmp_path, read_launches(corpus, f"a4500_{mended}"))[0]
+
+
+def test_a_full_launch_shows_every_section_in_scaled_units(kprof, corpus, tmp_path):
+    report = save_corpus_report(tmp_path / "r.json", read_launches(corpus, "a4500_sobelDouble"))
+    text = kprof("show", report).stdout
+    titles = [
+        "Speed Of Light",
+        "Launch Statistics",
+        "Occupancy",
+        "Memory",
+        "Compute",
+        "Warp Stalls",
+        "Roofline",
+    ]
+    assert [line for line in text.splitlines() if line in titles] == titles
+    for row in (
+        r"Compute throughput +85\.2 +%",
+        r"Duration +[\d.]+ +us",
+        r"SM frequency +[\d.]+ +[GM]Hz",
+        r"Threads +1,048,576",
+    ):
+        assert re.search(row, text), row

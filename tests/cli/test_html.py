@@ -1,0 +1,133 @@
+"""`kprof show --format html`, in headless Chromium."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from sample_reports import kernel_record, range_record, read_launches, save_corpus_report, save_report
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not installed")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--host-resolver-rules=MAP * ~NOTFOUND"]
+        )
+
+
+@pytest.fixture
+def open_report(browser, kprof, tmp_path):
+    """Opens a report's page. The test fails if the page logs anything, shows a dialog or asks for a file."""
+    file = tmp_path / "report.html"
+    page = browser.new_page(viewport={"width": 1280, "height": 900})
+    page.set_default_timeout(120_000)
+    trouble = []
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", lambda error: trouble.append(str(error)))
+    page.on("dialog", lambda dialog: (trouble.append("a dialog"), dialog.dismiss()))
+    page.on("request", lambda request: request.url == file.as_uri() or trouble.append(request.url))
+
+    def open_page(report):
+        file.write_text(kprof("show", report, "--format", "html").stdout)
+        page.goto(file.as_uri())
+        return page
+
+    yield open_page
+    page.close()
+    assert trouble == []
+
+
+def names(page):
+    return page.locator("tr.record td:first-child")
+
+
+def traced(name, *path, start, end, stream=7):
+    return kernel_record(name, *path, time=end - start, stream=stream, span={"start": start, "end": end})
+
+
+def test_kernels_sort_by_value_and_a_click_selects_one(open_report, tmp_path):
+    kernels = [
+        kernel_record(name, "step", time=time)
+        for name, time in (("mid", 2000), ("long", 1e6), ("short", 900))
+    ]
+    page = open_report(save_report(tmp_path / "r.json", [*kernels, range_record("step")]))
+    expect(names(page)).to_have_text(["step", "mid", "long", "short"])
+    expect(page.locator("#details h2")).to_contain_text("step/long")
+
+    heading = page.get_by_role("button", name="kernel time")
+    heading.click()
+    expect(names(page)).to_have_text(["step/long", "step/mid", "step/short", "step"])
+    heading.click()
+    expect(names(page)).to_have_text(["step/short", "step/mid", "step/long", "step"])
+
+    names(page).first.click()
+    expect(page.locator("#details")).to_contain_text("900 ns")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("#details")).to_contain_text("2.00 µs")
+
+
+def test_a_measured_kernel_has_findings_bars_sections_and_a_roofline(open_report, corpus, tmp_path):
+    page = open_report(save_corpus_report(tmp_path / "r.json", read_launches(corpus, "a4500_sobelDouble")))
+    expect(page.locator(".findings dt").nth(1)).to_have_text("fp64_heavy")
+    line = page.locator(".line", has_text="Compute throughput")
+    assert line.locator(".bar div").bounding_box()["width"] == pytest.approx(
+        0.8525 * line.locator(".bar").bounding_box()["width"], abs=1
+    )
+    expect(page.locator(".roofline .FP64 circle")).to_be_visible()
+
+
+def test_a_hostile_name_shows_as_text(open_report, tmp_path):
+    finding = {"id": HOSTILE, "message": "<!--<script>", "advice": f"`{HOSTILE}`"}
+    record = range_record(HOSTILE, span={"start": 0, "end": 9}, findings=[finding], values={HOSTILE: 1})
+    fields = {
+        "run": {"program": HOSTILE},
+        "diagnostics": [{"code": HOSTILE, "message": HOSTILE, "fix": HOSTILE}],
+    }
+    page = open_report(save_report(tmp_path / "r.json", [record], **fields))
+    expect(names(page)).to_have_text([HOSTILE])
+    expect(page.locator("#details h2")).to_contain_text(HOSTILE)
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_the_timeline_has_streams_and_curves_that_answer_the_pointer(open_report, tmp_path):
+    records = [traced("first", start=0, end=600), traced("second", start=500, end=1000, stream=8)]
+    metric = "sm__cycles_active.avg.pct_of_peak_sustained_elapsed"
+    curves = [{"metric": metric, "device": 0, "samples": [[0, 500, 25], [500, 1000, 75]]}]
+    page = open_report(save_report(tmp_path / "r.json", records, curves=curves))
+    plot = page.locator("#timeline canvas")
+    late = plot.bounding_box()["width"] - 50
+    plot.click(position={"x": late, "y": 30})
+    expect(page.locator("#details h2")).to_contain_text("second")
+    plot.hover(position={"x": late, "y": 60})
+    expect(page.locator("#pointed")).to_have_text("sm_activity 75.0%")
+
+
+def test_a_report_with_no_records_shows_its_diagnostics(open_report, tmp_path):
+    diagnostics = [{"code": "no_gpu", "message": "There is no GPU", "fix": "Attach one"}]
+    page = open_report(save_report(tmp_path / "r.json", [], diagnostics=diagnostics))
+    expect(page.locator("#notices")).to_contain_text("Attach one")
+
+
+def test_100000_launches_can_be_scrolled_sorted_filtered_and_totalled(open_report, tmp_path):
+    records = [traced(f"k{i % 50}", start=i * 1000, end=i * 1000 + 500, stream=i % 4) for i in range(99_999)]
+    records.append(traced("last", start=99_999_000, end=99_999_100))
+    page = open_report(save_report(tmp_path / "r.json", records))
+    expect(page.locator("#count")).to_have_text("100,000 records")
+
+    page.locator("#scroller").evaluate("scroller => scroller.scrollTop = scroller.scrollHeight")
+    expect(names(page).last).to_have_text("last")
+    heading = page.get_by_role("button", name="kernel time")
+    heading.click(click_count=2)
+    expect(names(page).first).to_have_text("last")
+    assert page.evaluate("document.querySelectorAll('*').length") < 500
+
+    page.get_by_label("Filter by name").fill("k49")
+    page.get_by_label("Total by name").check()
+    expect(page.locator("tr.record td")).to_have_text(["k49", "1,999", "999.50 µs", ""])

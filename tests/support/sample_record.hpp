@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "report/model.hpp"
+
+using NamedValues = std::vector<std::pair<std::string, double>>;
+
+/// A record of one pass with these values, under exact or short names.
+inline kprof::Record::Data sample_record(kprof::Kind kind, const NamedValues& values,
+                                         kprof::report::Subject subject = {}) {
+  kprof::Record::Data record;
+  record.kind = kind;
+  record.passes = 1;
+  record.subject = std::make_shared<kprof::report::Subject>(std::move(subject));
+  record.values = kprof::report::Values(values);
+  return record;
+}

@@ -1,0 +1,63 @@
+#include "analyze/sections.hpp"
+
+#include <doctest/doctest.h>
+
+#include "analyze/roofline.hpp"
+#include "support/sample_record.hpp"
+
+namespace {
+
+std::string section_outline(kprof::Kind kind, const NamedValues& values) {
+  const auto record = sample_record(kind, values);
+  std::string outline;
+  for (const auto& section : kprof::analyze::sections_of(record, nullptr)) {
+    outline += "[" + std::string(section.title) + "]";
+    for (const auto& row : section.rows)
+      outline += " " + row.label + (row.text.empty() ? ";" : " " + row.text + ";");
+  }
+  return outline;
+}
+
+}  // namespace
+
+TEST_CASE("every value is shown once, in its section or after them") {
+  CHECK(section_outline(kprof::Kind::range, {{"gpu__time_duration.sum", 5},
+                                             {"elapsed", 5},
+                                             {"lts__t_sectors.sum", 2},
+                                             {"pcie__bytes.sum", 1}}) ==
+        "[Speed Of Light] Elapsed, with gaps;[Memory] L2 traffic;[Other Metrics] pcie__bytes.sum;");
+}
+
+TEST_CASE("a long list of other counters is only counted, but derived values stay") {
+  NamedValues values = {{"intensity", 2}};
+  for (int i = 0; i < 31; ++i) values.emplace_back("unit__counter" + std::to_string(i), i);
+  CHECK(section_outline(kprof::Kind::kernel, values) ==
+        "[Other Metrics] intensity; In the CSV and JSON only;");
+}
+
+TEST_CASE("the occupancy section names every limit that binds") {
+  const auto outline = section_outline(kprof::Kind::kernel, {{"launch__occupancy_limit_blocks", 32},
+                                                             {"launch__occupancy_limit_registers", 2},
+                                                             {"launch__occupancy_limit_shared_mem", 2},
+                                                             {"launch__occupancy_limit_warps", 8}});
+  CHECK(outline.substr(outline.find("Limited")) == "Limited by registers and shared memory;");
+}
+
+TEST_CASE("the roofline counts a fused multiply-add as two operations") {
+  const std::string op = "smsp__sass_thread_inst_executed_op_";
+  const std::string rate = "_pred_on.sum.per_cycle_elapsed";
+  const auto points = kprof::analyze::roofline_of(sample_record(
+      kprof::Kind::kernel, {{op + "fadd" + rate, 10},
+                            {op + "fmul" + rate, 20},
+                            {op + "ffma" + rate, 35},
+                            {"sm__sass_thread_inst_executed_op_ffma_pred_on.sum.peak_sustained", 1000},
+                            {"sm_clock", 1e9},
+                            {"dram_clock", 2e9},
+                            {"dram_bandwidth", 50e9},
+                            {"dram__bytes.sum.peak_sustained", 100}}));
+  REQUIRE(points.size() == 1);
+  CHECK(points[0].flops == 100e9);
+  CHECK(points[0].intensity == 2);
+  CHECK(points[0].peak_flops == 2e12);
+  CHECK(points[0].peak_bandwidth == 200e9);
+}
