@@ -1,8 +1,12 @@
+if(CUDAToolkit_VERSION_MAJOR LESS 13)
+  message(FATAL_ERROR "The simulator, on which the tests and benchmarks run, stands in for CUDA 13, but the toolkit "
+    "is ${CUDAToolkit_VERSION}. Set KPROF_BUILD_TESTS and KPROF_BUILD_BENCHMARKS to OFF, or run "
+    "`scripts/need cuda13` and then ./dev with a new build folder.")
+endif()
+
 # Only the library's speed matters, and optimising test code would triple the time it takes to build.
 set(CMAKE_CXX_FLAGS_RELEASE -O1)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/simulator/CMakeLists.txt)
-  add_subdirectory(simulator)
-endif()
+add_subdirectory(simulator)
 if(NOT KPROF_BUILD_TESTS)
   return()
 endif()
@@ -18,11 +22,26 @@ foreach(folder unit scenario gpu package docs versions)
   endif()
 endforeach()
 
-# Each pytest file is one test, named for its path and labelled with its folder.
+# Each pytest file is one test, named for its path and labelled with its folder. The files in python/ share one
+# wheel, so they are one test together.
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
-foreach(script IN LISTS scripts)
+list(FILTER scripts EXCLUDE REGEX "^python/")
+foreach(script IN LISTS scripts ITEMS python)
   string(REGEX REPLACE "/.*" "" folder ${script})
   add_test(NAME ${script} COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider tests/${script}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${script} PROPERTIES ENVIRONMENT KPROF_BUILD=${PROJECT_BINARY_DIR} LABELS ${folder})
 endforeach()
+
+# pip builds in a temporary folder. With this build's flags and layout, ccache already holds the objects.
+set(temporary /tmp)
+if(DEFINED ENV{TMPDIR})
+  set(temporary $ENV{TMPDIR})
+endif()
+set_property(TEST python APPEND PROPERTY ENVIRONMENT
+  CMAKE_ARGS=-DKPROF_WERROR=${KPROF_WERROR} CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
+  CXX=${CMAKE_CXX_COMPILER} SKBUILD_BUILD_DIR=build SKBUILD_CMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}
+  CCACHE_BASEDIR=${temporary})
+
+# The longest tests start first.
+set_tests_properties(python package/test_installed.py package/test_subproject.py PROPERTIES COST 100)

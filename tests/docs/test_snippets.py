@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 from support import cmake_cache
+from support.checkout import ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 FENCE = re.compile(r"^( *)```(\w+)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 INCLUDE = re.compile(r"^#include .*$", re.MULTILINE)
 MAIN = re.compile(r"^int main\(", re.MULTILINE)

@@ -6,9 +6,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import cmake_cache
+from support import checkout, cmake_cache
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 # With these as in the build under test, ccache already holds every object of the library.
 INHERITED = (
     "CMAKE_BUILD_TYPE",
@@ -30,19 +29,6 @@ def call(*command, cwd, **env):
     return result.stdout
 
 
-def copy_of_checkout(folder):
-    """A git repository of the working tree as it is now, committed or not."""
-    listed = call("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=CHECKOUT)
-    for name in listed.split("\0"):
-        if (CHECKOUT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, folder / name)
-    git = ("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
-    for step in (("init", "--initial-branch=main"), ("add", "."), ("commit", "--message=Copy")):
-        call(*git, *step, cwd=folder)
-    return folder
-
-
 def cmake_build(build, source, binary, *, within, **variables):
     cache = cmake_cache.read(build)
     variables = {name: cache[name] for name in INHERITED if name in cache} | variables
@@ -62,7 +48,7 @@ def build_consumer(build, folder, **variables):
 
 
 def needed_libraries(path):
-    lines = call("readelf", "--dynamic", path, cwd=CHECKOUT).splitlines()
+    lines = call("readelf", "--dynamic", path, cwd=checkout.ROOT).splitlines()
     return [line.split("[")[1].rstrip("]") for line in lines if "(NEEDED)" in line]
 
 

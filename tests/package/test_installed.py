@@ -5,7 +5,7 @@ import shutil
 import consumers
 import pytest
 from consumers import call
-from support import cmake_cache
+from support import checkout, cmake_cache
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,7 @@ def outside(tmp_path_factory):
 @pytest.fixture(scope="module")
 def prefixes(build, outside):
     """A shared and a static installation. Both have been moved, and their source and build are gone."""
-    source = consumers.copy_of_checkout(outside / "kprof")
+    source = checkout.copy_to(outside / "kprof")
     parts = {f"KPROF_BUILD_{part}": "OFF" for part in ("TESTS", "EXAMPLES", "BENCHMARKS")}
     for linkage in ("shared", "static"):
         options = {"KPROF_SHARED": linkage == "shared", "CMAKE_INSTALL_LIBDIR": "lib", **parts}
@@ -35,7 +35,7 @@ def prefix(request, prefixes):
 @pytest.fixture
 def nvcc(build, tmp_path):
     def compile_program(name, *flags):
-        source = consumers.CHECKOUT / "tests/package/consumer" / f"{name}.cu"
+        source = checkout.ROOT / "tests/package/consumer" / f"{name}.cu"
         compiler = cmake_cache.read(build)["CMAKE_CUDA_COMPILER"]
         call(compiler, "-cudart", "shared", source, "-o", name, *flags, cwd=tmp_path)
         return tmp_path / name
@@ -68,7 +68,7 @@ def test_kprof_auto_survives_a_bare_nvcc_line(prefix, nvcc, sim, tmp_path):
 
 
 def test_a_c_compiler_links_with_pkg_config(prefix, tmp_path):
-    source = consumers.CHECKOUT / "tests/package/consumer/plain.c"
+    source = checkout.ROOT / "tests/package/consumer/plain.c"
     call("cc", "-std=c99", source, *pkg_config(prefix, "--cflags", "--libs", "kprof"), cwd=tmp_path)
     printed = call("./a.out", cwd=tmp_path, LD_LIBRARY_PATH=prefix / "lib")
     assert printed.split() == pkg_config(prefix, "--modversion", "kprof")

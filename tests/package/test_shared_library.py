@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from consumers import CHECKOUT, call, needed_libraries
-from support import cmake_cache
+from consumers import call, needed_libraries
+from support import checkout, cmake_cache
 
 
 @pytest.fixture
@@ -16,13 +16,15 @@ def library(build):
 
 def exported_names(library):
     """Qualified names without parameters, such as ["kprof", "Report", "load"]."""
-    for line in call("nm", "--dynamic", "--defined-only", "--demangle", library, cwd=CHECKOUT).splitlines():
+    for line in call(
+        "nm", "--dynamic", "--defined-only", "--demangle", library, cwd=checkout.ROOT
+    ).splitlines():
         symbol = re.sub(r"^(typeinfo name|typeinfo|vtable) for ", "", line.split(" ", 2)[2])
         yield re.match(r"[\w:~]+", symbol)[0].replace("~", "").split("::")
 
 
 def test_only_what_the_public_headers_declare_is_exported(library):
-    headers = "".join(path.read_text() for path in (CHECKOUT / "include").rglob("*.h*"))
+    headers = "".join(path.read_text() for path in (checkout.ROOT / "include").rglob("*.h*"))
     code = re.sub(r"//.*|/\*(.|\n)*?\*/", "", headers)
     public = {*re.findall(r"\w+", code), "kprof_start_from_environment"}
     opaque = set(re.findall(r"struct (\w+);", code)) - set(re.findall(r"struct (\w+) \{", code))
@@ -43,6 +45,6 @@ def test_it_starts_on_a_machine_with_no_nvidia_software(build, library, file):
 
 def test_it_is_versioned_and_never_unloaded(build, library):
     major, minor, _ = cmake_cache.read(build)["CMAKE_PROJECT_VERSION"].split(".")
-    dynamic = call("readelf", "--dynamic", library, cwd=CHECKOUT)
+    dynamic = call("readelf", "--dynamic", library, cwd=checkout.ROOT)
     assert f"soname: [libkprof.so.{major}.{minor}]" in dynamic
     assert "NODELETE" in dynamic
