@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kprof/report.hpp"
+
+// Finding each baseline record's successor.
+namespace kprof::analyze {
+
+/// Points into a report, which must outlive it.
+using RecordPool = std::vector<const Record*>;
+
+/// Repeats of one range or launch. With no `current` it is missing now, and with no `base` it is new.
+struct Pairing {
+  RecordPool base;
+  RecordPool current;
+};
+
+struct PairingRules {
+  std::vector<std::pair<std::string, std::string>> renames;
+  /// One side knows nothing of ranges, so ranges and paths are left out.
+  bool launches_only = false;
+};
+
+struct Pairings {
+  std::vector<Pairing> all;               ///< In the baseline's order, with what is new at the end.
+  std::vector<std::string> idle_renames;  ///< Old names that the baseline does not have.
+};
+
+/// Ranges pair by rank, path and labels. Launches pair by their key, or failing that by less and less of it,
+/// down to the function name. Repeats are pooled, unless their instruction counts show that they did
+/// different work.
+Pairings pair_records(const Report& base, const Report& current, const PairingRules& rules);
+
+}  // namespace kprof::analyze
