@@ -1,6 +1,9 @@
 # The simulator: stand-ins for NVIDIA's libraries, all on one core. See docs/simulator.md.
 set(sim_source ${CMAKE_CURRENT_SOURCE_DIR})
 set(sim_output ${PROJECT_BINARY_DIR}/sim)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON) # most of the time goes into NVIDIA's headers
+endif()
 find_path(KPROF_SIM_CUPTI_HEADERS cupti_profiler_host.h HINTS ${CUDAToolkit_INCLUDE_DIRS}
   ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include REQUIRED)
 
@@ -20,7 +23,7 @@ function(add_simulator_library folder file_name)
   add_library(${target} SHARED ${sources})
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${file_name} SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${sim_output}
-    BUILD_RPATH_USE_ORIGIN ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+    BUILD_RPATH_USE_ORIGIN ON UNITY_BUILD_BATCH_SIZE 0
     CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN ON)
   target_compile_features(${target} PRIVATE cxx_std_17)
   target_include_directories(${target} PRIVATE ${sim_source})

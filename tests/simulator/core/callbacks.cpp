@@ -4,7 +4,6 @@
 
 namespace sim {
 
-// NOLINTNEXTLINE(performance-no-int-to-ptr): reading it must crash
 const char* const ApiCallbacks::kNoSymbol = reinterpret_cast<const char*>(uintptr_t{0x18});
 
 Subscriber& subscriber() {

@@ -34,13 +34,15 @@ struct CounterRule {
 
 namespace {
 
-constexpr double kAllOfDram = -1;  // the counter peaks when DRAM does
+// Peaks that depend on the GPU.
+constexpr double kAllOfDram = -1;
 constexpr double kAllWarpSlots = -2;
 constexpr double kEveryScheduler = -3;
+constexpr double kEveryLane = -4;
 
 // The first match wins. The imagined kernel streams memory with no conflicts, divergence, FP64 or tensor
 // work.
-constexpr std::array<CounterRule, 42> kCounterRules = {{
+constexpr std::array<CounterRule, 44> kCounterRules = {{
     {"gpu__time_duration", Quantity::elapsed_ns, 1, 1},
     {"gpu__time_active", Quantity::busy_ns, 1, 1},
     {"__cycles_elapsed", Quantity::elapsed_cycles, 1, 1},
@@ -68,8 +70,8 @@ constexpr std::array<CounterRule, 42> kCounterRules = {{
     {"gpu__compute_memory", Quantity::bytes, 1, kAllOfDram},
     {"__cycles_active", Quantity::busy_cycles, 1, 1},
     {"__warps_active", Quantity::resident_warps, 1, kAllWarpSlots},
-    {"thread_inst_executed_op", Quantity::instructions, 4, 32},
-    {"thread_inst_executed", Quantity::instructions, 32, 128},
+    {"thread_inst_executed_op", Quantity::instructions, 4, kEveryLane},
+    {"thread_inst_executed", Quantity::instructions, 32, kEveryLane},
     {"inst_executed_", Quantity::instructions, 1.0 / 256, kEveryScheduler},
     {"__inst_executed", Quantity::instructions, 1, kEveryScheduler},
     {"__inst_issued", Quantity::instructions, 1, kEveryScheduler},
@@ -82,6 +84,8 @@ constexpr std::array<CounterRule, 42> kCounterRules = {{
     {"lookup_hit", Quantity::bytes, 1.0 / 64, 2},
     {"lookup_miss", Quantity::bytes, 1.0 / 64, 2},
     {"lts__t_sectors", Quantity::bytes, 1.0 / 32, 2},
+    {"lts__throughput", Quantity::bytes, 1, 64},
+    {"l1tex__throughput", Quantity::bytes, 1, 64},
     {"lts__t_bytes", Quantity::bytes, 1, 64},
 }};
 
@@ -130,6 +134,7 @@ double peak_of(const CounterRule& rule, const Gpu& gpu, double units, double cyc
   if (rule.peak == kAllOfDram) return rule.factor * gpu.dram_bytes_per_ns() / cycles_per_ns / units;
   if (rule.peak == kAllWarpSlots) return gpu.threads_per_sm / 32.0 * gpu.sms / units;
   if (rule.peak == kEveryScheduler) return 4 * gpu.sms / units;
+  if (rule.peak == kEveryLane) return 128 * gpu.sms / units;
   return rule.peak;
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 constexpr unsigned kAllocation = kNeedsContext | kAllocates;
 
-// NOLINTNEXTLINE(performance-no-int-to-ptr): device addresses are host addresses here
+// Device addresses are host addresses here.
 void* pointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
 
 CUresult allocate_at(void** target, size_t size, MemoryKind kind) {

@@ -3,11 +3,10 @@
 #include "core/kernels.hpp"
 #include "cudart/entry.hpp"
 
-// NOLINTBEGIN(readability-identifier-naming): the header declares them only in place of the plain forms
+// The header declares them only in place of the plain forms.
 extern "C" decltype(cuLaunchKernel) cuLaunchKernel_ptsz;
 extern "C" decltype(cuLaunchKernelEx) cuLaunchKernelEx_ptsz;
 extern "C" decltype(cuLaunchCooperativeKernel) cuLaunchCooperativeKernel_ptsz;
-// NOLINTEND(readability-identifier-naming)
 
 namespace sim {
 namespace {
@@ -41,12 +40,10 @@ const char* launched_runtime_symbol(const Function& function, const void* params
                                          : *static_cast<const void* const*>(params)));
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): NVIDIA's names
 RUNTIME_ENTRY(__cudaLaunchKernel, v13000, kRuntimeLaunch, cudaLaunchKernel_v7000_params, launch_kernel_handle,
               func, gridDim, blockDim, args, sharedMem, stream)
 RUNTIME_ENTRY(__cudaLaunchKernel_ptsz, v13000, kRuntimeLaunch, cudaLaunchKernel_v7000_params,
               launch_kernel_handle, func, gridDim, blockDim, args, sharedMem, stream)
-// NOLINTEND(bugprone-reserved-identifier)
 
 RUNTIME_TWINS(cudaLaunchKernel, v7000, cudaLaunchKernel_ptsz, v7000, kRuntimeLaunch, func, gridDim, blockDim,
               args, sharedMem, stream) {

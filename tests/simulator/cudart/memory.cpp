@@ -1,10 +1,9 @@
 // Allocation, copies and memsets.
 #include "cudart/entry.hpp"
 
-// NOLINTBEGIN(readability-identifier-naming): the header declares them only in place of the plain forms
+// The header declares them only in place of the plain forms.
 extern "C" decltype(cuMemcpy) cuMemcpy_ptds;
 extern "C" decltype(cuMemsetD8) cuMemsetD8_v2_ptds;
-// NOLINTEND(readability-identifier-naming)
 
 namespace sim {
 namespace {

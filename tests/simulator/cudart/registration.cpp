@@ -37,7 +37,6 @@ CUkernel registered_kernel(const void* function) {
   return reinterpret_cast<CUkernel>(entry.kernel);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): NVIDIA's names
 extern "C" {
 
 void** __cudaRegisterFatBinary(void* /*binary*/) {
@@ -88,6 +87,5 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, 
 }
 
 }  // extern "C"
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 }  // namespace sim

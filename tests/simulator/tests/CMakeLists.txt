@@ -4,7 +4,6 @@ set(CMAKE_CUDA_FLAGS_RELEASE "")
 # Linked against NVIDIA's runtime, as a user's program is. `run` puts the simulator's in its place.
 file(GLOB sources CONFIGURE_DEPENDS client.cpp *_test.cpp *_test.cu)
 add_executable(simulator_tests ${sources})
-set_target_properties(simulator_tests PROPERTIES UNITY_BUILD ON)
 target_link_libraries(simulator_tests PRIVATE kprof_test_main kprof_nvidia_headers Threads::Threads
   kprof_simulator_control kprof_simulator_cuda kprof_simulator_cupti kprof_simulator_checkpoint)
 target_compile_definitions(simulator_tests PRIVATE SIMULATED_NVPERF="$<TARGET_FILE:kprof_simulator_nvperf>")
