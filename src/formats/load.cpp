@@ -1,12 +1,14 @@
 #include <fcntl.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <system_error>
-#include <tuple>
 
 #include "analyze/findings.hpp"
 #include "formats/encoding.hpp"
-// NCU#include "formats/ncu_csv.hpp"
+#include "formats/ncu_csv.hpp"
 #include "report/journal.hpp"
 #include "report/limits.hpp"
 #include "report/output_path.hpp"
@@ -48,7 +50,7 @@ report::Reading read_utf8(report::Input& input) {
     throw Error("it is not text, so neither a kprof report nor a CSV export of Nsight Compute");
   const std::string whole = read_whole(input);
   if (text::trim(whole).empty()) throw Error("it is empty");
-  throw Error("it is not a kprof report");  // NCU
+  return {formats::read_ncu_csv(whole), {}};
 }
 
 report::Reading read_any(report::Input& input) {
@@ -80,14 +82,16 @@ report::Reading read_file(const report::Descriptor& file, const std::string& pat
   }
 }
 
-// Shorter than its first line, a journal is only a lock.
 bool journal_is_newer(const report::Descriptor& journal, const report::Descriptor& file) {
-  constexpr off_t first_line = 51;
-  const auto changed = [](const struct stat& status) {
-    return std::tuple(status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  // Without a whole first line it is only a lock.
+  std::array<char, 256> start{};
+  if (pread(journal.number(), start.data(), start.size(), 0) <= 0) return false;
+  if (std::find(start.begin(), start.end(), '\n') == start.end()) return false;
+  const auto changed = [](const report::Descriptor& of) {
+    const timespec time = of.status().st_mtim;
+    return std::pair(time.tv_sec, time.tv_nsec);
   };
-  const struct stat status = journal.status();
-  return S_ISREG(status.st_mode) && status.st_size >= first_line && changed(status) >= changed(file.status());
+  return changed(journal) >= changed(file);
 }
 
 // Nothing, and errno, if there is neither a file nor a journal.

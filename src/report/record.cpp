@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "metrics/sets.hpp"
 #include "report/model.hpp"
+#include "report/read_log.hpp"
 #include "report/short_names.hpp"
 #include "text/strings.hpp"
 #include "text/suggest.hpp"
@@ -49,9 +51,13 @@ std::string why_no_value(const Record& record, std::string_view metric) {
   const std::string start = text::quote(record.full_name()) + " has no value for " + text::quote(metric);
   if (!record.data().usable()) return start + ": " + status_and_reason(record);
   const std::string lacking = record.status() == Status::ok ? "" : "; " + status_and_reason(record);
-  auto names = report::short_names();
-  for (auto& value : record.values()) names.push_back(std::move(value.first));
+  if (const auto set = metrics::set_collecting(metric); !set.empty()) {
+    return start + lacking + "; the set " + text::quote(set) +
+           " collects it: give that to Options::metrics or KPROF_METRICS";
+  }
   if (report::find_short_name(metric) == nullptr && report::short_name_of(metric) == nullptr) {
+    auto names = report::short_names();
+    for (auto& value : record.values()) names.push_back(std::move(value.first));
     if (const auto slip = text::did_you_mean(metric, names); !slip.empty()) return start + lacking + slip;
   }
   return start + lacking + "; to collect it, add it to Options::metrics or KPROF_METRICS";
@@ -77,6 +83,7 @@ double Record::operator[](std::string_view metric) const {
 }
 
 std::optional<double> Record::get(std::string_view metric) const {
+  report::note_read(*this, metric);
   return data_->usable() ? data_->find(metric) : std::nullopt;
 }
 

@@ -1,0 +1,68 @@
+#include "sample.hpp"
+
+using namespace sample;
+
+namespace {
+
+Report of_rank(std::optional<int> rank, const std::string& name,
+               const std::function<void(Report::Data&)>& change = {}) {
+  auto data = std::make_shared<Report::Data>();
+  data->run.rank = rank;
+  data->devices.emplace_back().name = "GPU of " + name;
+  auto one = range({name});
+  one.device = 0;
+  data->records.push_back(record(one));
+  if (change) change(*data);
+  return Report(data);
+}
+
+}  // namespace
+
+TEST_CASE("merged records are in rank order, with new ids and their own devices") {
+  const Report merged =
+      Report::parse(json_of(Report::merge({of_rank(2, "c"), of_rank({}, "b"), of_rank(0, "a")})));
+  CHECK(names(merged) == "a b c");
+  CHECK_FALSE(merged.run().rank);
+  for (int i = 0; i < 3; ++i) {
+    const Record& one = merged.records().at(i);
+    CHECK(one.id() == i);
+    CHECK(one.rank() == i);
+    CHECK(merged.data().device_of(one.data())->name == "GPU of " + one.name());
+  }
+}
+
+TEST_CASE("a merged report can be merged again") {
+  const Report merged = Report::merge({Report::merge({of_rank(0, "a"), of_rank(2, "c")}), of_rank(1, "b")});
+  CHECK(merged.at("c").rank() == 2);
+  CHECK(merged.at("b").rank() == 1);
+}
+
+TEST_CASE("what only some ranks have is marked as theirs") {
+  const Report first = of_rank(0, "a", [](Report::Data& data) {
+    data.run.labels = {{"job", 7}, {"shard", "x"}};
+    data.diagnostics = {{"all", "everywhere", ""}};
+  });
+  const Report second = of_rank(1, "b", [](Report::Data& data) {
+    data.run.labels = {{"job", 7}, {"shard", "y"}};
+    data.run.complete = false;
+    data.diagnostics = {{"all", "everywhere", ""}, {"one", "only here", ""}};
+    data.curves.push_back({"sm_activity", 0, {}, {}});
+  });
+  const Report merged = Report::merge({first, second});
+  CHECK(merged.run().labels == Labels{{"job", 7}});
+  CHECK(merged.at("b").labels() == Labels{{"shard", "y"}});
+  CHECK_FALSE(merged.run().complete);
+  CHECK(merged.curves().at(0).rank == 1);
+  REQUIRE(merged.diagnostics().size() == 2);
+  CHECK(merged.diagnostics()[0].message == "everywhere");
+  CHECK(merged.diagnostics()[1].message == "rank 1: only here");
+}
+
+TEST_CASE("reports that are not of one job do not merge") {
+  CHECK_ERROR(Report::merge({of_rank(0, "a"), of_rank(1, "b"), of_rank(1, "c")}),
+              "reports 2 and 3 both hold rank 1");
+  const Report timeline = of_rank(1, "b", [](Report::Data& data) { data.run.mode = Mode::timeline; });
+  CHECK_ERROR(Report::merge({of_rank(0, "a"), timeline}),
+              "rank 0 ran in ranges mode and rank 1 in timeline mode");
+  CHECK_ERROR(Report::merge({}), "no reports");
+}
