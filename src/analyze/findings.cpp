@@ -26,11 +26,15 @@ std::optional<double> if_positive(std::optional<double> value) {
   return value && *value > 0 ? value : std::nullopt;
 }
 
+// NCCL keeps to a few SMs on purpose, so advice on its grid would be wrong.
+bool is_collective(const std::string& function) { return text::starts_with(function, "nccl"); }
+
 // In `kernels` and `timeline` modes each launch has a record of its own to say these things.
 const KernelCount* only_kernel(const Record::Data& range) {
   const bool counted_whole = range.passes > 0 && range.replay != Replay::kernel;
   if (!counted_whole || !range.detail || range.detail->kernels.size() != 1) return nullptr;
   const KernelCount& kernel = range.detail->kernels.front();
+  if (kernel.kernel && is_collective(kernel.kernel->function)) return nullptr;
   return kernel.count == range.detail->launches ? &kernel : nullptr;
 }
 
@@ -38,6 +42,7 @@ Evidence gather_evidence(const Record::Data& record, const Device* device) {
   Evidence evidence{record, {}, {}, {}, {}, {}};
   if (device != nullptr) evidence.sms = if_positive(device->sm_count);
   if (record.kind == Kind::kernel) {
+    if (is_collective(record.subject->name)) return evidence;
     if (!evidence.sms) evidence.sms = if_positive(record.find("launch__sm_count"));
     evidence.grid = if_positive(record.find("launch__grid_size"));
     evidence.block = if_positive(record.find("launch__block_size"));

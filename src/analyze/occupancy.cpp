@@ -102,7 +102,7 @@ Record occupancy(const Device& device, const OccupancyQuery& query) {
   launch.dynamic_shared_memory = query.shared_memory;
 
   auto subject = std::make_shared<report::Subject>();
-  subject->name = "kernel";
+  subject->name = "a launch on " + device.name;
   subject->kernel = std::make_shared<Kernel>(Kernel{subject->name, subject->name, subject->name});
   subject->grid = launch.grid;
   subject->block = launch.block;

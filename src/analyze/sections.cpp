@@ -58,8 +58,10 @@ bool says_nothing_new(const Record::Data& record, std::string_view metric, doubl
   return restates && record.find("gpu__time_duration.sum") == value;
 }
 
-void add_lines(std::vector<Section>& sections, const Record::Data& record, Reading& read) {
-  for (const Line& line : line_table) {
+void add_lines(std::vector<Section>& sections, const std::vector<const Line*>& lines,
+               const Record::Data& record, Reading& read) {
+  for (const Line* entry : lines) {
+    const Line& line = *entry;
     const auto value = read(line.input);
     if (!value || says_nothing_new(record, line.input.name, *value)) continue;
     if (line.divisor.name.empty()) {
@@ -138,13 +140,29 @@ void add_other_values(std::vector<Section>& sections, const Record::Data& record
 
 }  // namespace
 
-std::vector<Section> sections_of(const Record::Data& record, const Report::Data* report) {
+const std::vector<const Line*>& Sections::lines_for(const Record::Data& record) {
+  const report::Columns* values = record.values.columns().get();
+  const report::Columns* facts = record.subject->facts.columns().get();
+  const auto [entry, is_new] = lines_.try_emplace({values, facts});
+  if (!is_new) return entry->second;
+  const auto listed = [&](std::string_view name) {
+    const bool found = (values != nullptr && values->find(name)) || (facts != nullptr && facts->find(name));
+    return found ? std::optional(0.0) : std::nullopt;
+  };
+  for (const Line& line : line_table) {
+    if (report::find_value(line.input.name, listed) || listed(line.input.fallback))
+      entry->second.push_back(&line);
+  }
+  return entry->second;
+}
+
+std::vector<Section> Sections::of(const Record::Data& record) {
   std::vector<Section> sections;
   Reading read(record);
-  add_lines(sections, record, read);
+  add_lines(sections, lines_for(record), record, read);
   add_stalls(sections, read);
   add_roofline(sections, record, read);
-  add_other_values(sections, record, read, report);
+  add_other_values(sections, record, read, report_);
   return sections;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,9 +26,24 @@ struct Section {
   std::vector<Row> rows;
 };
 
-/// The sections that have anything to show, then the values that none of them showed. They refer to the
-/// record and to `report`, which gives those values their units and may be null.
-std::vector<Section> sections_of(const Record::Data& record, const Report::Data* report);
+struct Line;
+
+/// Lays records out in sections. The records must outlive it and its results.
+class Sections {
+ public:
+  /// `report` gives other metrics their units, and may be null.
+  explicit Sections(const Report::Data* report) : report_(report) {}
+
+  /// The sections that have anything to show, then the values that none of them showed.
+  std::vector<Section> of(const Record::Data& record);
+
+ private:
+  const std::vector<const Line*>& lines_for(const Record::Data& record);
+
+  const Report::Data* report_;
+  // The lines that records with these values and facts can fill. Most of a timeline's records fill few.
+  std::map<std::pair<const report::Columns*, const report::Columns*>, std::vector<const Line*>> lines_;
+};
 
 /// Every counter that a rule or a section reads.
 std::vector<Input> counters_read();

@@ -69,25 +69,41 @@ bool name_by_template_arguments(const Namesakes& group) {
   return true;
 }
 
+// The members of a group whose names hold each word, in ascending order.
+using WordHolders = std::map<std::string_view, std::vector<std::size_t>>;
+
+// The rarest first, and after it only words that rule out more namesakes.
+std::vector<std::string> telling_words(const Kernel& kernel, const WordHolders& holders,
+                                       std::size_t group_size) {
+  auto words = distinct_words(kernel.demangled);
+  std::stable_sort(words.begin(), words.end(),
+                   [&](auto a, auto b) { return holders.at(a).size() < holders.at(b).size(); });
+  std::vector<std::string> telling;
+  std::vector<std::size_t> alike;
+  for (const auto word : words) {
+    const auto& others = holders.at(word);
+    if (others.size() == group_size || alike.size() == 1 || telling.size() == most_telling_words) break;
+    const auto before = alike.size();
+    const auto lacks_it = [&](std::size_t member) {
+      return !std::binary_search(others.begin(), others.end(), member);
+    };
+    alike.erase(std::remove_if(alike.begin(), alike.end(), lacks_it), alike.end());
+    if (telling.empty()) alike = others;
+    if (alike.size() != before) telling.emplace_back(word);
+  }
+  return telling;
+}
+
 // Library kernels have pages of template arguments, of which a few words say what the kernel does.
 void name_by_rarest_words(const Namesakes& group) {
-  std::map<std::string_view, std::size_t> holders;
-  for (const auto* entry : group) {
-    for (const auto word : distinct_words(entry->kernel->demangled)) ++holders[word];
+  WordHolders holders;
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    for (const auto word : distinct_words(group[i]->kernel->demangled)) holders[word].push_back(i);
   }
   for (auto* entry : group) {
-    auto words = distinct_words(entry->kernel->demangled);
-    std::stable_sort(words.begin(), words.end(), [&](auto a, auto b) { return holders[a] < holders[b]; });
-    std::vector<std::string> telling;
-    std::size_t length = entry->name.size() + 2;
-    for (const auto word : words) {
-      length += word.size() + 1;
-      if (holders[word] == group.size() || telling.size() == most_telling_words) break;
-      if (!telling.empty() && length > longest_display_name) break;
-      telling.emplace_back(word);
-    }
-    if (!telling.empty())
-      entry->name += "[" + text::shortened(text::join(telling, ","), longest_display_name / 2) + "]";
+    const auto words = text::join(telling_words(*entry->kernel, holders, group.size()), ",");
+    const auto room = longest_display_name + 12 - text::width(entry->name);
+    if (!words.empty()) entry->name += "[" + text::shortened(words, room) + "]";
   }
 }
 

@@ -21,7 +21,7 @@
 namespace kprof::formats {
 namespace {
 
-constexpr std::size_t most_page_figures = 8;
+constexpr std::size_t most_page_figures = 6;
 constexpr double most_curve_points = 2000;
 
 // With no `<` in it, nothing can end the script element that holds it.
@@ -76,7 +76,10 @@ class PagePool {
 class PageRecords {
  public:
   explicit PageRecords(const Report& report)
-      : report_(report), names_(report), figures_(key_figures(report, most_page_figures)) {}
+      : report_(report),
+        names_(report),
+        figures_(key_figures(report, most_page_figures)),
+        sections_(&report.data()) {}
 
   void write(std::ostream& out) {
     out << "\"columns\":" << page_list(figures_, [](auto& figure) {
@@ -125,13 +128,12 @@ class PageRecords {
   }
 
   std::string sections_json(const Record& record) {
-    return page_list(analyze::sections_of(record.data(), &report_.data()),
-                     [&](const analyze::Section& section) {
-                       const auto values = page_list(section.rows, [](auto& row) {
-                         return row.text.empty() ? page_number(row.value) : page_string(row.text);
-                       });
-                       return pool_.refer(page_list({layout_of(section), values}));
-                     });
+    return page_list(sections_.of(record.data()), [&](const analyze::Section& section) {
+      const auto values = page_list(section.rows, [](auto& row) {
+        return row.text.empty() ? page_number(row.value) : page_string(row.text);
+      });
+      return pool_.refer(page_list({layout_of(section), values}));
+    });
   }
 
   // The title, labels and units, without the values.
@@ -156,6 +158,7 @@ class PageRecords {
   const Report& report_;
   DisplayNames names_;
   std::vector<KeyFigure> figures_;
+  analyze::Sections sections_;
   PagePool pool_;
   std::unordered_map<std::string, std::string> layouts_;
 };

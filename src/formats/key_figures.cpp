@@ -46,7 +46,7 @@ std::vector<KeyFigure> figures_asked_for(const Report& report) {
     return record.passes() > 0 && record.data().usable();
   });
   if (counted == records.end()) return {};
-  const auto sections = analyze::sections_of(counted->data(), &report.data());
+  const auto sections = analyze::Sections(&report.data()).of(counted->data());
   if (sections.empty() || sections.back().title != analyze::other_metrics ||
       sections.back().rows.size() > most)
     return {};
@@ -105,6 +105,12 @@ std::string launches_text(const Record& record) {
   const auto count = [](std::uint64_t launches) { return text::quantity(static_cast<double>(launches)); };
   if (record.selected_launches() == record.launches()) return count(record.launches());
   return count(record.selected_launches()) + " of " + count(record.launches());
+}
+
+std::string leading_findings(const Record& record) {
+  const auto& findings = record.findings();
+  if (findings.empty()) return {};
+  return findings.size() == 1 ? findings[0].id : findings[0].id + ", " + findings[1].id;
 }
 
 std::string shape_text(Dim3 shape) {

@@ -29,6 +29,8 @@ std::vector<KeyFigure> key_figures(const Report& report, std::size_t most);
 
 /// `3`, or `2 of 5` where a range's values cover only some of its launches. Empty for a launch.
 std::string launches_text(const Record& record);
+/// The first two ids: as a rule, the bottleneck and its likeliest cause.
+std::string leading_findings(const Record& record);
 /// `256x256`. Empty if it is not known.
 std::string shape_text(Dim3 shape);
 

@@ -88,16 +88,15 @@ void write_groups(Document& document, const std::vector<RecordGroup>& groups, co
                      {"min", right},
                      {"max", right},
                      {"kernel time", right},
-                     {"finding"}});
+                     {"findings"}});
   for (std::size_t i = 0; i < std::min(groups.size(), most_groups_listed); ++i) {
     const auto& group = groups[i];
     const auto& time = by_elapsed ? group.elapsed : group.kernel_time;
-    const auto& findings = group.longest->findings();
     table.add({group.name, text::quantity(static_cast<double>(group.count)), time.show(time.total),
                kernels && all_kernels > 0 ? text::quantity(100 * time.total / all_kernels, "%") : "",
                time.show(time.mean()), time.show(time.least), time.show(time.most),
                by_elapsed ? group.kernel_time.show(group.kernel_time.total) : "",
-               findings.empty() ? "" : findings.front().id});
+               leading_findings(*group.longest)});
   }
   if (groups.size() > most_groups_listed)
     table.add({"and " + std::to_string(groups.size() - most_groups_listed) + " more"});

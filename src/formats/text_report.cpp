@@ -17,7 +17,7 @@ namespace kprof::formats {
 namespace {
 
 constexpr std::size_t most_records_in_full = 20;
-constexpr std::size_t most_table_figures = 6;
+constexpr std::size_t most_table_figures = 5;
 constexpr std::size_t most_reasons_listed = 10;
 constexpr std::size_t widest_table_name = 100;
 
@@ -28,7 +28,7 @@ text::Table record_table(const Report& report, const std::vector<TreeRow>& rows,
   std::vector<text::Table::Column> columns = {
       {"name"}, {"where"}, {"launches", right}, {"grid", right}, {"block", right}};
   for (const auto& figure : figures) columns.push_back({figure.title, right});
-  columns.insert(columns.end(), {{"status"}, {"finding"}});
+  columns.insert(columns.end(), {{"status"}, {"findings"}});
 
   text::Table table(columns);
   for (const auto& row : rows) {
@@ -44,7 +44,7 @@ text::Table record_table(const Report& report, const std::vector<TreeRow>& rows,
       cells.push_back(value ? text::quantity(*value, figure.unit) : "");
     }
     cells.emplace_back(record.status() == Status::ok ? "" : to_string(record.status()));
-    if (!record.findings().empty()) cells.push_back(record.findings().front().id);
+    cells.push_back(leading_findings(record));
     table.add(std::move(cells));
   }
   return table;
@@ -75,7 +75,7 @@ void write_reasons(Document& document, const Report& report, const DisplayNames&
 void write_sections(Document& document, const Record& record, const Report::Data* report) {
   // Padding the labels lines the sections up with one another.
   const std::size_t label_width = document.is_markdown() ? 0 : 36;
-  for (const auto& section : analyze::sections_of(record.data(), report)) {
+  for (const auto& section : analyze::Sections(report).of(record.data())) {
     text::Table table({{}, {"", text::Table::right}, {}});
     for (const auto& row : section.rows) {
       auto label = row.label;

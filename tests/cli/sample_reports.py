@@ -29,7 +29,7 @@ def save_report(path, records, **fields):
 
 
 def save_corpus_report(path, *measured):
-    """Joins parsed files of the corpus's launches/, all from one GPU. Loading the result gives it findings."""
+    """Joins parsed files of the corpus's launches/, all from one GPU. Loading it adds the findings."""
     attributes = measured[0]["device"]
     device = {
         "index": 0,

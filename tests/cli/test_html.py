@@ -120,6 +120,7 @@ def test_100000_launches_can_be_scrolled_sorted_filtered_and_totalled(open_repor
     records.append(traced("last", start=99_999_000, end=99_999_100))
     page = open_report(save_report(tmp_path / "r.json", records))
     expect(page.locator("#count")).to_have_text("100,000 records")
+    page.get_by_label("Total by name").uncheck()
 
     page.locator("#scroller").evaluate("scroller => scroller.scrollTop = scroller.scrollHeight")
     expect(names(page).last).to_have_text("last")

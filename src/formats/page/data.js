@@ -20,10 +20,10 @@ function sectionsOf(record) {
   });
 }
 
-// A status that is not `ok`, or else the first finding.
+// A status that is not `ok`, or else the first two findings.
 function verdictOf(record) {
   if (record.status) return record.status.split(":")[0];
-  return record.findings.length > 0 ? pooled(record.findings[0])[0] : "";
+  return record.findings.slice(0, 2).map((finding) => pooled(finding)[0]).join(", ");
 }
 
 // A record's first time: `elapsed` for a range, `kernel time` for a kernel.

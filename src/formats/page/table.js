@@ -2,6 +2,7 @@
 
 const rowHeight = 28;
 const rowsDrawn = 24;
+const mostRecordsListed = 500; // A longer report opens on its totals.
 
 // One row for all records of a name. It stands for the longest of them.
 function totalsByName(members) {
@@ -34,7 +35,7 @@ function tableColumns(grouped) {
     if (grouped && !adds) return;
     columns.push({ title, style: "figure", key: (row) => row.figures[i], text: (row) => quantity(row.figures[i], unit) });
   });
-  columns.push({ title: "finding", style: "verdict", key: (row) => verdictOf(row.longest ?? row) || null });
+  columns.push({ title: "findings", style: "verdict", key: (row) => verdictOf(row.longest ?? row) || null });
   return columns;
 }
 
@@ -56,6 +57,7 @@ class RecordTable {
     this.scroller.addEventListener("keydown", (event) => this.step(event));
     byId("search").addEventListener("input", () => this.arrange());
     byId("group").addEventListener("change", () => this.reset());
+    byId("group").checked = records.length > mostRecordsListed;
     this.reset();
   }
 
@@ -67,6 +69,7 @@ class RecordTable {
       column.heading.addEventListener("click", () => this.sortBy(column));
       return column.heading;
     });
+    this.scroller.style.setProperty("--figures", this.columns.length - 2);
     this.scroller.querySelector("thead tr").replaceChildren(...headings);
     this.arrange();
   }
@@ -125,19 +128,24 @@ class RecordTable {
     this.onSelect(this.selected, row.count > 1 ? `the longest of ${quantity(row.count, "")}` : "");
   }
 
-  // Selects a row and scrolls it into view, if the table has it.
-  reveal(row) {
-    const top = this.rows.indexOf(row) * rowHeight;
+  positionOf(record) {
+    return this.rows.findIndex((row) => (row.longest ?? row) === record);
+  }
+
+  // Selects a record, and scrolls to its row if the table has one.
+  reveal(record) {
+    const position = this.positionOf(record);
+    const top = position * rowHeight;
     const lowest = top + 2 * rowHeight - this.scroller.clientHeight;
     if (top >= 0) this.scroller.scrollTop = Math.min(top, Math.max(this.scroller.scrollTop, lowest));
-    this.select(row);
+    this.select(this.rows[position] ?? record);
   }
 
   step(event) {
     const move = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10 }[event.key];
     if (!move || this.rows.length === 0) return;
     event.preventDefault();
-    const now = this.rows.findIndex((row) => (row.longest ?? row) === this.selected);
-    this.reveal(this.rows[Math.max(0, Math.min(this.rows.length - 1, now + move))]);
+    const row = this.rows[Math.max(0, Math.min(this.rows.length - 1, this.positionOf(this.selected) + move))];
+    this.reveal(row.longest ?? row);
   }
 }

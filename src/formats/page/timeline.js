@@ -34,7 +34,7 @@ class Timeline {
     const lanes = timelineLanes();
     this.lanes = lanes.slice(0, mostLanes);
     this.hint = lanes.length > mostLanes ? `the first ${mostLanes} of ${lanes.length} lanes; ` : "";
-    this.hint += "to zoom, open kprof show --format trace in Perfetto";
+    this.hint += "click to select; to zoom, export with --format trace and open it in Perfetto";
     this.measure();
     if (!(this.end > this.start)) return;
 

@@ -119,6 +119,12 @@ TEST_CASE("the grid is held against one and two blocks for each SM") {
             .empty());
 }
 
+TEST_CASE("NCCL is not told to use more SMs") {
+  kprof::report::Subject subject;
+  subject.name = "ncclDevKernel_AllReduce_Sum_f32_RING_LL";
+  CHECK(finding_ids(sample_record(Kind::kernel, {{"launch__grid_size", 16}}, subject)).empty());
+}
+
 TEST_CASE("a tail counts when it leaves a fifth of all block slots empty") {
   const auto at = [](double waves) { return kernel_findings({{"launch__waves_per_multiprocessor", waves}}); };
   CHECK(at(1.1) == "tail_effect");

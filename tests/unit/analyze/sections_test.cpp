@@ -10,7 +10,7 @@ namespace {
 std::string section_outline(kprof::Kind kind, const NamedValues& values) {
   const auto record = sample_record(kind, values);
   std::string outline;
-  for (const auto& section : kprof::analyze::sections_of(record, nullptr)) {
+  for (const auto& section : kprof::analyze::Sections(nullptr).of(record)) {
     outline += "[" + std::string(section.title) + "]";
     for (const auto& row : section.rows)
       outline += " " + row.label + (row.text.empty() ? ";" : " " + row.text + ";");
