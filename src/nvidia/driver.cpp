@@ -77,20 +77,13 @@ ContextHandle current_context() {
   return context;
 }
 
-bool is_alive(ContextHandle context) {
-  unsigned int version = 0;
-  const auto& get_version = KPROF_DRIVER(cuCtxGetApiVersion);
-  const CUresult result = get_version.raw(context, &version);
-  if (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_CONTEXT_IS_DESTROYED) return false;
-  get_version.check(result);
-  return true;
-}
-
-int device_of(ContextHandle context) {
-  // A CUdevice is its ordinal, as CUDA_VISIBLE_DEVICES numbers them.
+std::optional<int> device_of(ContextHandle context) {
   const ScopedContext scope(context);
-  CUdevice device = 0;
-  KPROF_DRIVER(cuCtxGetDevice)(&device);
+  CUdevice device = 0;  // its ordinal, as CUDA_VISIBLE_DEVICES numbers them
+  const auto& get_device = KPROF_DRIVER(cuCtxGetDevice);
+  const CUresult result = get_device.raw(&device);
+  if (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_CONTEXT_IS_DESTROYED) return std::nullopt;
+  get_device.check(result);
   return device;
 }
 

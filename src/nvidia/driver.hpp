@@ -23,9 +23,8 @@ std::string device_uuid(int index);
 
 /// Null if this thread has none, or CUDA is not initialised.
 ContextHandle current_context();
-/// After cudaDeviceReset the primary context stays current, though it is gone until the next runtime call.
-bool is_alive(ContextHandle context);
-int device_of(ContextHandle context);
+/// Nothing if the context is gone: after cudaDeviceReset the primary context stays current all the same.
+std::optional<int> device_of(ContextHandle context);
 /// The id that activity records give a stream.
 std::uint32_t stream_id(ContextHandle context, void* stream, bool per_thread);
 /// Waits for the current context's work.

@@ -45,7 +45,7 @@ class Listener {
 
   virtual void capture_begins(ContextHandle context, Stream stream) noexcept = 0;
   /// Also where the capture failed to begin.
-  virtual void capture_ends(Stream stream, bool failed_to_begin) noexcept = 0;
+  virtual void capture_ends(Stream stream) noexcept = 0;
   virtual void event_recorded(void* event, Stream stream) noexcept = 0;
   virtual void stream_waits(Stream stream, void* event) noexcept = 0;
 
@@ -53,9 +53,12 @@ class Listener {
   virtual void window_opens() noexcept = 0;
   virtual void window_closes() noexcept = 0;
 
+  /// A call that destroys or resets a context has begun. This is the last moment to synchronise.
+  virtual void context_may_end() noexcept = 0;
+  virtual void context_begins(ContextHandle context) noexcept = 0;
   virtual void context_ends(ContextHandle context) noexcept = 0;
-  /// The driver may hold locks here, so it must not wait.
-  virtual void kernels_unload() noexcept = 0;
+  /// Kernel or stream handles are about to be free for reuse. The driver may hold locks, so it must not wait.
+  virtual void handles_die() noexcept = 0;
 
  protected:
   ~Listener() = default;
@@ -71,11 +74,11 @@ class Subscriber {
   Subscriber(const Subscriber&) = delete;
   Subscriber& operator=(const Subscriber&) = delete;
 
+  /// As the destructor, but a failure is thrown.
+  void unsubscribe();
+
  private:
   CUpti_Subscriber_st* handle_ = nullptr;
 };
-
-/// Turns one of CUPTI's callbacks into a call of the Listener that `listener` points to.
-void dispatch_callback(void* listener, int domain, std::uint32_t id, const void* data) noexcept;
 
 }  // namespace kprof::nvidia

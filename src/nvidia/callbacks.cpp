@@ -1,0 +1,190 @@
+#include "nvidia/callbacks.hpp"
+
+#include <cuda.h>
+#include <cupti_callbacks.h>
+#include <cupti_driver_cbid.h>
+#include <cupti_runtime_cbid.h>
+
+#include <array>
+
+#include "nvidia/launch_arguments.hpp"
+
+namespace kprof::nvidia {
+namespace {
+
+enum class Meaning : std::uint8_t {
+  none,
+  kernel,
+  graph,
+  copy,
+  memset,
+  begin_capture,
+  end_capture,
+  record_event,
+  wait_for_event,
+  open_window,
+  close_window,
+  end_context,
+  unload,
+};
+
+struct Hook {
+  Meaning meaning = Meaning::none;
+  bool per_thread = false;  // a _ptsz entry point, where the null stream is the thread's own
+};
+
+constexpr std::uint32_t first_id_after_12_6 = 759;
+using DriverHooks = std::array<Hook, 800>;
+
+// Runtime launches arrive in the driver's domain too, and Triton bypasses the runtime.
+constexpr DriverHooks driver_hooks = [] {
+  DriverHooks hooks{};
+#define KPROF_HOOK(call, meaning) hooks[CUPTI_DRIVER_TRACE_CBID_##call] = {Meaning::meaning, false}
+#define KPROF_HOOK_BOTH(call, meaning) \
+  KPROF_HOOK(call, meaning), hooks[CUPTI_DRIVER_TRACE_CBID_##call##_ptsz] = {Meaning::meaning, true}
+  KPROF_HOOK_BOTH(cuLaunchKernel, kernel);
+  KPROF_HOOK_BOTH(cuLaunchKernelEx, kernel);
+  KPROF_HOOK_BOTH(cuLaunchCooperativeKernel, kernel);
+  KPROF_HOOK(cuLaunchCooperativeKernelMultiDevice, kernel);
+  KPROF_HOOK(cuLaunch, kernel);
+  KPROF_HOOK(cuLaunchGrid, kernel);
+  KPROF_HOOK(cuLaunchGridAsync, kernel);
+  KPROF_HOOK_BOTH(cuGraphLaunch, graph);
+  KPROF_HOOK_BOTH(cuStreamBeginCapture, begin_capture);
+  KPROF_HOOK_BOTH(cuStreamBeginCapture_v2, begin_capture);
+  KPROF_HOOK_BOTH(cuStreamBeginCaptureToGraph, begin_capture);
+  KPROF_HOOK_BOTH(cuStreamEndCapture, end_capture);
+  KPROF_HOOK_BOTH(cuEventRecord, record_event);
+  KPROF_HOOK_BOTH(cuEventRecordWithFlags, record_event);
+  KPROF_HOOK_BOTH(cuStreamWaitEvent, wait_for_event);
+  KPROF_HOOK(cuProfilerStart, open_window);
+  KPROF_HOOK(cuProfilerStop, close_window);
+  KPROF_HOOK(cuCtxDestroy_v2, end_context);
+  KPROF_HOOK(cuDevicePrimaryCtxReset, end_context);
+  KPROF_HOOK(cuDevicePrimaryCtxReset_v2, end_context);
+  KPROF_HOOK(cuModuleUnload, unload);
+  KPROF_HOOK(cuLibraryUnload, unload);
+#undef KPROF_HOOK
+#undef KPROF_HOOK_BOTH
+
+  // Every cuMemcpy* and cuMemset* since CUDA 3.2, by number: ids never change, and older headers lack the
+  // last.
+  const auto hook_all = [&hooks](std::uint32_t first, std::uint32_t last, std::uint32_t step,
+                                 Meaning meaning) {
+    for (std::uint32_t id = first; id <= last; id += step) hooks[id] = {meaning, false};
+  };
+  hook_all(276, 293, 1, Meaning::copy);
+  hook_all(305, 306, 1, Meaning::copy);
+  hook_all(318, 321, 1, Meaning::copy);
+  hook_all(397, 410, 1, Meaning::copy);
+  hook_all(418, 427, 1, Meaning::copy);
+  hook_all(776, 779, 1, Meaning::copy);
+  hook_all(796, 799, 1, Meaning::copy);
+  hook_all(216, 226, 2, Meaning::memset);
+  hook_all(249, 254, 1, Meaning::memset);
+  hook_all(411, 416, 1, Meaning::memset);
+  hook_all(428, 433, 1, Meaning::memset);
+  return hooks;
+}();
+
+// Without a context, the runtime's profiler calls never reach the driver.
+constexpr std::array<std::pair<std::uint32_t, Meaning>, 3> runtime_hooks{{
+    {CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000, Meaning::open_window},
+    {CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000, Meaning::close_window},
+    {CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020, Meaning::end_context},
+}};
+
+constexpr std::array<std::uint32_t, 4> resource_hooks{
+    CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+    CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING};
+
+CUresult result_of(const CUpti_CallbackData& data) {
+  return data.functionReturnValue != nullptr ? *static_cast<CUresult*>(data.functionReturnValue)
+                                             : CUDA_SUCCESS;
+}
+
+void hear_work(Listener& listener, Kind kind, std::uint32_t id, bool per_thread,
+               const CUpti_CallbackData& data) {
+  if (data.callbackSite == CUPTI_API_EXIT) {
+    listener.work_ends(data.correlationId, result_of(data) == CUDA_SUCCESS);
+    return;
+  }
+  WorkCall call;
+  call.kind = kind;
+  call.context = data.context;
+  call.context_id = data.contextUid;
+  call.correlation = data.correlationId;
+  if (kind == Kind::kernel) call.symbol = data.symbolName;  // elsewhere it can be garbage
+  if (kind == Kind::kernel || kind == Kind::graph) read_launch(id, per_thread, data.functionParams, call);
+  listener.work_begins(call);
+}
+
+void hear_capture(Listener& listener, Hook hook, const CUpti_CallbackData& data) {
+  const bool entering = data.callbackSite == CUPTI_API_ENTER;
+  const Stream stream = leading_stream(data.functionParams, hook.per_thread);
+  if (hook.meaning == Meaning::begin_capture) {
+    if (entering) listener.capture_begins(data.context, stream);
+    if (!entering && result_of(data) != CUDA_SUCCESS) listener.capture_ends(stream);
+  } else if (!entering && result_of(data) != CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD) {
+    listener.capture_ends(stream);  // a capture that was invalidated ends with an error
+  }
+}
+
+void hear_call(Listener& listener, Hook hook, std::uint32_t id, const CUpti_CallbackData& data) {
+  switch (hook.meaning) {
+    case Meaning::kernel: return hear_work(listener, Kind::kernel, id, hook.per_thread, data);
+    case Meaning::graph: return hear_work(listener, Kind::graph, id, hook.per_thread, data);
+    case Meaning::copy: return hear_work(listener, Kind::copy, id, false, data);
+    case Meaning::memset: return hear_work(listener, Kind::memset, id, false, data);
+    case Meaning::begin_capture:
+    case Meaning::end_capture: return hear_capture(listener, hook, data);
+    case Meaning::unload: return listener.handles_die();
+    default: break;
+  }
+  if (data.callbackSite != CUPTI_API_ENTER) return;
+  if (hook.meaning == Meaning::open_window) listener.window_opens();
+  if (hook.meaning == Meaning::close_window) listener.window_closes();
+  if (hook.meaning == Meaning::end_context) listener.context_may_end();
+  if (hook.meaning == Meaning::record_event) {
+    const EventUse use = recorded_event(data.functionParams, hook.per_thread);
+    listener.event_recorded(use.event, use.stream);
+  }
+  if (hook.meaning == Meaning::wait_for_event) {
+    const EventUse use = awaited_event(data.functionParams, hook.per_thread);
+    listener.stream_waits(use.stream, use.event);
+  }
+}
+
+void hear_resource(Listener& listener, std::uint32_t id, const CUpti_ResourceData& data) {
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return listener.context_begins(data.context);
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) listener.context_ends(data.context);
+  listener.handles_die();
+}
+
+}  // namespace
+
+std::vector<CallbackId> wanted_callbacks() {
+  std::vector<CallbackId> wanted;
+  for (std::uint32_t id = 0; id < driver_hooks.size(); ++id) {
+    if (driver_hooks[id].meaning == Meaning::none) continue;
+    wanted.push_back({CUPTI_CB_DOMAIN_DRIVER_API, id, id >= first_id_after_12_6});
+  }
+  for (const auto& hook : runtime_hooks) wanted.push_back({CUPTI_CB_DOMAIN_RUNTIME_API, hook.first, false});
+  for (const auto id : resource_hooks) wanted.push_back({CUPTI_CB_DOMAIN_RESOURCE, id, false});
+  return wanted;
+}
+
+void dispatch_callback(Listener& listener, int domain, std::uint32_t id, const void* data) noexcept {
+  const auto* call = static_cast<const CUpti_CallbackData*>(data);
+  if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < driver_hooks.size()) {
+    hear_call(listener, driver_hooks[id], id, *call);
+  } else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
+    for (const auto& [hooked, meaning] : runtime_hooks) {
+      if (hooked == id) hear_call(listener, {meaning, false}, id, *call);
+    }
+  } else if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    hear_resource(listener, id, *static_cast<const CUpti_ResourceData*>(data));
+  }
+}
+
+}  // namespace kprof::nvidia

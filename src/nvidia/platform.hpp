@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kprof/error.hpp"
+
+// What is better found out before CUPTI is asked, because it answers vaguely or crashes.
+namespace kprof::nvidia {
+
+/// `13000` as `13.0`.
+std::string cuda_release(int version);
+
+/// Throws Trouble if the driver is of an older major release than CUPTI.
+void require_driver_for_cupti();
+
+/// On a Jetson: a JetPack without the Range Profiler, or no access to the profiling device nodes, without
+/// which cuptiSubscribe may crash. `root` is the folder that stands for `/`.
+std::optional<Diagnostic> tegra_obstacle(const std::string& root = "");
+
+}  // namespace kprof::nvidia
