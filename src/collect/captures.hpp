@@ -32,7 +32,8 @@ class Captures {
 
   /// Waits for the passes that are out.
   void begin(nvidia::ContextHandle context, nvidia::Stream stream);
-  void end(nvidia::Stream stream, bool failed_to_begin);
+  void end(nvidia::Stream stream);
+  /// Those of one context, or all of them if it is null.
   void end_all(nvidia::ContextHandle context);
   // A stream joins a capture by waiting for one of its events.
   void event_recorded(void* event, nvidia::Stream stream);

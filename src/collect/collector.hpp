@@ -18,6 +18,9 @@ struct Context {
   Gate gate;
   /// Set before Collector::release. A collector that finds it set must not start on the context again.
   std::atomic<bool> ended{false};
+  /// It is being destroyed, and CUPTI allows no synchronising call in that callback. It was drained just
+  /// before.
+  std::atomic<bool> dying{false};
 };
 
 /// A selected range that has found its context.
@@ -25,7 +28,7 @@ struct BoundRange {
   std::shared_ptr<const report::Subject> subject;
   Context* context = nullptr;
   std::shared_ptr<Sink> sink;  ///< Takes its record.
-  bool outermost = true;       ///< No selected range of its thread is around it.
+  bool measurement = false;    ///< It is one run of Session::measure.
 
   // Final by Collector::close:
   std::uint64_t launches = 0;  ///< Kernels and graphs in it, selected or not.
@@ -46,6 +49,7 @@ struct Work {
   std::uint64_t kernel_hash = 0;
   std::uint64_t id = 0;
   std::uint32_t occurrence = 0;
+  std::uint32_t stream = 0;          ///< Only where the filter or `kernels` mode needs it.
   std::shared_ptr<const Path> path;  ///< Never null.
   std::uint64_t path_hash = 0;
   /// The open ranges that it counts towards. Each was given to this collector, but may be closed by now.
@@ -70,6 +74,8 @@ class Collector {
 
   /// Hands over the records of all that has ended. It may wait for the GPU, unless a capture is open.
   virtual void flush() = 0;
+  /// Stand-ins for records that still wait for passes.
+  virtual std::vector<Record::Data> unfinished() { return {}; }
   /// The context is about to be destroyed, or this collector's time is over. Its ranges are closed already.
   virtual void release(Context& context) = 0;
   /// Lets go of CUPTI, after every context is released. Later calls from straggling threads do nothing.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <array>
 #include <exception>
 #include <map>
 #include <mutex>
@@ -11,6 +11,8 @@
 #include "report/output.hpp"
 
 namespace kprof::collect {
+
+void print_diagnostic(const Diagnostic& diagnostic);
 
 /// Where finished records go. Thread-safe.
 class Sink {
@@ -42,25 +44,29 @@ class Recorder : public Sink {
   void diagnose(const Diagnostic& diagnostic);
   /// As `diagnose`, for the first of its code only.
   void diagnose_once(const Diagnostic& diagnostic);
-  /// Diagnoses any exception, and returns its message for a record's reason. A mistake in the options is also
-  /// kept for `mistake`.
+  /// Diagnoses any exception, and returns its message for a record's reason.
   std::string diagnose(const std::exception& error);
-  [[nodiscard]] std::optional<std::string> mistake() const;
+  [[nodiscard]] std::optional<Diagnostic> first_of(std::initializer_list<std::string_view> codes) const;
 
   /// The CUPTI timestamp that spans count from: the first one offered.
   std::uint64_t time_origin(std::uint64_t now);
 
   [[nodiscard]] bool journals() const { return journals_; }
   [[nodiscard]] std::uint64_t record_count() const;
-  /// `passing` diagnostics may stop being true, so they are shown and not kept.
-  Report snapshot(bool forget_records, const std::vector<Diagnostic>& passing);
+  /// Keeps records in the output file only, for a session whose report nobody can ask for.
+  void keep_nothing_in_memory() { remembers_ = false; }
+  /// `unfinished` records and `passing` diagnostics may stop being true, so they are shown and not kept.
+  Report snapshot(bool forget_records, std::vector<Record::Data> unfinished,
+                  const std::vector<Diagnostic>& passing);
+  void forget_records();
   /// Writes the output file, if there is one, and returns its path. Throws Error if it cannot.
   std::optional<std::string> commit();
 
  private:
   template <class Entry>
   void journal(const Entry& entry);
-  void say(const Diagnostic& diagnostic);
+  void hear_output();
+  void describe(const report::Values& values, std::shared_ptr<const report::Columns>& last);
   void keep_diagnostic(const Diagnostic& diagnostic);
   void derive_locked(Record::Data& record) const;
 
@@ -68,9 +74,10 @@ class Recorder : public Sink {
   Report::Data report_;
   std::unique_ptr<report::Output> output_;
   const bool journals_;
+  bool remembers_ = true;
   std::map<int, std::shared_ptr<const metrics::Resolved>> derived_by_device_;
-  std::map<std::string, std::set<std::string>> said_;  // messages by code
-  std::optional<std::string> mistake_;
+  std::map<std::string, std::set<std::string>> said_;                // messages by code
+  std::array<std::shared_ptr<const report::Columns>, 2> described_;  // the last values and facts
   std::optional<std::uint64_t> origin_;
   std::uint64_t next_id_ = 0;
 };

@@ -7,6 +7,8 @@ list(FILTER cases EXCLUDE REGEX "/kernels\\.cu$")
 add_executable(scenarios ${cases})
 target_link_libraries(scenarios PRIVATE scenario_kernels kprof::kprof kprof_test_main)
 
+kprof_unity_cuda(scenarios)
+
 # CTest asks the binary for its cases, and runs each in a process of its own.
 file(GENERATE OUTPUT cases.cmake CONTENT "
 set(scenarios \"$<TARGET_FILE:scenarios>\")

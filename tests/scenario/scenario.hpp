@@ -1,7 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "kernels.hpp"
@@ -35,6 +38,15 @@ inline int* zeroed_ints(std::size_t count) {
   CUDA_OK(cudaMemset(memory, 0, count * sizeof(int)));
   CUDA_OK(cudaDeviceSynchronize());
   return static_cast<int*>(memory);
+}
+
+/// Calls `action(i)` on `count` threads at once, and waits for them.
+template <class Action>
+void on_threads(int count, Action action) {
+  std::vector<std::thread> threads;
+  threads.reserve(count);
+  for (int i = 0; i < count; ++i) threads.emplace_back(action, i);
+  for (std::thread& thread : threads) thread.join();
 }
 
 inline double warps(const kprof::Record& record) { return record["sm__warps_launched.sum"]; }

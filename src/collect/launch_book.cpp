@@ -1,0 +1,35 @@
+#include "collect/launch_book.hpp"
+
+#include "nvidia/launch_arguments.hpp"
+#include "select/kernel_names.hpp"
+#include "text/strings.hpp"
+
+namespace kprof::collect {
+
+void LaunchBook::clear() {
+  stale_ = false;
+  by_handle_.clear();
+  streams_.clear();
+}
+
+const LaunchBook::KnownKernel& LaunchBook::learn(const nvidia::WorkCall& call) {
+  const std::string symbol = nvidia::copy_symbol(call.symbol);
+  KnownKernel& kernel = by_symbol_[symbol];
+  if (kernel.state == nullptr) {
+    kernel.names = std::make_shared<Kernel>(select::name_kernel(symbol));
+    kernel.hash = text::stable_hash(symbol);
+    kernel.state = &selector_.introduce(kernel.names);
+  }
+  // A handle without a name may be a bad one, which the driver could yet give to a kernel.
+  if (!symbol.empty()) by_handle_[call.function] = &kernel;
+  return kernel;
+}
+
+std::optional<std::uint32_t> LaunchBook::stream(const nvidia::WorkCall& call) {
+  refresh();
+  const auto found = streams_.find(stream_key(call));
+  if (found == streams_.end()) return std::nullopt;
+  return found->second;
+}
+
+}  // namespace kprof::collect

@@ -1,0 +1,223 @@
+#include "collect/range_lane.hpp"
+
+#include "text/strings.hpp"
+
+namespace kprof::collect {
+
+void RangeLane::check(Context& context) {
+  const std::lock_guard lock(mutex_);
+  unit_.metrics(context);
+}
+
+void RangeLane::probe(Context& context) {
+  const std::lock_guard lock(mutex_);
+  const Boundary boundary(services_, context, "the first range");
+  const CounterUnit::Metrics& metrics = unit_.metrics(context);
+  unit_.try_out(context, metrics.one_pass ? *metrics.one_pass : *metrics.all, nvidia::RangeMode::user_replay,
+                Batch::capacity);
+}
+
+std::optional<std::string> RangeLane::obstacle(const BoundRange& range) const {
+  if (range.context->ended) return "its context or its session had ended";
+  if (!job_ && run_is_over_ && !range.measurement) {
+    return "this run's pass had already ended, at a report, a measurement or the end of a context";
+  }
+  if (!job_) return std::nullopt;
+  if (job_->context != range.context) return "another context on the same GPU was being measured";
+  if (job_->terms.replay == Replay::application && job_->last_range == nullptr &&
+      job_->batch->open_count() == 0 && job_->batch->segment_count() == Batch::capacity) {
+    return "application replay measures only the first " + std::to_string(Batch::capacity) +
+           " segments of a run";
+  }
+  const report::Subject* holder = job_->subject.get();
+  if (!job_->batch && (holder->path != range.subject->path || holder->labels != range.subject->labels)) {
+    return text::quote(text::join(holder->path, "/")) +
+           " held the counters until its passes were done; select one " +
+           "range with Options::ranges or KPROF_RANGE";
+  }
+  return std::nullopt;
+}
+
+void RangeLane::open(const std::shared_ptr<BoundRange>& range) {
+  Turns::Turn turn = turns_.to_count(std::chrono::seconds(60));
+  const std::lock_guard lock(mutex_);
+  const auto reason = turn ? obstacle(*range) : "a measurement on another thread was tracing";
+  if (reason) {
+    refused_[range.get()] = {Status::unavailable, *reason};
+    return;
+  }
+  try {
+    if (has_room()) cut_to_open(range, std::move(turn));
+  } catch (const CaptureOpen& refusal) {
+    refused_[range.get()] = verdict_of(refusal, services_.recorder);
+  } catch (const std::exception& error) {
+    const Verdict verdict = verdict_of(error, services_.recorder);
+    const bool is_echo = job_ && job_->first_pass;
+    fail(verdict);
+    if (!is_echo) refused_[range.get()] = verdict;
+  }
+}
+
+// A replayed job cannot decode and go on, so past a full image it stops cutting and keeps its outer range.
+bool RangeLane::has_room() {
+  if (!job_ || !job_->batch || !job_->replays()) return true;
+  if (job_->last_range != nullptr) return false;
+  if (job_->batch->open_count() == 0 || job_->batch->segment_count() + 1 < Batch::capacity) return true;
+  job_->last_range = &job_->batch->keep_only_outer();
+  services_.recorder.diagnose(
+      {"too_many_segments",
+       "the ranges inside " + text::quote(job_->last_range->subject->name) +
+           " have no records: a replayed range can be cut " + "into at most " +
+           std::to_string(Batch::capacity) + " segments",
+       "Select fewer of them with Options::ranges or KPROF_RANGE, or use a metric set that takes one pass."});
+  return false;
+}
+
+void RangeLane::cut_to_open(const std::shared_ptr<BoundRange>& range, Turns::Turn turn) {
+  const Boundary boundary(services_, *range->context, range->subject->name);
+  if (!job_) begin_job(*range, std::move(turn));
+  if (!job_->batch) {
+    job_->batch.emplace(job_->terms);
+    if (job_->subject) job_->owner = range.get();
+  }
+  pop();
+  if (job_->batch->segment_count() == Batch::capacity) harvest();
+  job_->batch->open(range);
+  push();
+}
+
+void RangeLane::close(const BoundRange& range) {
+  const std::lock_guard lock(mutex_);
+  const auto is_measured = [&] { return job_ && job_->batch && job_->batch->holds(range); };
+  try {
+    if (is_measured()) cut_to_close(range);
+  } catch (const CaptureOpen& refusal) {
+    // The segment stays open, and is ended at the next boundary.
+    const Verdict verdict = verdict_of(refusal, services_.recorder);
+    if (job_->replays()) {
+      fail(verdict);
+    } else {
+      job_->batch->forget(range);
+      refused_[&range] = verdict;
+    }
+  } catch (const std::exception& error) {
+    fail(verdict_of(error, services_.recorder));
+  }
+
+  const auto refused = refused_.extract(&range);
+  if (refused.empty() || range.discarded) return;
+  Record::Data record = range.start_record();
+  refused.mapped().apply(record);
+  range.sink->add(std::move(record));
+}
+
+void RangeLane::cut_to_close(const BoundRange& range) {
+  const bool ends_pass = &range == job_->owner;
+  if (!ends_pass && job_->batch->open_count() > 1 && !has_room() && !job_->batch->holds(range)) return;
+  const bool is_last = job_->batch->open_count() == 1;
+
+  const Boundary boundary(services_, *range.context, range.subject->name);
+  pop();
+  job_->batch->close(range);
+  job_->last_range = nullptr;
+  if (ends_pass) return end_pass();
+  // A journal must get each record as it finishes. Without one, decoding seldom is cheaper.
+  const bool is_due =
+      is_last || services_.recorder.journals() || job_->batch->segment_count() == Batch::capacity;
+  if (is_due && !job_->replays()) harvest();
+  if (!is_last) return push();
+  if (!job_->replays()) job_.reset();
+}
+
+void RangeLane::push() {
+  if (!job_->replays() && !unit_.profiler().started()) {
+    unit_.ready(*job_->context, *job_->terms.reader, job_->mode, Batch::capacity);
+  }
+  if (!unit_.profiler().started()) unit_.profiler().start();
+  unit_.profiler().push(job_->batch->next_segment_name());
+  log_.begin(*job_->context);
+}
+
+void RangeLane::pop() {
+  if (!unit_.profiler().pushed()) return;
+  job_->batch->add_segment(log_.end());
+  unit_.profiler().pop();
+}
+
+void RangeLane::harvest() {
+  nvidia::RangeProfiler& profiler = unit_.profiler();
+  if (!profiler.stop())
+    throw nvidia::Trouble(
+        {"call_failed", "cuptiRangeProfilerStop wants a second pass of a one-pass set", ""});
+  profiler.decode();
+  job_->batch->settle(profiler.image(), services_.recorder);
+}
+
+void RangeLane::flush() {
+  const std::lock_guard lock(mutex_);
+  if (!job_ || !job_->batch) return;
+  const bool is_idle = job_->batch->open_count() == 0;
+  if (job_->replays() ? !is_idle : !is_idle && !job_->batch->any_closed()) return;
+  try {
+    finish("the report");
+  } catch (const CaptureOpen& refusal) {
+    services_.recorder.diagnose(refusal);
+  } catch (const std::exception& error) {
+    fail(verdict_of(error, services_.recorder));
+  }
+}
+
+// Brings in what has ended. Ranges that are still open go on.
+void RangeLane::finish(const std::string& occasion) {
+  const Boundary boundary(services_, *job_->context, occasion);
+  pop();
+  if (job_->replays()) return end_pass();
+  harvest();
+  if (job_->batch->open_count() != 0) return push();
+  job_.reset();
+}
+
+void RangeLane::end_job(const std::string& occasion) {
+  if (job_ && job_->batch) finish(occasion);
+  if (job_) fail(short_of_passes());
+}
+
+void RangeLane::clear_for_measurement(Context& context) {
+  const std::lock_guard lock(mutex_);
+  if (job_ && job_->context != &context) return;
+  try {
+    end_job("a measurement");
+    const Boundary boundary(services_, context, "a measurement");
+    unit_.ready(context, *unit_.metrics(context).all, nvidia::RangeMode::user_replay, Batch::capacity);
+  } catch (const std::exception& error) {
+    fail(verdict_of(error, services_.recorder));
+  }
+}
+
+void RangeLane::release(Context* context) {
+  const std::lock_guard lock(mutex_);
+  if (unit_.holder() == nullptr || (context != nullptr && unit_.holder() != context)) return;
+  try {
+    end_job("the end of the session");
+    if (unit_.holder() == nullptr) return;
+    const Boundary boundary(services_, *unit_.holder(), "the end of the session");
+    unit_.disable();
+  } catch (const std::exception& error) {
+    fail(verdict_of(error, services_.recorder));
+    unit_.abandon();
+  }
+}
+
+void RangeLane::fail(const Verdict& verdict) {
+  log_.end();
+  if (job_ && (job_->first_pass || job_->batch)) {
+    Batch& books = job_->first_pass ? *job_->first_pass : *job_->batch;
+    for (const auto& range : books.give_up(verdict, job_->passes_done)) refused_[range.get()] = verdict;
+  }
+  if (job_ && job_->state) run_is_over_ = true;
+  job_.reset();
+  // During a capture it has to stay as it is. CounterUnit::ready will not take it for a fresh one.
+  if (const Captures::Pass pass(services_.captures); pass) unit_.disable();
+}
+
+}  // namespace kprof::collect

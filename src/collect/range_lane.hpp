@@ -1,0 +1,97 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "collect/batch.hpp"
+#include "collect/counter_unit.hpp"
+#include "collect/replay_state.hpp"
+#include "collect/segment_log.hpp"
+#include "collect/turns.hpp"
+
+namespace kprof::collect {
+
+struct RangeOptions {
+  MetricSet metrics;
+  Replay replay = Replay::none;
+  std::string replay_folder;
+};
+
+/// `ranges` mode on one GPU. At each boundary it ends one flat segment and begins the next:
+///
+///     Start, { Push, work, Pop }..., Stop, and after the last pass Decode
+///
+/// With one pass, it decodes whenever the image is full or nothing is open, and goes on. With more, the
+/// passes come from entries of one range (Replay::loop, and Session::measure) or from runs of the program.
+class RangeLane {
+ public:
+  RangeLane(Services& services, Turns& turns, const RangeOptions& options)
+      : services_(services),
+        turns_(turns),
+        options_(options),
+        unit_(services.recorder, options.metrics, "elapsed") {}
+
+  void check(Context& context);
+  void probe(Context& context);
+  void open(const std::shared_ptr<BoundRange>& range);
+  void close(const BoundRange& range);
+  void note(const Work& work, bool succeeded) { log_.note(work, succeeded, services_.recorder); }
+  /// Ends a replay that is under way, and enables the profiler for the whole set.
+  void clear_for_measurement(Context& context);
+  void flush();
+  std::vector<Record::Data> unfinished();
+  /// Ends what it can on this context, or on any if null, and disables the profiler there.
+  void release(Context* context);
+
+ private:
+  /// One use of the counters, from the first pass to the last.
+  struct Job {
+    Context* context = nullptr;
+    Turns::Turn turn;
+    Batch::Terms terms;
+    nvidia::RangeMode mode = nvidia::RangeMode::user_replay;
+    std::optional<Batch> batch;       // this pass's; nothing between passes
+    std::optional<Batch> first_pass;  // whose ranges get the records
+    int passes_done = 0;
+    std::uint64_t signature = 0;                     // of the first pass
+    std::shared_ptr<const report::Subject> subject;  // of the range whose entries are the passes
+    const BoundRange* owner = nullptr;               // its entry that is open
+    const BoundRange* last_range = nullptr;          // once the image is full, the only range still measured
+    std::optional<ReplayState> state;
+
+    [[nodiscard]] bool replays() const { return terms.replay != Replay::none; }
+  };
+
+  // range_lane.cpp: boundaries and segments
+  [[nodiscard]] std::optional<std::string> obstacle(const BoundRange& range) const;
+  void cut_to_open(const std::shared_ptr<BoundRange>& range, Turns::Turn turn);
+  void cut_to_close(const BoundRange& range);
+  bool has_room();
+  void push();
+  void pop();
+  void harvest();
+  void finish(const std::string& occasion);
+  void end_job(const std::string& occasion);
+  void fail(const Verdict& verdict);
+
+  // range_lane_passes.cpp: jobs and their passes
+  Job plan(Context& context, bool measurement);
+  void begin_job(const BoundRange& range, Turns::Turn turn);
+  void end_pass();
+  void end_run(bool last_pass);
+  [[nodiscard]] Verdict short_of_passes() const;
+
+  Services& services_;
+  Turns& turns_;
+  const RangeOptions& options_;
+  SegmentLog log_;
+
+  std::mutex mutex_;  // taken before a Boundary; guards the rest
+  CounterUnit unit_;
+  std::optional<Job> job_;
+  std::map<const BoundRange*, Verdict> refused_;  // open ranges that will have no values
+  bool run_is_over_ = false;                      // this process has given its pass of an application replay
+};
+
+}  // namespace kprof::collect

@@ -1,0 +1,68 @@
+#include "kprof/session.hpp"
+
+#include "collect/measurer.hpp"
+#include "collect/process.hpp"
+#include "nvidia/keep_forever.hpp"
+
+namespace kprof {
+
+struct Session::State {
+  collect::Settings settings;
+  std::shared_ptr<collect::Engine> engine;
+  bool made_in_child = collect::is_forked();
+
+  collect::Engine& usable_engine() {
+    if (collect::is_forked() && !std::exchange(made_in_child, true)) {
+      nvidia::keep_forever(new auto(std::move(engine)));
+      engine = collect::forked_engine(settings);
+    }
+    return *engine;
+  }
+
+  Report report(bool forget_records) {
+    const collect::ScopedFlag busy(collect::this_thread().busy, true);
+    usable_engine().throw_if_unmet();
+    return engine->report(forget_records);
+  }
+};
+
+Session::Session(const Options& options) : state_(std::make_unique<State>()) {
+  const collect::ScopedFlag busy(collect::this_thread().busy, true);
+  state_->settings = collect::explicit_settings(options);
+  state_->engine = collect::start_session(state_->settings);
+}
+
+Session::~Session() {
+  if (collect::is_forked()) {
+    nvidia::keep_forever(state_.release());
+    return;
+  }
+  try {
+    stop();
+  } catch (const std::exception& error) {
+    collect::print_diagnostic({"output_failed", error.what(), ""});
+  }
+  // Threads and open ranges may hold the engine for a while yet, but need not hold its records.
+  state_->engine->recorder().forget_records();
+}
+
+Measurement Session::measure(std::string_view name, const std::function<void()>& work,
+                             const MeasureOptions& options) {
+  if (!work) throw Error("Session::measure was given no work to call");
+  const collect::ScopedFlag busy(collect::this_thread().busy, true);
+  collect::Engine& engine = state_->usable_engine();
+  engine.throw_if_unmet();
+  const Record record = collect::measure(engine, name, work, options.data());
+  engine.throw_if_unmet();
+  return Measurement(record);
+}
+
+Report Session::report() { return state_->report(false); }
+Report Session::take_report() { return state_->report(true); }
+
+void Session::stop() {
+  const collect::ScopedFlag busy(collect::this_thread().busy, true);
+  collect::stop_session(*state_->engine);
+}
+
+}  // namespace kprof

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kprof/error.hpp"
+#include "kprof/measurement.hpp"
+#include "kprof/options.hpp"
+
+namespace kprof {
+
+/// What the caller has set, so that variables can fill the rest.
+struct Options::Data {
+  std::optional<Mode> mode;
+  std::optional<MetricSet> metrics;
+  KernelFilter filter;
+  RangeFilter ranges;
+  std::optional<Replay> replay;
+  std::optional<std::string> replay_state;
+  std::optional<int> device;
+  std::optional<std::string> output;
+  std::optional<bool> from_start;
+  std::optional<bool> require_counters;
+  std::optional<std::int64_t> sample_interval;
+  Labels labels;
+};
+
+struct MeasureOptions::Data {
+  int warmup = 1;
+  int repeats = 5;
+  std::function<void()> setup;
+  Cache cache = Cache::cold;
+  bool restore_memory = false;
+  bool timed = true;
+  std::optional<double> bytes;
+  std::optional<double> flops;
+  Labels labels;
+};
+
+namespace collect {
+
+/// A session's options with nothing left open.
+struct Settings {
+  Mode mode = Mode::ranges;
+  MetricSet metrics;
+  KernelFilter filter;
+  RangeFilter ranges;
+  Replay replay = Replay::none;
+  std::string replay_folder;
+  std::optional<int> device;
+  std::optional<std::string> output;
+  bool from_start = true;
+  bool require_counters = false;
+  std::int64_t sample_interval = 0;
+  Labels labels;
+  std::vector<Diagnostic> remarks;  ///< Options that have no effect.
+};
+
+/// Fills in variables and defaults. Throws Error for options that are wrong or contradict each other.
+Settings explicit_settings(const Options& options);
+
+/// Whether a variable asks for the implicit session.
+bool implicit_session_wanted();
+Settings implicit_settings();
+
+}  // namespace collect
+}  // namespace kprof
