@@ -29,7 +29,8 @@ constexpr std::string_view basic_list = R"(
 )";
 
 constexpr std::string_view memory_list = R"(
-  gpu_activity, dram_read_bytes, dram_write_bytes, dram_bytes, dram_bandwidth,
+  gpu_activity, dram_read_bytes, dram_write_bytes, dram_bytes,
+  dram_read_bandwidth, dram_write_bandwidth, dram_bandwidth,
   l2_sectors, l2_hit_rate, l1_hit_rate,
   bank_conflicts, bank_conflicts_load, bank_conflicts_store,
   l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum,

@@ -1,0 +1,65 @@
+#include "report/short_names.hpp"
+
+#include <doctest/doctest.h>
+
+#include <fstream>
+#include <iterator>
+
+#include "metrics/catalogue.hpp"
+#include "metrics/own_values.hpp"
+#include "metrics/sets.hpp"
+#include "report/values.hpp"
+
+namespace {
+
+std::optional<double> looked_up(const std::vector<std::pair<std::string, double>>& pairs,
+                                std::string_view name) {
+  const kprof::report::Values values(pairs);
+  return kprof::report::find_value(name, [&](std::string_view exact) { return values.find(exact); });
+}
+
+}  // namespace
+
+TEST_CASE("a short name finds the first of its candidates that is there") {
+  CHECK(looked_up({{"sm__inst_executed.sum", 1}, {"smsp__inst_executed.sum", 2}}, "instructions") == 2);
+  CHECK(looked_up({{"sm__inst_executed.sum", 1}}, "instructions") == 1);
+  CHECK(looked_up({{"sm__inst_executed.sum", 1}}, "sm__inst_executed.sum") == 1);
+  CHECK_FALSE(looked_up({{"", 1}}, "instructions"));
+  CHECK_FALSE(looked_up({{"sm__inst_executed.sum", 1}}, "instruction"));
+}
+
+TEST_CASE("a value that is there only in parts is their sum, given both") {
+  CHECK(looked_up({{"dram__bytes_read.sum", 5}, {"dram__bytes_write.sum", 2}}, "dram_bytes") == 7);
+  CHECK(looked_up({{"dram__bytes_op_read.sum", 5}, {"dram__bytes_op_write.sum", 2}}, "dram_bytes") == 7);
+  CHECK_FALSE(looked_up({{"dram__bytes_read.sum", 5}}, "dram_bytes"));
+}
+
+TEST_CASE("every candidate of a short name is real") {
+  using kprof::metrics::Catalogue;
+  using kprof::nvidia::CounterApi;
+  const auto chips = kprof::list_chips();
+  if (std::count(chips.begin(), chips.end(), "GB202") == 0) return;
+  for (const auto& name : kprof::report::short_names()) {
+    const auto* entry = kprof::report::find_short_name(name);
+    for (const auto candidate : entry->candidates) {
+      if (candidate.empty() || kprof::metrics::find_own_value(candidate) != nullptr) continue;
+      const bool real = Catalogue::of("AD102").has(candidate) || Catalogue::of("GB202").has(candidate) ||
+                        Catalogue::of("AD102", CounterApi::pm_sampling).has(candidate);
+      CHECK_MESSAGE(real, std::string(candidate));
+    }
+    for (const auto part : entry->parts)
+      CHECK((part.empty() || kprof::report::find_short_name(part) != nullptr));
+  }
+}
+
+TEST_CASE("the docs list every set, and every short name with what it stands for") {
+  std::ifstream file("docs/metrics.md");
+  const std::string page(std::istreambuf_iterator<char>(file), {});
+  for (const auto& set : kprof::metrics::set_names())
+    CHECK_MESSAGE(page.find("| `" + set + "` |") != std::string::npos, set);
+  for (const auto& name : kprof::report::short_names()) {
+    const std::string row =
+        "| `" + name + "` | `" + std::string(kprof::report::find_short_name(name)->candidates[0]) + "`";
+    CHECK_MESSAGE(page.find(row) != std::string::npos, row);
+  }
+}

@@ -1,0 +1,18 @@
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+#include <string>
+
+#include "nvidia/cupti_search.hpp"
+#include "nvidia/libraries.hpp"
+
+// tests/versions/run sets the variable, so that a run on the wrong library cannot pass for another release's.
+TEST_CASE("the CUPTI under test is the one that was asked for, with its own NVPERF") {
+  const char* expected = std::getenv("EXPECTED_CUPTI_VERSION");
+  const int version = kprof::nvidia::cupti_version();
+  CHECK(version >= 24);
+  if (expected == nullptr) return;
+  CHECK(std::to_string(version) == expected);
+  CHECK(kprof::nvidia::folder_of(kprof::nvidia::loaded_library("libnvperf_host").value_or("")) ==
+        kprof::nvidia::folder_of(kprof::nvidia::cupti_path()));
+}
