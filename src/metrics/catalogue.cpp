@@ -13,6 +13,14 @@ namespace {
 
 using nvidia::MetricType;
 
+// For counters, ratios and throughputs.
+constexpr std::array<std::array<const char*, 4>, 3> roll_up_suffixes{{
+    {".sum", ".avg", ".min", ".max"},
+    {".ratio", ".pct", ".max_rate"},
+    {".avg.pct_of_peak_sustained_elapsed", ".min.pct_of_peak_sustained_elapsed",
+     ".max.pct_of_peak_sustained_elapsed", ".sum.pct_of_peak_sustained_elapsed"},
+}};
+
 // CUPTI writes a product with nothing between its factors: `gpc_cyclewarp`.
 std::string plain_factor(std::string_view factor) {
   constexpr std::string_view cycle = "_cycle";
@@ -39,11 +47,17 @@ std::string_view base_of(std::string_view metric) {
   return metric.substr(0, metric.find('.', unit_end == std::string_view::npos ? 0 : unit_end));
 }
 
-std::string plain_unit(std::string_view unit) {
+std::string unit_with_suffix(std::string_view base_unit, std::string_view suffix) {
+  if (text::contains(suffix, ".pct")) return "%";
   std::vector<std::string> factors;
-  if (text::starts_with(unit, "/")) factors.emplace_back("1");
-  for (const auto factor : text::split(unit, '/')) factors.push_back(plain_factor(factor));
-  return text::join(factors, "/");
+  for (const auto factor : text::split(base_unit, '/')) factors.push_back(plain_factor(factor));
+  std::string unit = text::join(factors, "/");
+  const auto per = [&](const char* divisor) { return (unit.empty() ? "1/" : unit + "/") + divisor; };
+  if (text::ends_with(suffix, ".per_second")) return per("s");
+  if (!text::contains(suffix, ".per_cycle") && !text::ends_with(suffix, ".peak_sustained")) return unit;
+  if (unit == "cycle") return {};
+  constexpr std::string_view times_cycles = "cycle*";
+  return text::starts_with(unit, times_cycles) ? unit.substr(times_cycles.size()) : per("cycle");
 }
 
 Catalogue::Catalogue(const std::string& chip, nvidia::CounterApi api, const nvidia::Bytes& availability)
@@ -51,7 +65,9 @@ Catalogue::Catalogue(const std::string& chip, nvidia::CounterApi api, const nvid
   for (const auto type : {MetricType::counter, MetricType::ratio, MetricType::throughput}) {
     auto names = host_.base_metrics(type);
     // Every metric of a type takes the same suffixes.
-    if (!names.empty()) suffixes_.at(static_cast<std::size_t>(type)) = host_.suffixes(type, names.front());
+    if (!names.empty())
+      suffixes_.at(static_cast<std::size_t>(type)) =
+          host_.suffixes(type, main_roll_up({names.front(), type}));
     for (auto& name : names) bases_.push_back({std::move(name), type});
   }
   std::sort(bases_.begin(), bases_.end(), [](const Base& a, const Base& b) { return a.name < b.name; });
@@ -99,20 +115,24 @@ const std::vector<std::string>& Catalogue::suffixes(const Base& base) const {
 }
 
 std::vector<std::string> Catalogue::roll_ups(const Base& base) {
-  const std::string& name = base.name;
-  switch (base.type) {
-    case MetricType::counter: return {name + ".sum", name + ".avg", name + ".min", name + ".max"};
-    case MetricType::ratio: return {name + ".ratio", name + ".pct", name + ".max_rate"};
-    case MetricType::throughput: break;
+  std::vector<std::string> names;
+  for (const char* suffix : roll_up_suffixes.at(static_cast<std::size_t>(base.type))) {
+    if (suffix != nullptr) names.push_back(base.name + suffix);
   }
-  const std::string share = ".pct_of_peak_sustained_elapsed";
-  return {name + ".avg" + share, name + ".min" + share, name + ".max" + share, name + ".sum" + share};
+  return names;
 }
 
+std::string Catalogue::main_roll_up(const Base& base) {
+  return base.name + roll_up_suffixes.at(static_cast<std::size_t>(base.type)).front();
+}
+
+// CUPTI 13.2 gives the base's unit whatever the suffix, so the suffix is applied here for every version.
 MetricInfo Catalogue::describe(const std::string& metric) const {
+  const Base& base = *find_base(base_of(metric));
   const std::lock_guard lock(host_mutex_);
-  auto properties = host_.properties(metric);
-  return {metric, plain_unit(properties.unit), std::move(properties.description)};
+  auto properties = host_.properties(main_roll_up(base));
+  return {metric, unit_with_suffix(properties.unit, std::string_view(metric).substr(base.name.size())),
+          std::move(properties.description)};
 }
 
 }  // namespace kprof::metrics

@@ -14,8 +14,12 @@ namespace kprof::metrics {
 /// `dram__bytes` of `dram__bytes.sum.per_second`. Some names have dots before their unit's `__` too.
 std::string_view base_of(std::string_view metric);
 
-/// A unit as reports name it, from CUPTI's: `cycle/s` for `gpc_cycle/second`.
-std::string plain_unit(std::string_view unit);
+/// Names such as `SM_A.TriageCompute.sm__cycles_active` repeat plain ones, pinned to a group of counters.
+inline bool is_pinned(std::string_view base) { return base.find('.') != std::string_view::npos; }
+
+/// A unit as reports name it, from CUPTI's for the plain sum or ratio: `cycle/s` for `gpc_cycle` and
+/// `.avg.per_second`.
+std::string unit_with_suffix(std::string_view base_unit, std::string_view suffix);
 
 /// The metrics of one chip. Whether a name exists is read from CUPTI's lists, never from a call's failure.
 /// Thread-safe.
@@ -40,7 +44,8 @@ class Catalogue {
   [[nodiscard]] const std::vector<std::string>& suffixes(const Base& base) const;
   /// The full names that a base name stands for, the most useful first.
   static std::vector<std::string> roll_ups(const Base& base);
-  /// Of a full name.
+  static std::string main_roll_up(const Base& base);
+  /// Of a full name that the chip has.
   [[nodiscard]] MetricInfo describe(const std::string& metric) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "kprof/error.hpp"
 #include "kprof/metric_set.hpp"
@@ -48,8 +49,13 @@ const std::vector<std::string>& known_chips() {
   return *chips;
 }
 
-// Xavier: cuptiProfilerHostInitialize answers that it is not supported.
-bool has_metrics(const std::string& chip) { return chip != "GV11B"; }
+// Maxwell, Pascal and the Tegras up to Xavier: cuptiProfilerHostInitialize answers that they are not
+// supported.
+bool has_metrics(const std::string& chip) {
+  constexpr std::array<std::string_view, 5> too_old{"GM", "GP", "GV11B", "T1", "T21"};
+  return std::none_of(too_old.begin(), too_old.end(),
+                      [&](auto start) { return text::starts_with(chip, start); });
+}
 
 std::string chip_named(std::string_view name) {
   std::string chip = text::upper(name);

@@ -12,7 +12,7 @@ const std::vector<std::string>& known_chips();
 /// `GH100` for `gh100`, `H100` or `h100`. Throws Error unless CUPTI lists it.
 std::string chip_named(std::string_view name);
 
-/// False for the odd chip that CUPTI lists, yet has no metrics for.
+/// False for the old chips that CUPTI lists, yet has no metrics for.
 bool has_metrics(const std::string& chip);
 
 }  // namespace kprof::metrics

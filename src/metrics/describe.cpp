@@ -1,5 +1,6 @@
 #include "metrics/describe.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "metrics/chips.hpp"
@@ -54,9 +55,10 @@ std::vector<MetricInfo> list_chip_metrics(const Catalogue& catalogue, std::strin
   }
   for (const auto& base : catalogue.bases()) {
     if (!wanted(base.name)) continue;
-    found.push_back(catalogue.describe(Catalogue::roll_ups(base).front()));
+    found.push_back(catalogue.describe(Catalogue::main_roll_up(base)));
     found.back().name = base.name;
   }
+  std::stable_partition(found.begin(), found.end(), [](auto& metric) { return !is_pinned(metric.name); });
   return found;
 }
 

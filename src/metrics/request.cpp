@@ -23,10 +23,12 @@ class RequestBuilder {
 
   void add_members(const std::vector<SetMember>& members, Claim claim) {
     for (const SetMember& member : members) {
-      const auto choice = std::find_if(member.choices.begin(), member.choices.end(),
-                                       [&](std::string_view name) { return catalogue_.has(name); });
-      if (choice != member.choices.end()) {
-        want({std::string(*choice), claim, claim == Claim::if_room});
+      std::vector<std::string> names;
+      for (const auto choice : member.choices) {
+        if (catalogue_.has(choice)) names.emplace_back(choice);
+      }
+      if (!names.empty()) {
+        want({names.front(), claim, claim == Claim::if_room, {names.begin() + 1, names.end()}});
       } else if (!member.only_some_chips) {
         note_dropped({std::string(member.name), catalogue_.chip() + " has no such counter"});
       }

@@ -20,7 +20,8 @@ enum class Claim {
 struct Wanted {
   std::string name;  ///< NVIDIA's full name, which the chip has.
   Claim claim = Claim::required;
-  bool in_one_pass_set = false;  ///< It takes its room in that pass, whatever its claim has become.
+  bool in_one_pass_set = false;          ///< It takes its room in that pass, whatever its claim has become.
+  std::vector<std::string> spares = {};  ///< Other counters of the same thing, to try where it finds no room.
 };
 
 /// A set's names, looked up on one chip and not yet scheduled.

@@ -84,14 +84,29 @@ Names cheapest_order(const Names& names, const CountPasses& count) {
   return count(sorted) < count(names) ? sorted : names;
 }
 
-Plan plan_passes(Request request, const std::string& chip, const CountPasses& count) {
-  const Names with_room =
+void drop_what_has_no_room(Request& request, const std::string& chip, const CountPasses& count) {
+  Names packed =
       pack_one_pass(names_where(request, [](auto& metric) { return metric.in_one_pass_set; }), count);
-  drop(request,
-       names_where(
-           request,
-           [&](auto& metric) { return metric.claim == Claim::if_room && !among(with_room, metric.name); }),
-       "it has no room in one pass on " + chip);
+  const auto left_out = [&](const Wanted& metric) {
+    return metric.claim == Claim::if_room && !among(packed, metric.name);
+  };
+  for (Wanted& metric : request.metrics) {
+    for (const auto& spare : metric.spares) {
+      if (!left_out(metric) || among(all_names(request), spare)) break;
+      // In the place of the metric, since the order of a list can change its passes.
+      Names tried =
+          names_where(request, [&](auto& other) { return &other == &metric || among(packed, other.name); });
+      std::replace(tried.begin(), tried.end(), metric.name, spare);
+      if (count(tried) > 1) continue;
+      metric.name = spare;
+      packed = std::move(tried);
+    }
+  }
+  drop(request, names_where(request, left_out), "it has no room in one pass on " + chip);
+}
+
+Plan plan_passes(Request request, const std::string& chip, const CountPasses& count) {
+  drop_what_has_no_room(request, chip, count);
   const Names names = all_names(request);
   if (names.empty()) throw Error("the metric set leaves no counter to collect on " + chip + "; add one");
 

@@ -37,8 +37,7 @@ std::string nvidia_name_near(const Catalogue& catalogue, std::string_view name) 
 
 std::vector<std::string> breakdown_of(const Catalogue& catalogue, std::string_view name) {
   const Catalogue::Base* base = catalogue.find_base(name);
-  const std::string metric =
-      base != nullptr ? Catalogue::roll_ups(*base).front() : value_named(catalogue, name);
+  const std::string metric = base != nullptr ? Catalogue::main_roll_up(*base) : value_named(catalogue, name);
   base = catalogue.find_base(base_of(metric));
   if (base == nullptr || base->type != nvidia::MetricType::throughput) {
     throw Error(text::quote(name) + " has no breakdown; only a throughput has, such as \"sm__throughput\"");
@@ -86,12 +85,11 @@ bool matches_name(const select::Regex& regex, std::string_view name) {
 }
 
 std::vector<std::string> metrics_matching(const Catalogue& catalogue, const select::Regex& regex) {
-  // Names such as `SM_A.TriageCompute.sm__cycles_active` repeat plain ones, pinned to a group of counters.
   const bool pinned_too = text::contains(regex.expression(), "Triage");
   std::vector<std::string> found;
   std::string name;
   for (const auto& base : catalogue.bases()) {
-    if (!pinned_too && text::contains(base.name, ".")) continue;
+    if (!pinned_too && is_pinned(base.name)) continue;
     if (matches_name(regex, base.name)) {
       for (auto& roll_up : Catalogue::roll_ups(base)) found.push_back(std::move(roll_up));
       continue;
@@ -131,7 +129,7 @@ std::string value_named(const Catalogue& catalogue, std::string_view name,
   }
   if (const auto* base = catalogue.find_base(name)) {
     throw Error(text::quote(name) + " stands for several values; name one, such as " +
-                text::quote(Catalogue::roll_ups(*base).front()));
+                text::quote(Catalogue::main_roll_up(*base)));
   }
   refuse_unknown(catalogue, name, catalogue.chip(), derived);
 }

@@ -62,11 +62,11 @@ std::vector<std::string> HostObject::base_metrics(MetricType type) {
   return {params.ppMetricNames, params.ppMetricNames + params.numMetrics};
 }
 
-std::vector<std::string> HostObject::suffixes(MetricType type, const std::string& base) {
+std::vector<std::string> HostObject::suffixes(MetricType type, const std::string& metric) {
   auto params = KPROF_PARAMS(CUpti_Profiler_Host_GetSubMetrics_Params, ppSubMetrics);
   params.pHostObject = handle_;
   params.metricType = static_cast<CUpti_MetricType>(type);
-  params.pMetricName = base.c_str();
+  params.pMetricName = metric.c_str();
   KPROF_CUPTI(cuptiProfilerHostGetSubMetrics)(&params);
   return {params.ppSubMetrics, params.ppSubMetrics + params.numOfSubmetrics};
 }

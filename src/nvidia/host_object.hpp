@@ -18,7 +18,7 @@ struct MetricProperties {
   std::string unit;  ///< As CUPTI spells it: `gpc_cycle/second`.
 };
 
-/// What CUPTI lists. It holds a chip or two for which no host object can be made.
+/// What CUPTI lists. It holds old chips for which no host object can be made.
 std::vector<std::string> listed_chips();
 
 int passes_of(const Bytes& config_image);
@@ -36,9 +36,9 @@ class HostObject {
   void close();
 
   std::vector<std::string> base_metrics(MetricType type);
-  /// What may follow a base name: `.sum`, `.sum.per_second`, ...
-  std::vector<std::string> suffixes(MetricType type, const std::string& base);
-  /// CUPTI 12 needs the name with its suffix.
+  /// All that may follow the metric's base name: `.sum`, `.sum.per_second`, ... For this and the next, CUPTI
+  /// 12 needs a full name.
+  std::vector<std::string> suffixes(MetricType type, const std::string& metric);
   MetricProperties properties(const std::string& metric);
 
   /// Call it once: metrics accumulate, and after one refused name every later call fails.

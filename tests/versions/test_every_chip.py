@@ -26,6 +26,6 @@ def test_the_set_resolves_on_every_chip(kprof, chips, name):
         assert set(found["one_pass"]) <= set(found["metrics"]), chip
         # Tegra has no DRAM counters, and one pass of Volta or Turing is too small for all of overview.
         for dropped in found["dropped"]:
-            tegra_dram = chip.endswith("B") and dropped["name"].startswith("dram_")
+            tegra_dram = chip[-1].isalpha() and dropped["name"].startswith("dram_")
             no_room = name == "overview" and chip.startswith(("GV", "TU")) and "no room" in dropped["reason"]
             assert tegra_dram or no_room, (chip, dropped)

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "analyze/sections.hpp"
+#include "metrics/catalogue.hpp"
 #include "metrics/sets.hpp"
 #include "names.hpp"
 #include "nvidia/libraries.hpp"
@@ -174,6 +175,17 @@ TEST_CASE("CUPTI's units agree with those of the short names") {
   CHECK(unit_in(*resolved, "dram__bytes.sum.peak_sustained") == "byte/cycle");
 }
 
+TEST_CASE("a suffix changes the unit of its base") {
+  using kprof::metrics::unit_with_suffix;
+  CHECK(unit_with_suffix("nanosecond", ".sum") == "ns");
+  CHECK(unit_with_suffix("l2_sector/l1tex_request", ".ratio") == "sector/request");
+  CHECK(unit_with_suffix("byte", ".sum.peak_sustained_elapsed") == "byte");
+  CHECK(unit_with_suffix("byte", ".sum.peak_sustained_elapsed.per_second") == "byte/s");
+  CHECK(unit_with_suffix("gpc_cyclewarp", ".avg.per_cycle_active") == "warp");
+  CHECK(unit_with_suffix("gpc_cycle", ".avg.per_cycle_active").empty());
+  CHECK(unit_with_suffix("", ".sum.per_second") == "1/s");
+}
+
 TEST_CASE("equal sets are resolved once, also from several threads") {
   std::vector<std::shared_ptr<const kprof::metrics::Resolved>> results(4);
   std::vector<std::thread> threads;
@@ -192,7 +204,7 @@ TEST_CASE("the curves take one pass on every chip that can sample") {
     CAPTURE(chip);
     const auto curves = kprof::metrics::resolve_curves(chip);
     CHECK(curves->all->passes() == 1);
-    const bool tegra = chip.back() == 'B';
+    const bool tegra = chip.back() > '9';  // GA10B, GB20C, ...
     const bool turing = chip.rfind("TU", 0) == 0;
     CHECK(gives(curves->plan.metrics, "sm_activity"));
     CHECK(gives(curves->plan.metrics, "issue_activity"));

@@ -53,6 +53,17 @@ TEST_CASE("what is wanted only if there is room is dropped, and a required metri
   CHECK(dropped_names(plan.dropped) == Names{"big"});
 }
 
+TEST_CASE("a spare counter takes the place of one that finds no room") {
+  Request request = request_of({"big", "a"}, Claim::if_room);
+  request.metrics[1].spares = {"b"};
+  CHECK(schedule(request, "X", two_a_pass).metrics == Names{"big"});
+  request = request_of({"a", "big"}, Claim::if_room);
+  request.metrics[1].spares = {"bigger", "b", "c"};
+  const auto plan = schedule(request, "X", two_a_pass);
+  CHECK(plan.metrics == Names{"a", "b"});
+  CHECK(plan.dropped.empty());
+}
+
 TEST_CASE("a set that fits in one pass is tried only once") {
   int tries = 0;
   schedule(request_of({"b", "a"}, Claim::if_room), "X", [&](const Names&) { return ++tries, 1; });
