@@ -100,14 +100,18 @@ constexpr std::string_view roofline_list = R"(
   smsp__sass_thread_inst_executed_op_dfma_pred_on.sum.per_cycle_elapsed,
 )";
 
-// An SM's `realtime` counters are the ones that NVIDIA's own samplers read.
+// An SM's `realtime` counters are the ones that NVIDIA's own samplers read. CUPTI 12.6 samples DRAM only
+// in percent of its peak.
 constexpr std::string_view curve_list = R"(
   sm_activity,
   sm__inst_executed_realtime.avg.pct_of_peak_sustained_elapsed,
   sm__pipe_tensor_cycles_active_realtime_v2.avg.pct_of_peak_sustained_elapsed |
       sm__pipe_tensor_cycles_active_realtime.avg.pct_of_peak_sustained_elapsed |
       sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed,
-  dram_read_bandwidth, dram_write_bandwidth,
+  dram__bytes_read.sum.per_second | dram__bytes_op_read.sum.per_second |
+      dramc__read_throughput.avg.pct_of_peak_sustained_elapsed,
+  dram__bytes_write.sum.per_second | dram__bytes_op_write.sum.per_second |
+      dramc__write_throughput.avg.pct_of_peak_sustained_elapsed,
 )";
 
 struct BuiltInSet {
@@ -143,7 +147,7 @@ SetMember read_member(std::string_view item) {
     }
   } else {
     member.choices = text::split(item, '|');
-    const auto* named = report::short_name_of(member.choices.back());
+    const auto* named = report::short_name_of(member.choices.front());
     member.name = named != nullptr ? named->name : member.choices.back();
   }
   return member;

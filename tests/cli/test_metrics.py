@@ -14,7 +14,10 @@ def test_a_chip_lists_all_its_metrics(kprof):
 
 def test_a_pattern_is_a_part_of_a_name_or_a_regular_expression(kprof):
     assert list(listed(kprof, "dram__bytes_", "--chip", "a100")) == ["dram__bytes_read", "dram__bytes_write"]
-    assert list(listed(kprof, "regex:^(sm|lts)__throughput$", "--chip", "a100")) == ["lts__throughput", "sm__throughput"]
+    assert list(listed(kprof, "regex:^(sm|lts)__throughput$", "--chip", "a100")) == [
+        "lts__throughput",
+        "sm__throughput",
+    ]
 
 
 def test_a_base_name_and_a_dot_lists_the_suffixes(kprof):
@@ -27,7 +30,9 @@ def test_with_no_chip_come_the_sets_and_short_names(kprof):
 
 
 def test_a_pattern_with_no_chip_searches_them_all(kprof):
-    assert {"sm__inst_executed_pipe_fp16", "sm__inst_executed_pipe_tma"} <= set(listed(kprof, "sm__inst_executed_pipe"))
+    assert {"sm__inst_executed_pipe_fp16", "sm__inst_executed_pipe_tma"} <= set(
+        listed(kprof, "sm__inst_executed_pipe")
+    )
 
 
 def test_no_match_is_never_silent(kprof):

@@ -13,7 +13,14 @@ def test_the_default_is_overview_in_one_pass(kprof):
 
 
 def test_lists_are_added_and_then_removed(kprof):
-    lists = ["--metrics", "instructions,dram_bytes", "--metrics", "twice=2*l2_sectors", "--remove", "dram_bytes"]
+    lists = [
+        "--metrics",
+        "instructions,dram_bytes",
+        "--metrics",
+        "twice=2*l2_sectors",
+        "--remove",
+        "dram_bytes",
+    ]
     found = plan(kprof, "--chip", "a100", *lists)
     assert found["metrics"][2:] == ["smsp__inst_executed.sum", "lts__t_sectors.sum"]
     assert found["derived"] == ["twice"]
@@ -29,6 +36,9 @@ def test_the_text_says_what_needs_replay_and_what_was_dropped(kprof):
 
 
 def test_bad_input_is_named(kprof):
-    assert 'did you mean "dram__bytes.sum"?' in kprof("plan", "--chip", "h100", "--metrics", "dram__byte.sum", code=2).stderr
+    assert (
+        'did you mean "dram__bytes.sum"?'
+        in kprof("plan", "--chip", "h100", "--metrics", "dram__byte.sum", code=2).stderr
+    )
     assert "GH100" in kprof("plan", "--chip", "pentium", code=2).stderr
     assert "--chip" in kprof("plan", code=2).stderr

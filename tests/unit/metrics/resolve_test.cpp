@@ -209,7 +209,10 @@ TEST_CASE("the curves take one pass on every chip that can sample") {
     CHECK(gives(curves->plan.metrics, "sm_activity"));
     CHECK(gives(curves->plan.metrics, "issue_activity"));
     CHECK((turing || gives(curves->plan.metrics, "tensor_activity")));
-    CHECK((tegra || gives(curves->plan.metrics, "dram_bandwidth")));
+    const bool in_percent =
+        kprof::nvidia::cupti_version() < 26 &&
+        gives(curves->plan.metrics, "dramc__read_throughput.avg.pct_of_peak_sustained_elapsed");
+    CHECK((tegra || in_percent || gives(curves->plan.metrics, "dram_bandwidth")));
     CHECK(curves->plan.metrics.size() + curves->plan.dropped.size() == 5);
   }
 }
