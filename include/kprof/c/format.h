@@ -15,7 +15,8 @@ enum {
   KPROF_FORMAT_CSV = 3,
   KPROF_FORMAT_JSON = 4,
   KPROF_FORMAT_HTML = 5,
-  KPROF_FORMAT_TRACE = 6
+  KPROF_FORMAT_TRACE = 6,
+  KPROF_FORMAT_DETAILS = 7
 };
 
 KPROF_API kprof_result kprof_parse_format(const char* name, kprof_format* format);

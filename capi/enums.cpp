@@ -1,0 +1,44 @@
+#include "call.hpp"
+#include "views.hpp"
+
+namespace kprof::capi {
+
+Mode to_mode(kprof_mode mode) { return enumerator(mode, Mode::timeline, "kprof_mode"); }
+Replay to_replay(kprof_replay replay) { return enumerator(replay, Replay::kernel, "kprof_replay"); }
+Cache to_cache(kprof_cache cache) { return enumerator(cache, Cache::warm, "kprof_cache"); }
+Format to_format(kprof_format format) { return enumerator(format, Format::details, "kprof_format"); }
+
+Mark to_mark(kprof_mark mark) {
+  if (mark <= 0 || (mark & (mark - 1)) != 0) throw BadArgument(std::to_string(mark) + " is not a kprof_mark");
+  return enumerator(mark, Mark::graph_node, "kprof_mark");
+}
+
+}  // namespace kprof::capi
+
+using namespace kprof::capi;
+
+const char* kprof_mode_to_string(kprof_mode mode) {
+  return text_or_null(__func__, [&] { return to_string(to_mode(mode)); });
+}
+
+const char* kprof_replay_to_string(kprof_replay replay) {
+  return text_or_null(__func__, [&] { return to_string(to_replay(replay)); });
+}
+
+const char* kprof_cache_to_string(kprof_cache cache) {
+  return text_or_null(__func__, [&] { return to_string(to_cache(cache)); });
+}
+
+const char* kprof_kind_to_string(kprof_kind kind) {
+  return text_or_null(__func__,
+                      [&] { return to_string(enumerator(kind, kprof::Kind::memset, "kprof_kind")); });
+}
+
+const char* kprof_status_to_string(kprof_status status) {
+  return text_or_null(
+      __func__, [&] { return to_string(enumerator(status, kprof::Status::unavailable, "kprof_status")); });
+}
+
+const char* kprof_mark_to_string(kprof_mark mark) {
+  return text_or_null(__func__, [&] { return to_string(to_mark(mark)); });
+}

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <optional>
+
+#include "handles.hpp"
+
+// Conversions between the two APIs that more than one file needs. See Arena for what a view is.
+namespace kprof::capi {
+
+inline const char* view_text(const std::string& text, Arena& /*arena*/) { return text.c_str(); }
+
+inline kprof_label view_label(const Label& label, Arena& /*arena*/) {
+  return {label.key.c_str(), label.value.c_str()};
+}
+
+inline kprof_value view_value(const std::pair<std::string, double>& value, Arena& /*arena*/) {
+  return {value.first.c_str(), value.second};
+}
+
+inline kprof_metric_info view_metric_info(const MetricInfo& info, Arena& /*arena*/) {
+  return {sizeof(kprof_metric_info), info.name.c_str(), info.unit.c_str(), info.description.c_str()};
+}
+
+inline kprof_record view_record(const Record& record, Arena& /*arena*/) { return {record}; }
+
+kprof_device view_device(const Device& device, Arena& arena);
+
+inline kprof_kernel to_c(const Kernel& kernel) {
+  return {sizeof(kprof_kernel), kernel.mangled.c_str(), kernel.demangled.c_str(), kernel.function.c_str()};
+}
+
+inline kprof_dim3 to_c(Dim3 shape) { return {shape.x, shape.y, shape.z}; }
+inline kprof_span to_c(Span span) { return {span.start, span.end}; }
+
+template <class Enum, std::enable_if_t<std::is_enum_v<Enum>, int> = 0>
+constexpr std::int32_t to_c(Enum enumerator) {
+  return static_cast<std::int32_t>(enumerator);
+}
+
+/// Whether there was a value to store.
+template <class Value>
+bool store(const std::optional<Value>& value, Value* out) {
+  if (value) *out = *value;
+  return value.has_value();
+}
+
+// These throw BadArgument for a number that is no enumerator.
+Mode to_mode(kprof_mode mode);
+Replay to_replay(kprof_replay replay);
+Cache to_cache(kprof_cache cache);
+Mark to_mark(kprof_mark mark);
+Format to_format(kprof_format format);
+
+/// For options that may be null.
+template <class Handle>
+auto value_or_default(const Handle* options) {
+  return options != nullptr ? options->value : decltype(options->value)();
+}
+
+/// Flushes the file afterwards, and throws Error if anything was lost.
+void write_to(std::FILE* file, const std::function<void(std::ostream&)>& write);
+
+/// Throws Aborted where the callback returns non-zero. `role` names it in the message.
+std::function<void()> to_callable(kprof_callback callback, void* user, const char* role);
+
+}  // namespace kprof::capi
