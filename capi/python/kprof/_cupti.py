@@ -1,0 +1,78 @@
+"""Finds the CUPTI that pip has installed. Nothing here imports PyTorch or initialises CUDA."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import importlib.util
+import os
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from ._library import call
+
+VARIABLE = "KPROF_CUPTI_LIBRARY"
+
+# Where NVIDIA's wheels put CUPTI, with libnvperf_host.so beside it, by CUDA's major version.
+_WHEEL_FOLDERS = {13: "nvidia/cu13/lib", 12: "nvidia/cuda_cupti/lib"}
+_FIRST_WITH_RANGE_PROFILER = (12, 6)
+
+
+def _in_wheels(major: int, sites: Iterable[str | Path]) -> list[Path]:
+    paths = (Path(site, _WHEEL_FOLDERS[major], f"libcupti.so.{major}") for site in sites)
+    return [path.absolute() for path in paths if os.path.isfile(path)]
+
+
+def _driver_major() -> int | None:
+    version = ctypes.c_int()
+    try:
+        failed = ctypes.CDLL("libcuda.so.1").cuDriverGetVersion(ctypes.byref(version))
+    except OSError:
+        return None
+    return None if failed else version.value // 1000
+
+
+def _of_pytorch() -> Path | None:
+    """The CUPTI that `import torch` would load, if kprof and the driver can work with it."""
+    spec = importlib.util.find_spec("torch")
+    if spec is None or spec.origin is None:
+        return None
+    torch = Path(spec.origin).parent
+    built_for = re.search(rb"^cuda\b.*= ['\"](\d+)\.(\d+)", (torch / "version.py").read_bytes(), re.MULTILINE)
+    if built_for is None:
+        return None
+    major, minor = map(int, built_for.groups())
+    if major not in _WHEEL_FOLDERS or (major, minor) < _FIRST_WITH_RANGE_PROFILER:
+        return None
+    if major > (_driver_major() or 0):
+        return None
+    found = [*torch.glob(f"lib/libcupti*.so.{major}"), *_in_wheels(major, [torch.parent, *sys.path])]
+    return found[0] if found else None
+
+
+def offer_wheels() -> None:
+    """Tells the library where NVIDIA's wheels are. It takes the one that matches the driver."""
+    for major in _WHEEL_FOLDERS:
+        for path in _in_wheels(major, sys.path):
+            call("kprof_add_cupti_folder", os.fsencode(path.parent))
+
+
+def prefer_pytorch() -> None:
+    """Loads PyTorch's CUPTI before the library picks one, so that a later `import torch` brings no second."""
+    if os.environ.get(VARIABLE):
+        return
+    # If PyTorch's install is broken, the library goes on to look elsewhere, and says if it finds nothing.
+    with contextlib.suppress(OSError, ValueError):
+        if b"/libcupti" not in Path("/proc/self/maps").read_bytes() and (path := _of_pytorch()):
+            ctypes.CDLL(str(path))
+
+
+def for_another_process() -> Path | None:
+    """The wheel's CUPTI that matches the driver, or with no driver, the newest."""
+    driver = _driver_major()
+    majors = [
+        major for major in _WHEEL_FOLDERS if driver is None or major == min(driver, max(_WHEEL_FOLDERS))
+    ]
+    return next((path for major in majors for path in _in_wheels(major, sys.path)), None)
