@@ -50,7 +50,11 @@ class TraceCollector final : public Collector {
     if (forked()) return;
     const std::lock_guard lock(control_);
     if (!live()) return;
-    settle(&context);
+    if (context.dying) {
+      note_drained(context);
+    } else {
+      settle(&context);
+    }
     const std::lock_guard preparing(preparing_);
     last_prepared_ = nullptr;
     prepared_.erase(&context);
