@@ -129,6 +129,11 @@ DRIVER_API(cuCtxGetId, kNeedsInit | kQuery, ctx, ctxId) {
   return context != nullptr ? give(p.ctxId, context->uid) : CUDA_ERROR_INVALID_CONTEXT;
 }
 
+DRIVER_API(cuCtxGetApiVersion, kNeedsInit, ctx, version) {
+  constexpr unsigned kCurrentApiVersion = 3020;
+  return live_context(p.ctx) != nullptr ? give(p.version, kCurrentApiVersion) : CUDA_ERROR_INVALID_CONTEXT;
+}
+
 DRIVER_API_WITHOUT_PARAMETERS(cuCtxSynchronize, kNeedsContext | kSync) {
   return synchronize_and_notify(live_context());
 }

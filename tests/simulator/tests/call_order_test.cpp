@@ -193,6 +193,23 @@ TEST_CASE("an open capture allows no profiler call and no synchronisation") {
   }
 }
 
+TEST_CASE("auto range profiles a graph only with kernel replay") {
+  check_rule("only with kernel replay", [](bool misuse) {
+    const Gpu gpu;
+    CUgraph graph = nullptr;
+    CUgraphExec executable = nullptr;
+    OK(cuStreamBeginCapture(gpu.a, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    gpu.launch(1, gpu.a);
+    OK(cuStreamEndCapture(gpu.a, &graph));
+    OK(cuGraphInstantiateWithFlags(&executable, graph, 0));
+    Profiler profiler(gpu, configs().one_pass, CUPTI_AutoRange,
+                      misuse ? CUPTI_UserReplay : CUPTI_KernelReplay);
+    OK(profiler.configure());
+    OK(profiler.start());
+    OK(cuGraphLaunch(executable, gpu.a));
+  });
+}
+
 TEST_CASE("after a call has failed, unwinding in any order is only an error") {
   in_fresh_process([] {
     Profiler profiler(Gpu(), configs().one_pass);

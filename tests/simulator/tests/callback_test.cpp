@@ -31,6 +31,39 @@ TEST_CASE("a launch callback has the symbol, the arguments and the context") {
   });
 }
 
+TEST_CASE("a per-thread launch has its own callback id and its own default stream") {
+  in_fresh_process([] {
+    const Gpu gpu;
+    CUfunction function = gpu.function("k");
+    std::vector<uint32_t> ids;
+    subscribe([&](CUpti_CallbackDomain, uint32_t id, const void*) { ids.push_back(id); });
+    for (const char* name : {"cuLaunchKernel", "cuLaunchKernel_ptsz"}) {
+      const auto launch = reinterpret_cast<decltype(&cuLaunchKernel)>(dlsym(RTLD_DEFAULT, name));
+      OK(launch(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));
+    }
+    const std::vector<simulator::Event> launches = simulator::events("launch");
+    REQUIRE(ids == std::vector<uint32_t>{307, 307, 442, 442});
+    REQUIRE(launches.at(0).stream != launches.at(1).stream);
+  });
+}
+
+TEST_CASE("clusters need Hopper and must divide the grid") {
+  for (const bool hopper : {true, false}) {
+    in_fresh_process([&] {
+      setenv("KPROF_SIM_DEVICE", hopper ? "h100" : "a100", 1);
+      const Gpu gpu;
+      CUlaunchAttribute cluster{};
+      cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+      cluster.value.clusterDim = {2, 1, 1};
+      for (const unsigned blocks : {4U, 5U}) {
+        const CUlaunchConfig config{blocks, 1, 1, 32, 1, 1, 0, nullptr, &cluster, 1};
+        const CUresult result = cuLaunchKernelEx(&config, gpu.function("k"), nullptr, nullptr);
+        REQUIRE((result == CUDA_SUCCESS) == (hopper && blocks == 4));
+      }
+    });
+  }
+}
+
 TEST_CASE("a callback may synchronise, but make no other CUDA call") {
   check_rule("inside a CUPTI callback", [](bool misuse) {
     const Gpu gpu;

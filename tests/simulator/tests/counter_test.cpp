@@ -93,6 +93,22 @@ TEST_CASE("a range counts the warps of its launches, and a metric that it lacks 
   });
 }
 
+TEST_CASE("work that was not waited for leaks into a range, and a memset adds warps") {
+  in_fresh_process([] {
+    const Gpu gpu;
+    CUdeviceptr buffer = 0;
+    OK(cuMemAlloc(&buffer, 64));
+    Profiler profiler(gpu, configs().one_pass);
+    OK(profiler.configure());
+    gpu.launch(3, gpu.a);
+    profiler.pass("leaky", [] {});
+    profiler.pass("memset", [&] { OK(cuMemsetD8(buffer, 0, 64)); });
+    OK(profiler.decode());
+    REQUIRE(profiler.value(0, kWarps) == 6);
+    REQUIRE(profiler.value(1, kWarps) > 0);
+  });
+}
+
 TEST_CASE("values are NaN until the last of the real passes, which nesting multiplies") {
   in_fresh_process([] {
     const Gpu gpu;

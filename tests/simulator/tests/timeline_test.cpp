@@ -221,6 +221,29 @@ TEST_CASE("a sampler that is not drained overflows, and shuts out the Range Prof
   });
 }
 
+TEST_CASE("GA100 cannot sample by time") {
+  in_fresh_process([] {
+    setenv("KPROF_SIM_DEVICE", "a100", 1);
+    const Gpu gpu;
+    Sampling sampling(Config({kBytesRead}, "GA100", CUPTI_PROFILER_TYPE_PM_SAMPLING));
+    REQUIRE(sampling.configure() == CUPTI_ERROR_NOT_SUPPORTED);
+  });
+}
+
+TEST_CASE("the sampler's faults refuse a start in a callback and force an overflow") {
+  in_fresh_process([] {
+    const Gpu gpu;
+    Sampling sampling;
+    OK(sampling.configure());
+    simulator::set_fault("no_sampler_in_callback");
+    simulator::set_fault("pm_overflow");
+    on_launch([&](const CUpti_CallbackData&) { REQUIRE(sampling.start() == CUPTI_ERROR_INVALID_OPERATION); });
+    gpu.launch(1);
+    OK(sampling.start());
+    REQUIRE(sampling.decode() == CUPTI_ERROR_OUT_OF_MEMORY);
+  });
+}
+
 TEST_CASE("a sampler is configured once, and keeps pointing at its config") {
   check_rule("in place", [](bool misuse) {
     const Gpu gpu;
