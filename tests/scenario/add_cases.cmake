@@ -1,4 +1,5 @@
 # Read by CTest: one test for each case of ${scenarios}, on the simulator that its tags ask for.
+cmake_policy(SET CMP0007 NEW)
 execute_process(COMMAND ${simulator} -- ${scenarios} --list-test-cases --no-skip
   OUTPUT_VARIABLE listing RESULT_VARIABLE failed ERROR_QUIET)
 if(failed)

@@ -1,0 +1,90 @@
+// Does what its arguments say, in order, so that one program can end in every way that programs do.
+//
+//   session       start an explicit session, which is never destroyed     stop      stop it
+//   static        start one in a static object                            context   create the context
+//   +NAME         open a range                                            -         end the newest one
+//   NUMBER        launch that many warps                                  fault     launch a kernel that
+//   faults measure       Session::measure of five warps                          reset     cudaDeviceReset
+//   fork          a child that uses kprof and exits                       graph     capture and launch a
+//   graph mode=M        set an option for the sessions that follow              report    take the report
+//   exit, kill, segfault, sleep
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <list>
+#include <string>
+#include <thread>
+
+#include "kernels.hpp"
+#include "kprof/kprof.hpp"
+#include "simulator/control.hpp"
+
+namespace {
+
+kprof::Session* session = nullptr;
+
+void launch_graph() {
+  cudaStream_t stream = nullptr;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  cudaStreamCreate(&stream);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  scenario::launch(scenario::Idle::third, 100, 32, stream);
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiate(&executable, graph, 0);
+  cudaGraphLaunch(executable, stream);
+}
+
+void fork_a_child(std::list<kprof::Range>& ranges) {
+  static_cast<void>(std::fflush(nullptr));
+  if (fork() == 0) {
+    ranges.clear();
+    ranges.emplace_back("in the child");
+    if (session != nullptr) std::printf("child: %zu records\n", session->report().records().size());
+    std::exit(0);
+  }
+  int status = 0;
+  wait(&status);
+  std::printf("child: status %d\n", status);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  kprof::Options options;
+  std::list<kprof::Range> ranges;
+  for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc)) {
+    const std::size_t equals = word.find('=');
+    if (equals != std::string::npos) options.set(word.substr(0, equals), word.substr(equals + 1));
+    if (word[0] == '+') ranges.emplace_back(word.substr(1));
+    if (word[0] >= '1' && word[0] <= '9') scenario::launch(scenario::Idle::first, std::stoi(word));
+    if (word == "-") ranges.pop_back();
+    if (word == "session") session = new kprof::Session(options);
+    if (word == "static") static const kprof::Session outlives_main(options);
+    if (word == "stop") delete std::exchange(session, nullptr);
+    if (word == "report") session->take_report();
+    if (word == "context") cudaFree(nullptr);
+    if (word == "reset") cudaDeviceReset();
+    if (word == "graph") launch_graph();
+    if (word == "fork") fork_a_child(ranges);
+    if (word == "exit") std::exit(0);
+    if (word == "kill") static_cast<void>(std::raise(SIGKILL));
+    if (word == "segfault") static_cast<void>(std::raise(SIGSEGV));
+    if (word == "sleep") std::this_thread::sleep_for(std::chrono::milliseconds(1200));
+    if (word == "fault") {
+      simulator::fault_next_kernel();
+      scenario::launch_fault();
+    }
+    if (word == "measure") {
+      session->measure(
+          "measured", [] { scenario::launch(scenario::Idle::second, 5); },
+          kprof::MeasureOptions().warmup(0).repeats(1).restore_memory());
+    }
+  }
+  std::puts("finished");
+} catch (const std::exception& error) {
+  std::printf("threw: %s\n", error.what());
+  return 1;
+}
