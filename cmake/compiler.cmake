@@ -18,6 +18,10 @@ add_library(kprof_warnings INTERFACE)
 target_compile_options(kprof_warnings INTERFACE
   $<$<COMPILE_LANGUAGE:C,CXX>:-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${KPROF_WERROR}>:-Werror>>
   $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra $<$<BOOL:${KPROF_WERROR}>:-Werror=all-warnings>>)
+if(CMAKE_UNITY_BUILD)
+  # GCC takes every file that a unity source includes for a header.
+  target_compile_options(kprof_warnings INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()
 
 # What nvcc compiles is left uninstrumented: its host compiler need not be the one with the runtime.
 if(KPROF_SANITIZE)
@@ -25,4 +29,8 @@ if(KPROF_SANITIZE)
     "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${KPROF_SANITIZE};-fno-sanitize-recover=all>"
     "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-omit-frame-pointer;-g1>")
   add_link_options(-fsanitize=${KPROF_SANITIZE})
+endif()
+if(KPROF_SANITIZE MATCHES "address|thread")
+  add_library(kprof_sanitizer_dlopen OBJECT tests/support/sanitizer_dlopen.c)
+  link_libraries($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:$<BUILD_INTERFACE:$<TARGET_OBJECTS:kprof_sanitizer_dlopen>>>)
 endif()
