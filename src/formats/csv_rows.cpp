@@ -16,12 +16,14 @@ std::string_view up_to_line_end_or(char stop, std::string_view text) {
 }
 
 // Text pasted from a web page brings no-break spaces with it.
-std::string_view trim_cell(std::string_view cell) {
+std::string tidy_cell(std::string_view cell) {
   constexpr std::string_view no_break = "\xc2\xa0";
-  for (cell = text::trim(cell); text::starts_with(cell, no_break);)
-    cell = text::trim(cell.substr(no_break.size()));
-  while (text::ends_with(cell, no_break)) cell = text::trim(cell.substr(0, cell.size() - no_break.size()));
-  return cell;
+  std::string spaced;
+  for (auto at = cell.find(no_break); at != std::string_view::npos; at = cell.find(no_break)) {
+    spaced.append(cell.substr(0, at)) += ' ';
+    cell.remove_prefix(at + no_break.size());
+  }
+  return std::string(text::trim(spaced.append(cell)));
 }
 
 }  // namespace
@@ -87,7 +89,7 @@ CsvRow CsvRows::read(char separator) {
       refuse_line(opened, "a quote is not closed where its cell ends");
     cell += unquoted;
     rest_.remove_prefix(unquoted.size());
-    row.cells.emplace_back(trim_cell(cell));
+    row.cells.push_back(tidy_cell(cell));
     if (rest_.empty() || skip_line_end()) return row;
     rest_.remove_prefix(1);
   }

@@ -35,6 +35,10 @@ bool is_json(std::string_view start) {
   return !from_ncu || text::contains(start, "\"format\"");
 }
 
+std::string line_of(std::string_view text, std::size_t offset) {
+  return "line " + std::to_string(1 + std::count(text.begin(), text.begin() + offset, '\n'));
+}
+
 report::Reading read_utf8(report::Input& input) {
   const std::string_view start = input.piece();
   if (is_json(start)) return report::read_json(input);
@@ -46,10 +50,16 @@ report::Reading read_utf8(report::Input& input) {
   if (text::starts_with(start, "\x1f\x8b")) throw Error("it is compressed; unpack it with gunzip");
   if (text::starts_with(start, "PK\x03\x04"))
     throw Error("it is a workbook or a zip archive; save the table as CSV");
-  if (start.find('\0') != std::string_view::npos)
-    throw Error("it is not text, so neither a kprof report nor a CSV export of Nsight Compute");
+  if (const auto null = start.find('\0'); null != std::string_view::npos) {
+    throw Error(line_of(start, null) +
+                " holds a null byte, so it is neither a kprof report nor a CSV export of Nsight Compute");
+  }
   const std::string whole = read_whole(input);
   if (text::trim(whole).empty()) throw Error("it is empty");
+  // Such as a program's output, where the report went to /dev/stdout.
+  if (const auto report = whole.find(R"({"format":"kprof")"); report != std::string::npos) {
+    throw Error(line_of(whole, report) + ": a report starts here, after other text; remove that text");
+  }
   return {formats::read_ncu_csv(whole), {}};
 }
 

@@ -26,6 +26,10 @@ class ExportedLaunch {
     return found == launch_.about.end() ? std::string_view() : found->second;
   }
 
+  [[nodiscard]] std::string_view device_name() const {
+    return launch_.device_name.empty() ? cell("device name") : launch_.device_name;
+  }
+
   // A metric that is a count. Zero if it is absent.
   template <class Integer>
   [[nodiscard]] Integer count(std::string_view metric) const {
@@ -87,7 +91,7 @@ Device exported_device(const ExportedLaunch& launch) {
   };
   Device device;
   device.index = launch.count<std::int16_t>("device", "launch__device_id");
-  device.name = launch.cell("device name");
+  device.name = launch.device_name();
   device.compute_major = attribute("compute_capability_major");
   device.compute_minor = attribute("compute_capability_minor");
   if (!launch.cell("cc").empty() && device.compute_major == 0) {

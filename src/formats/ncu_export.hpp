@@ -15,6 +15,7 @@ struct NcuLaunch {
   std::map<std::string, std::string, std::less<>> about;
   /// In base units. The names belong to NcuExport::units.
   std::map<std::string_view, Readings> figures;
+  std::string device_name = {};  ///< From the one metric whose text is kept.
 };
 
 /// The launches of a CSV export, in whichever form it came.

@@ -49,7 +49,10 @@ bool is_whole_by_nature(std::string_view metric, const NcuUnit& unit) {
 // A unit that is not understood must not pass for the base unit of a metric that kprof interprets.
 std::optional<std::string_view> required_unit(std::string_view metric) {
   if (metric == "gpu__time_duration.sum") return "ns";
-  if (!text::starts_with(metric, "dram__bytes")) return std::nullopt;
+  if (text::contains(metric, ".pct")) return "%";
+  if (text::ends_with(metric, "__cycles_elapsed.avg.per_second")) return "Hz";
+  if (text::starts_with(metric, "launch__shared_mem_")) return "byte";
+  if (!text::contains(metric, "_bytes")) return std::nullopt;
   if (text::ends_with(metric, ".sum")) return "byte";
   if (text::ends_with(metric, ".sum.per_second")) return "byte/s";
   return std::nullopt;
@@ -59,7 +62,7 @@ std::optional<std::string_view> required_unit(std::string_view metric) {
 
 void NcuExport::add_figure(NcuLaunch& launch, std::string_view metric, const NcuUnit& unit,
                            std::string_view cell, std::size_t line) {
-  if (metric == "device__attribute_display_name") launch.about["device name"] = cell;
+  if (metric == "device__attribute_display_name") launch.device_name = cell;
   const std::string_view figure = bare_figure(cell, unit);
   if (is_no_measurement(metric) || says_absent(figure)) return;
   const Readings readings = read_both_ways(figure, unit.exponent);

@@ -48,7 +48,7 @@ bool all_digits(std::string_view part) { return std::all_of(part.begin(), part.e
 // The digits of a whole part, if its separators stand where thousands (or India's lakhs) put them.
 std::optional<std::string> ungrouped(std::string_view whole, std::string_view separator) {
   if (all_digits(whole)) return std::string(whole);
-  for (const auto other : {" ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x99", "\xa0"}) {
+  for (const auto other : {" ", "'", "\xe2\x80\xaf", "\xe2\x80\x99", "\xa0"}) {
     if (!text::contains(whole, other)) continue;
     separator = other;
     break;

@@ -1,125 +1,33 @@
 #include <algorithm>
-#include <array>
 #include <utility>
 
-#include "formats/csv_rows.hpp"
 #include "formats/ncu_export.hpp"
+#include "formats/ncu_header.hpp"
 #include "formats/ncu_labels.hpp"
 #include "kprof/error.hpp"
 #include "text/strings.hpp"
 
-// Nsight Compute lays launches and metrics out in three ways:
-//   raw         a row per launch and a column per metric, with units in a second row or in the headings
-//   details     a row per launch and metric; a summary is the same, per kernel, with an average
-//   transposed  a column per launch and a row per metric, as its window exports them
 namespace kprof::formats {
 namespace {
-
-// The headings that tell which launch a figure belongs to.
-constexpr std::array launch_headings{
-    "id",          "process id",    "process name", "process",        "host name",
-    "kernel name", "function name", "mangled name", "demangled name", "stream",
-    "block size",  "grid size",     "device",       "device name",    "cc",
-    "invocations"};
-
-struct Heading {
-  explicit Heading(std::string_view cell) {
-    if (const auto open = cell.rfind(" ["); open != std::string_view::npos && text::ends_with(cell, "]")) {
-      unit = base_unit(cell.substr(open + 2, cell.size() - open - 3));
-      has_unit = true;
-      cell = text::trim(cell.substr(0, open));
-    }
-    plain = text::lower(cell);
-    const std::string name = cell == text::upper(cell) ? plain : std::string(cell);
-    std::replace(plain.begin(), plain.end(), '_', ' ');
-    about_launch = std::find(launch_headings.begin(), launch_headings.end(), plain) != launch_headings.end();
-    if (!about_launch && is_metric_name(name)) metric = name;
-  }
-
-  std::string plain;   // in lower case, with spaces
-  std::string metric;  // if it names one
-  NcuUnit unit;
-  bool has_unit = false;
-  bool about_launch = false;
-};
-
-struct Header {
-  enum class Form : std::uint8_t { raw, details, transposed };
-
-  [[nodiscard]] std::size_t column(std::string_view plain) const {
-    const auto found =
-        std::find_if(headings.begin(), headings.end(), [&](auto& h) { return h.plain == plain; });
-    return found == headings.end() ? SIZE_MAX : static_cast<std::size_t>(found - headings.begin());
-  }
-  [[nodiscard]] bool has(std::string_view plain) const { return column(plain) != SIZE_MAX; }
-
-  std::vector<Heading> headings;
-  CsvRow row;
-  char separator = ',';
-  Form form = Form::raw;
-  std::size_t first = 0;  // a spreadsheet may have left columns empty before the table
-};
-
-std::optional<Header> header_with(CsvRows line, char separator) {
-  Header header;
-  try {
-    header.row = line.read(separator);
-  } catch (const Error&) {
-    return std::nullopt;  // the program's own output may be anything
-  }
-  header.separator = separator;
-  for (std::size_t i = 0; i < header.row.used(); ++i) header.headings.emplace_back(header.row[i]);
-  while (header.first < header.headings.size() && header.row[header.first].empty()) ++header.first;
-  const bool names_kernels =
-      header.has("kernel name") || header.has("function name") || header.has("demangled name");
-  if (names_kernels && header.has("metric name")) {
-    header.form = Header::Form::details;
-  } else if (header.row[header.first] == "ID" &&
-             read_whole_number(header.row[header.first + 1], UINT64_MAX)) {
-    header.form = Header::Form::transposed;
-  } else if (!names_kernels || !header.has("id")) {
-    return std::nullopt;
-  }
-  return header;
-}
-
-std::optional<Header> header_at(const CsvRows& rows) {
-  std::string_view line = rows.peek_line();
-  if (text::starts_with(line, "\xef\xbb\xbf")) line.remove_prefix(3);
-  // Every header has one of these, and few other lines do.
-  const std::string start = text::lower(line.substr(0, 2000));
-  if (!text::contains(start, "name") && !text::contains(start.substr(0, 16), "id")) return std::nullopt;
-  // A program's last words may lack a line feed.
-  for (const auto* opening : {R"("ID","Process ID")", R"("Process ID","Process Name")"}) {
-    if (const auto at = line.find(opening); at != std::string_view::npos) {
-      const bool after_other_columns = at > 0 && line[at - 1] == ',';
-      return header_with(CsvRows(line.substr(after_other_columns ? 0 : at), rows.line()), ',');
-    }
-  }
-  for (const char separator : {',', ';', '\t', '|'}) {
-    if (auto header = header_with(CsvRows(line, rows.line()), separator)) return header;
-  }
-  return std::nullopt;
-}
 
 // Reads the rows under one header, up to the next.
 class TableReader {
  public:
-  TableReader(Header header, CsvRows& rows, NcuExport& found)
+  TableReader(NcuHeader header, CsvRows& rows, NcuExport& found)
       : header_(std::move(header)), rows_(rows), found_(found) {}
 
   void read() {
     found_.separator = header_.separator;
     switch (header_.form) {
-      case Header::Form::raw: return read_raw();
-      case Header::Form::details: return read_details();
-      case Header::Form::transposed: return read_transposed();
+      case NcuHeader::Form::raw: return read_raw();
+      case NcuHeader::Form::details: return read_details();
+      case NcuHeader::Form::transposed: return read_transposed();
     }
   }
 
  private:
   std::optional<CsvRow> next_row() {
-    while (!rows_.at_end() && !header_at(rows_)) {
+    while (!rows_.at_end() && !ncu_header_at(rows_)) {
       const std::string_view line = text::trim(rows_.peek_line());
       if (line.empty() || line[0] == '#' || line[0] == '\x1a' || text::starts_with(line, "==")) {
         rows_.skip_line();
@@ -158,9 +66,18 @@ class TableReader {
     }
   }
 
-  void take_cell(NcuLaunch& launch, const Heading& heading, std::string_view cell, std::size_t line) {
+  void take_cell(NcuLaunch& launch, const NcuHeading& heading, std::string_view cell, std::size_t line) {
     if (heading.about_launch && !cell.empty()) launch.about[heading.plain] = cell;
     if (!heading.metric.empty()) found_.add_figure(launch, heading.metric, heading.unit, cell, line);
+  }
+
+  void take_units(const CsvRow& row) {
+    for (std::size_t i = 0; i < header_.headings.size(); ++i) {
+      NcuHeading& heading = header_.headings[i];
+      heading.unit = base_unit(row[i]);
+      if (!row[i].empty() && heading.metric.empty() && !heading.plain.empty())
+        found_.unknown_labels.emplace(header_.row[i]);
+    }
   }
 
   void read_raw() {
@@ -179,7 +96,7 @@ class TableReader {
                     "the row of units that belongs under the header is missing, so the figures mean nothing");
       }
       if (!std::exchange(has_units, true)) {
-        for (std::size_t i = 0; i < headings.size(); ++i) headings[i].unit = base_unit((*row)[i]);
+        take_units(*row);
         continue;
       }
       NcuLaunch& launch = found_.launches.emplace_back(NcuLaunch{row->line, {}, {}});
@@ -192,9 +109,17 @@ class TableReader {
     for (std::size_t i = 0; i < header_.headings.size(); ++i) {
       if (header_.headings[i].about_launch) take_cell(launch, header_.headings[i], row[i], row.line);
     }
-    const auto [known, added] = launches_.try_emplace(launch.about, found_.launches.size());
-    if (added) found_.launches.push_back(std::move(launch));
-    return found_.launches[known->second];
+    // A summary has no ids, so there all of a row's description tells its kernel from the others.
+    auto key = launch.about;
+    if (key.count("id") != 0) key = {{"id", key["id"]}, {"process id", key["process id"]}};
+    const auto [known, added] = launches_.try_emplace(std::move(key), found_.launches.size());
+    if (added) return found_.launches.emplace_back(std::move(launch));
+    NcuLaunch& first = found_.launches[known->second];
+    if (first.about != launch.about) {
+      refuse_line(row.line, "it has the ID of line " + std::to_string(first.line) +
+                                ", but another kernel, shape or device");
+    }
+    return first;
   }
 
   void read_details() {
@@ -203,9 +128,9 @@ class TableReader {
     const std::size_t unit = header_.column("metric unit");
     const std::size_t section = header_.column("section name");
     const std::size_t body = header_.column("body item label");
-    if (value == SIZE_MAX || unit == SIZE_MAX) {
+    if (value == SIZE_MAX || name == SIZE_MAX || unit == SIZE_MAX) {
       refuse_line(header_.row.line,
-                  R"(the header lacks "Metric Unit", or both "Metric Value" and "Average")");
+                  R"(the header must have "Metric Name", "Metric Unit", and "Metric Value" or "Average")");
     }
     const bool rules_follow = header_.column("rule name") == value + 1;
     while (const auto next = next_full_row(std::max({value, name, unit}) + 1)) {
@@ -233,7 +158,7 @@ class TableReader {
     const std::size_t width = header_.headings.size();
     found_.launches.resize(start + width - header_.first - 1, {header_.row.line, {}, {}});
     for (std::optional row = header_.row; row; row = next_row()) {
-      const Heading heading((*row)[header_.first]);
+      const NcuHeading heading((*row)[header_.first]);
       if (heading.metric.empty() && !heading.about_launch) continue;
       check_width(*row, width);
       for (std::size_t i = header_.first + 1; i < width; ++i) {
@@ -244,7 +169,7 @@ class TableReader {
     if (found_.launches.back().figures.empty()) found_.launches.resize(start);
   }
 
-  Header header_;
+  NcuHeader header_;
   CsvRows& rows_;
   NcuExport& found_;
   std::map<decltype(NcuLaunch::about), std::size_t> launches_;
@@ -259,7 +184,7 @@ NcuExport read_ncu_export(std::string_view text) {
   std::size_t header_line = 0;
   std::string complaint;
   while (!rows.at_end()) {
-    auto header = header_at(rows);
+    auto header = ncu_header_at(rows);
     const std::string_view line = rows.peek_line();
     if (complaint.empty() &&
         (text::starts_with(line, "==ERROR==") || text::starts_with(line, "==WARNING=="))) {

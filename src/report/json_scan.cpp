@@ -36,6 +36,9 @@ std::string syntax_cause(std::string_view message) {
       text::contains(message, "missing closing quote")) {
     return "the JSON stops short, so the file was cut off";
   }
+  if (text::contains(message, "invalid literal")) {
+    return "not valid JSON: a word or sign stands outside quotes; NaN and Infinity must be null";
+  }
   if (text::contains(message, "number overflow")) return "a number is too large";
   if (const auto dash = message.find(" - "); dash != std::string_view::npos) message.remove_prefix(dash + 3);
   return "not valid JSON: " + std::string(message.substr(0, message.find("; last read")));

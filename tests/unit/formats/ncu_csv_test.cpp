@@ -48,6 +48,14 @@ TEST_CASE("an exported launch gets kprof's names, shape, device and findings") {
   CHECK_CONTAINS(report.diagnostics().at(1).message, "SM Busy");
 }
 
+TEST_CASE("the device's attributes describe the device, and are not values") {
+  const Report report = Report::parse(ncu_details(
+      {"device__attribute_display_name,,Some GPU", "device__attribute_multiprocessor_count,,80"}));
+  CHECK(report.devices().at(0).name == "Some GPU");
+  CHECK(report.devices().at(0).sm_count == 80);
+  CHECK_FALSE(report.at("gemm").get("device__attribute_multiprocessor_count"));
+}
+
 TEST_CASE("units become base units") {
   CHECK(ncu_value("usecond", "41.22") == 41220);
   CHECK(ncu_value("second", "2") == 2e9);
@@ -57,14 +65,15 @@ TEST_CASE("units become base units") {
   CHECK(ncu_value("sector/us", "3") == 3e6);
   CHECK(ncu_value("%/Kbyte", "7") == 0.007);
   CHECK(ncu_value("Things", "7") == 7);
+  CHECK_ERROR(Report::parse(ncu_details({"SM Frequency,rpm,2"})), R"(no multiple of "Hz")");
   CHECK_ERROR(Report::parse(ncu_details({"Duration,minute,2"})),
               R"(line 2: "gpu__time_duration.sum" has the unit "minute")");
 }
 
 TEST_CASE("numbers are read in any locale's spelling") {
-  for (const auto* cell :
-       {"1234567.5", "1,234,567.50", "1.234.567,50", "1 234 567,5", "1\u202f234\u202f567,5", "1'234'567.5",
-        "12,34,567.5", "1.2345675E+06", "1,2345675e6", "1234567.5 {3}", "1234567.5 (1; 2)"}) {
+  for (const auto* cell : {"1234567.5", "1,234,567.50", "1.234.567,50", "1 234 567,5",
+                           "1\u202f234\u202f567,5", "1'234'567.5", "1\u00a0234\u00a0567,5", "12,34,567.5",
+                           "1.2345675E+06", "1,2345675e6", "1234567.5 {3}", "1234567.5 (1; 2)"}) {
     CAPTURE(cell);
     CHECK(ncu_value("", '"' + std::string(cell) + '"') == 1234567.5);
   }
@@ -132,6 +141,8 @@ TEST_CASE("a broken export gets the line and the cause") {
   CHECK_ERROR(Report::parse(header + "0,1,k,1,024"), "line 3: it has 5 cells");
   CHECK_ERROR(Report::parse(header + "x,1,k,2"), R"(line 3: the id is "x")");
   CHECK_ERROR(Report::parse(header + "0,1,,2"), "line 3: the kernel name");
+  CHECK_ERROR(Report::parse(ncu_details({"a__b.sum,,1"}) + "0,other,,9,c__d.sum,,2"),
+              "line 3: it has the ID of line 2");
   CHECK_ERROR(Report::parse(header), "line 1: there are no launches");
   CHECK_ERROR(Report::parse("ID,Kernel Name,a__b.sum\n0,k,5\n"), "line 2: the row of units");
   CHECK_ERROR(Report::parse("hello\n==ERROR== ERR_NVGPUCTRPERM\n"),

@@ -139,6 +139,7 @@ TEST_CASE("a broken report gets the line and the cause") {
   CHECK_ERROR(Report::parse(read_file(version_1) + "{}"), "more after the end");
   CHECK_ERROR(Report::parse(R"({"traceEvents":[]})"), "not a kprof report");
   CHECK_ERROR(Report::parse(R"({"format":"kprof"})"), R"(no "version")");
+  CHECK_ERROR(Report::parse("hello\n" + read_file(version_1)), "line 2: a report starts here");
   CHECK_ERROR(Report::parse(" \n"), "it is empty");
   CHECK_ERROR(Report::load("missing.json"), R"(cannot read "missing.json": No such file)");
   CHECK_ERROR(Report::load("tests"), "Is a directory");
