@@ -34,7 +34,7 @@ def make_reports(kprof: Path, ncu: Path, folder: Path) -> tuple[Path, Path]:
         shutil.copy(next(extras.glob(f"samples/*/{name}.ncu-rep")), folder / "samples")
     theirs, export, ours = folder / "five.ncu-rep", folder / "five.csv", folder / "five.json"
     output_of(merge_tool, "--input", folder / "samples", "--output", theirs, "-r", "concat")
-    export.write_bytes(output_of(ncu, "--import", theirs, "--csv", "--page", "raw"))
+    export.write_bytes(output_of(ncu, "--import", theirs, "--csv", "--page", "raw", "--print-units", "base"))
     ours.write_bytes(output_of(kprof, "show", export, "--format", "json"))
     return ours, theirs
 
@@ -43,7 +43,7 @@ def seconds_to_print(*command: object) -> float:
     start = time.perf_counter()
     output = output_of(*command)
     taken = time.perf_counter() - start
-    if output.count(b"Launch Statistics") != len(SAMPLES):
+    if output.lower().count(b"waves per sm") != len(SAMPLES):
         sys.exit(f"{command[0]} did not print five kernels")
     return taken
 

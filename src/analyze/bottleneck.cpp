@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "analyze/rules.hpp"
 #include "text/strings.hpp"
@@ -12,6 +13,7 @@ constexpr double near_peak_from = 80;
 constexpr double underused_below = 60;
 constexpr double bound_by_a_lead_of = 10;
 constexpr double idle_below = 50;
+constexpr double above_any_use = 1000;
 
 struct Unit {
   const char* metric;
@@ -46,19 +48,17 @@ constexpr std::array overview_units = {
          "Only less work, or a narrower precision, will make it much faster."},
 };
 
-struct Busiest {
-  const Unit* unit = nullptr;
-  double use = 0;
-};
-
+// The unit whose use lies nearest to `target`, and that use. Null if none was measured.
 template <class Units>
-Busiest busiest_of(const Record::Data& record, const Units& units) {
-  Busiest busiest;
+std::pair<const Unit*, double> unit_nearest(const Record::Data& record, const Units& units, double target) {
+  std::pair<const Unit*, double> nearest{nullptr, 0};
   for (const Unit& unit : units) {
     const auto use = record.find(unit.metric);
-    if (use && (busiest.unit == nullptr || *use > busiest.use)) busiest = {&unit, *use};
+    if (!use) continue;
+    if (nearest.first == nullptr || std::abs(*use - target) < std::abs(nearest.second - target))
+      nearest = {&unit, *use};
   }
-  return busiest;
+  return nearest;
 }
 
 // `elapsed` and `kernel_time` are set side by side only where one trace gave both.
@@ -119,10 +119,12 @@ Finding judge_throughputs(const Evidence& evidence, double compute, double memor
   const auto both = "Compute is at " + percent(compute) + " of peak and memory at " + percent(memory);
   if (std::max(compute, memory) < underused_below) return judge_underuse(evidence, both);
 
-  const Busiest part = busiest_of(evidence.record, memory_units);
-  const auto in_memory =
-      part.unit != nullptr ? both + ", with " + part.unit->name + " its busiest part." : both + ".";
-  const char* memory_advice = part.unit != nullptr ? part.unit->advice : dram_advice;
+  // Memory's figure is that of its busiest part. The highest of the three need not be it: L1's is measured
+  // only while the SM is active.
+  const auto [part, use] = unit_nearest(evidence.record, memory_units, memory);
+  const bool named = part != nullptr && std::abs(use - memory) < bound_by_a_lead_of;
+  const auto in_memory = named ? both + ", with " + part->name + " its busiest part." : both + ".";
+  const char* memory_advice = named ? part->advice : dram_advice;
   if (std::max(compute, memory) >= near_peak_from) {
     // The load and store pipe counts towards both, so a tie is a matter of memory instructions.
     if (compute > memory + 0.5) return {"near_peak", both + ".", compute_advice, {}};
@@ -142,7 +144,7 @@ std::optional<Finding> judge_lower_bounds(const Record::Data& record) {
       static_cast<unsigned>(Mark::overlapped) | static_cast<unsigned>(Mark::undersampled);
   const bool sampled = record.span.start != report::no_time && record.passes == 0;
   if (sampled && (record.marks & blurred) != 0) return std::nullopt;
-  const auto [unit, use] = busiest_of(record, overview_units);
+  const auto [unit, use] = unit_nearest(record, overview_units, above_any_use);
   if (unit == nullptr) return std::nullopt;
   const auto message =
       std::string("The busiest unit seen is ") + unit->name + ", at " + percent(use) + " of its peak.";

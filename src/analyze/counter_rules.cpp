@@ -110,7 +110,7 @@ Ruling judge_fp64(const Evidence& evidence) {
   const auto fast = value_of(evidence.record, fp32_peak);
   const auto slow = value_of(evidence.record, fp64_peak);
   if (fast && slow && *slow > 0)
-    message += ", and this GPU runs FP32 " + text::fixed(*fast / *slow, 0) + " times as fast";
+    message += ", and on this GPU FP32 is " + text::fixed(*fast / *slow, 0) + " times as fast";
   return Weighed{*use / 100,
                  {"fp64_heavy", message + ".",
                   "Use float where precision allows. Literals without an f (0.5) and double functions (pow, "

@@ -37,6 +37,7 @@ inline constexpr std::array line_table = {
     Line{speed_of_light, "SM active cycles", "active_cycles", ""},
     Line{speed_of_light, "SM frequency", "sm_clock", "Hz"},
     Line{speed_of_light, "DRAM frequency", "dram_clock", "Hz"},
+    Line{speed_of_light, "Bytes copied or set", "transfer_bytes", "byte"},
     Line{speed_of_light, "Declared bytes", "declared_bytes", "byte"},
     Line{speed_of_light, "Achieved bandwidth", "achieved_bandwidth", "byte/s"},
     Line{speed_of_light, "Declared operations", "declared_flops", "flop"},

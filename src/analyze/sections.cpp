@@ -101,7 +101,7 @@ void add_roofline(std::vector<Section>& sections, const Record::Data& record, Re
     const double roof = std::min(point.peak_flops, point.intensity * point.peak_bandwidth);
     add_row(sections, title, {name + " intensity", {}, point.intensity, "FLOP/B"});
     add_row(sections, title,
-            {name + (roof < point.peak_flops ? " of the DRAM roof" : " of the compute roof"),
+            {name + (roof < point.peak_flops ? " of the DRAM roof" : " of its peak"),
              {},
              100 * point.flops / roof,
              "%"});

@@ -38,18 +38,14 @@ constexpr std::array counter_figures = {
     StandardFigure{"copied", "byte", "transfer_bytes", true},
 };
 
-// One or two metrics that no section knows were asked for by name, so they are what the reader came for.
-std::vector<KeyFigure> figures_asked_for(const Report& report) {
-  constexpr std::size_t most = 3;
-  const auto& records = report.records();
-  const auto counted = std::find_if(records.begin(), records.end(), [](auto& record) {
-    return record.passes() > 0 && record.data().usable();
+// The metrics that no section knows, which must have been asked for by name.
+std::vector<KeyFigure> figures_asked_for(const Report& report, const std::vector<const Record*>& samples) {
+  const auto richest = std::max_element(samples.begin(), samples.end(), [](auto a, auto b) {
+    return a->data().values.size() < b->data().values.size();
   });
-  if (counted == records.end()) return {};
-  const auto sections = analyze::Sections(&report.data()).of(counted->data());
-  if (sections.empty() || sections.back().title != analyze::other_metrics ||
-      sections.back().rows.size() > most)
-    return {};
+  if (richest == samples.end()) return {};
+  const auto sections = analyze::Sections(&report.data()).of((*richest)->data());
+  if (sections.empty() || sections.back().title != analyze::other_metrics) return {};
   std::vector<KeyFigure> figures;
   for (const auto& row : sections.back().rows) {
     if (!row.metric.empty()) figures.push_back({row.label, std::string(row.unit), row.label});
@@ -94,9 +90,13 @@ std::vector<KeyFigure> key_figures(const Report& report, std::size_t most) {
       figures.push_back(std::move(figure));
   };
   for (const auto& figure : time_figures) offer({figure.title, figure.unit, figure.metric, figure.adds_up});
-  for (auto& figure : figures_asked_for(report)) offer(std::move(figure));
+  // One or two such metrics are what the reader came for. More are shown only in place of nothing.
+  const auto asked_for = figures_asked_for(report, samples);
+  const bool few = asked_for.size() <= 3;
+  if (few) std::for_each(asked_for.begin(), asked_for.end(), offer);
   for (const auto& figure : counter_figures)
     offer({figure.title, figure.unit, figure.metric, figure.adds_up});
+  if (!few && figures.size() <= time_figures.size()) std::for_each(asked_for.begin(), asked_for.end(), offer);
   return figures;
 }
 

@@ -58,9 +58,10 @@ TEST_CASE("a memory verdict names the busiest level and carries its figures") {
   const auto found = findings_on_100_sms(sample_record(Kind::kernel, {{"compute_throughput", 20},
                                                                       {"memory_throughput", 70},
                                                                       {"dram_throughput", 30},
-                                                                      {"l2_throughput", 70}}));
+                                                                      {"l2_throughput", 70},
+                                                                      {"l1_throughput", 78}}));
   CHECK(found.at(0).message == "Compute is at 20% of peak and memory at 70%, with L2 its busiest part.");
-  CHECK(found.at(0).figures.size() == 4);
+  CHECK(found.at(0).figures.size() == 5);
 }
 
 TEST_CASE("lower bounds can prove near_peak, and otherwise only name the busiest unit") {
