@@ -92,6 +92,14 @@ TEST_CASE("names that are not mangled pass through") {
   }
 }
 
+TEST_CASE("a malformed symbol is not demangled, and keeps its function name") {
+  for (const std::string symbol :
+       {"_Z1fNDC1v1_T_6ParamsE", "_Z1fDtsrli1aDgsfp_E", "_Z1fILix1EEvv", "_Z1fS9_", "_Z1fIi"}) {
+    CHECK(name_kernel(symbol).demangled == symbol);
+    CHECK(name_kernel(symbol).function == "f");
+  }
+}
+
 TEST_CASE("a null or empty symbol is unnamed") {
   CHECK(name_kernel(nullptr).function == "<unnamed>");
   CHECK(name_kernel("").mangled == "<unnamed>");
