@@ -17,14 +17,17 @@ enum KeyPart : std::uint8_t { key_name, key_rank, key_device, key_path, key_symb
 /// Each part is a number that stands for a text. The name covers the kind and the labels.
 using PairKey = std::array<std::int32_t, key_parts>;
 
-// The parts of the key that each round of pairing does without.
-constexpr std::array<unsigned, 6> rounds_without{
+// The parts of the key that each round of pairing does without. Reports that had no rank get one from their
+// order in a merge, so a test that runs in a process of its own may change rank.
+constexpr unsigned launch_details = 1U << key_device | 1U << key_symbol | 1U << key_shape;
+constexpr std::array<unsigned, 7> rounds_without{
     0,
     1U << key_device,
     1U << key_device | 1U << key_shape,
     1U << key_device | 1U << key_symbol,
-    1U << key_device | 1U << key_symbol | 1U << key_shape,
-    1U << key_device | 1U << key_symbol | 1U << key_shape | 1U << key_path,
+    launch_details,
+    launch_details | 1U << key_rank,
+    launch_details | 1U << key_path,
 };
 
 struct Keyed {

@@ -27,6 +27,12 @@ TEST_CASE("ranges pair by path, labels and rank, in any order") {
   CHECK(compare_all(base, current).failures == Sentences{"b/x [n=4] on rank 1 regressed in instructions"});
 }
 
+TEST_CASE("a record may move to another rank, but a rank that is gone is missing") {
+  const auto on = [](int rank, const char* name) { return range(name, count(1)).rank(rank); };
+  CHECK(compare_all({on(0, "a"), on(1, "b")}, {on(0, "b"), on(1, "a")}).passed());
+  CHECK(compare_all({on(0, "a"), on(1, "a")}, {on(1, "a")}).failures == Sentences{"a on rank 0 is missing"});
+}
+
 TEST_CASE("repeats of a range are pooled, however many there are") {
   const auto entry = range("step", count(1000));
   const Comparison comparison = compare_all({entry, entry, entry}, {entry, entry});
