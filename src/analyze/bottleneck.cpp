@@ -153,7 +153,7 @@ std::optional<Finding> judge_lower_bounds(const Record::Data& record) {
   if (sampled) return std::nullopt;
   return Finding{"busiest_unit",
                  message,
-                 "A unit that was not measured may be busier: collect the `basic` metrics for a verdict.",
+                 "A unit that was not measured may be busier: a verdict needs all of the `basic` metrics.",
                  {{unit->metric, use}}};
 }
 

@@ -168,3 +168,8 @@ def test_output_that_cannot_be_written_is_an_error(build, tmp_path):
         )
     assert result.returncode == 2
     assert "cannot write" in result.stderr
+
+
+def test_what_follows_two_dashes_reaches_a_program_unchanged(kprof):
+    result = kprof("replay", "--", "sh", "-c", 'printf "<%s>" "$@"', "sh", "[1,2]", "", "-x", code=None)
+    assert "<[1,2]><><-x>" in result.stdout + result.stderr
