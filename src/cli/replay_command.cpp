@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
+#include <utility>
 
 #include "cli/command.hpp"
 #include "kprof/kprof.hpp"
@@ -17,9 +19,6 @@ namespace kprof::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Far more passes than any set takes.
-constexpr int most_runs = 1000;
 
 class ScratchFolder {
  public:
@@ -49,6 +48,18 @@ std::vector<std::string> files_ending_in(const fs::path& folder, std::string_vie
   }
   std::sort(files.begin(), files.end());
   return files;
+}
+
+using Passes = std::vector<std::uint64_t>;
+
+// A hash of each state file.
+Passes saved_passes(const fs::path& folder) {
+  Passes passes;
+  for (const std::string& path : files_ending_in(folder, ".passes")) {
+    std::ifstream file(path, std::ios::binary);
+    passes.push_back(text::stable_hash(std::string(std::istreambuf_iterator<char>(file), {})));
+  }
+  return passes;
 }
 
 // So that a program that does not link kprof is measured too. It lies beside the library that this command
@@ -126,16 +137,18 @@ int run_replay(const Arguments& arguments) {
   setenv("KPROF_OUTPUT", (scratch / "reports" / "%p.json").c_str(), 1);
   preload_kprof();
 
-  // A run leaves its passes in the state folder, and the last one empties it.
-  for (int run = 1; run == 1 || !files_ending_in(scratch / "state", ".passes").empty(); ++run) {
+  // A run leaves its passes in the state folder, and the last one empties it. One that adds none cannot go on, and
+  // its report says why.
+  Passes before;
+  for (int run = 1;; ++run) {
     fs::remove_all(scratch / "reports");
     std::cerr << "kprof: run " << run << '\n';
-    const auto failure =
-        run <= most_runs ? run_program(arguments.values("COMMAND")) : "never finishes its passes";
-    if (failure) {
+    if (const auto failure = run_program(arguments.values("COMMAND"))) {
       std::cerr << "kprof: the program " << *failure << " in run " << run << ", so there is no report\n";
       return exit_failed_check;
     }
+    const Passes after = saved_passes(scratch / "state");
+    if (after.empty() || std::exchange(before, after) == after) break;
   }
 
   const auto report = gather_reports(scratch / "reports");

@@ -62,7 +62,7 @@ class Batch {
     Total total;
   };
 
-  static std::string segment_name(std::size_t index) { return "s" + std::to_string(index); }
+  static std::string segment_name(std::size_t index) { return std::to_string(index); }
   void add_to_totals(std::size_t segment, const nvidia::Bytes& image, std::optional<std::size_t> row);
   [[nodiscard]] std::vector<std::size_t> closed_in_order() const;
   [[nodiscard]] Record::Data record_of(const Interval& interval, Reading reading, int passes) const;

@@ -58,8 +58,10 @@ void Engine::context_may_end() {
   const nvidia::ContextHandle current = nvidia::current_context();
   std::unique_lock lock(mutex_);
   if (find_track(current) == nullptr) return;
+  const Route route = route_;
   lock.unlock();
   if (const Captures::Pass pass(services_.captures); pass) nvidia::synchronise();
+  if (route.style == Route::Style::traced) route.collector->flush();
 }
 
 void Engine::context_ends(nvidia::ContextHandle handle) {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "metrics/resolve.hpp"
+#include "nvidia/cupti_search.hpp"
 #include "nvidia/trouble.hpp"
 #include "report/model.hpp"
 #include "report/output.hpp"
@@ -90,7 +91,7 @@ Settings explicit_settings(const Options& options) {
   drop_misfits(options.data(), settings);
 
   if (settings.replay == Replay::application) {
-    settings.replay_folder = report::resolve_output_path(all.replay_state.value_or("kprof-replay"));
+    settings.replay_folder = nvidia::folder_of(report::resolve_output_path(all.replay_state.value_or("kprof-replay") + "/state"));
   }
   if (settings.mode == Mode::timeline && all.metrics) {
     settings.remarks.push_back(

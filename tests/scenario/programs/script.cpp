@@ -7,7 +7,7 @@
 //   faults measure       Session::measure of five warps                          reset     cudaDeviceReset
 //   fork          a child that uses kprof and exits                       graph     capture and launch a
 //   graph mode=M        set an option for the sessions that follow              report    take the report
-//   exit, kill, segfault, sleep
+//   wait (for the GPU), sleep, exit, kill, segfault
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -67,6 +67,7 @@ int main(int argc, char** argv) try {
     if (word == "report") session->take_report();
     if (word == "context") cudaFree(nullptr);
     if (word == "reset") cudaDeviceReset();
+    if (word == "wait") cudaDeviceSynchronize();
     if (word == "graph") launch_graph();
     if (word == "fork") fork_a_child(ranges);
     if (word == "exit") std::exit(0);
