@@ -28,7 +28,7 @@ std::string figure_line(const Record& record, const std::string& metric) {
   const std::string_view unit = analyze::is_time(metric) ? "ns" : entry == nullptr ? "" : entry->unit;
   const Stats stats = record.stats(metric);
   std::string line = metric + " = " + text::quantity(record[metric], unit);
-  if (stats.samples.size() > 1) {
+  if (stats.min != stats.max) {
     line += " (median of " + std::to_string(stats.samples.size()) + ", from " +
             text::quantity(stats.min, unit) + " to " + text::quantity(stats.max, unit) + ")";
   }
