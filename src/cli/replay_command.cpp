@@ -137,8 +137,8 @@ int run_replay(const Arguments& arguments) {
   setenv("KPROF_OUTPUT", (scratch / "reports" / "%p.json").c_str(), 1);
   preload_kprof();
 
-  // A run leaves its passes in the state folder, and the last one empties it. One that adds none cannot go on, and
-  // its report says why.
+  // A run leaves its passes in the state folder, and the last one empties it. One that adds none cannot go
+  // on, and its report says why.
   Passes before;
   for (int run = 1;; ++run) {
     fs::remove_all(scratch / "reports");

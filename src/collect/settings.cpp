@@ -91,7 +91,8 @@ Settings explicit_settings(const Options& options) {
   drop_misfits(options.data(), settings);
 
   if (settings.replay == Replay::application) {
-    settings.replay_folder = nvidia::folder_of(report::resolve_output_path(all.replay_state.value_or("kprof-replay") + "/state"));
+    settings.replay_folder =
+        nvidia::folder_of(report::resolve_output_path(all.replay_state.value_or("kprof-replay") + "/state"));
   }
   if (settings.mode == Mode::timeline && all.metrics) {
     settings.remarks.push_back(

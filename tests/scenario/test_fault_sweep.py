@@ -1,0 +1,73 @@
+"""Fails each of kprof's CUDA, CUPTI and NVPERF calls in turn, at each of its occurrences."""
+
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+WARPS = "sm__warps_launched.sum"
+SCENARIOS = {
+    "ranges": "context session +outer 1 +inner 2 - - measure",
+    "replay": "context metrics=sm__inst_executed.sum,smsp__sass_inst_executed.sum session measure",
+    "kernels": "context mode=kernels session +outer 1 +inner 2 - -",
+    "timeline": "context mode=timeline sample_interval=10ms session +outer 1 +inner 2 - -",
+}
+# Freeing a host object, in a destructor. Its failure can cost memory, but no value.
+SILENT = ("NVPW_CounterDataCombiner_Destroy", "NVPW_MetricsEvaluator_Destroy", "cuptiProfilerHostDeinitialize")
+
+
+def own_calls(log):
+    """(function, nth) of each call that kprof made."""
+    rows = [line.split("\t") for line in log.read_text().splitlines()]
+    return [(row[0], row[1]) for row in rows if row[2] == "direct" and "kprof" in row[3] and "sim" not in row[3]]
+
+
+def identity(record):
+    return (record["kind"], record["name"], tuple(record["path"]))
+
+
+def wrong_values(report, healthy):
+    """What a record marked ok has that the healthy run's does not, times and sampled curves aside."""
+    known = {identity(record): record for record in healthy["records"]}
+    counted = healthy["run"]["mode"] != "timeline" and report["run"]["mode"] == healthy["run"]["mode"]
+    for record in report["records"]:
+        if record["status"] != "ok":
+            continue
+        twin = known[identity(record)]
+        for name, value in twin["values"].items():
+            is_exact = counted or name.startswith("launch__") or name == "kernel_time"
+            if is_exact and record["values"].get(name) != pytest.approx(value):
+                yield f"{record['name']} has {name} = {record['values'].get(name)}, not {value}"
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_any_one_call_may_fail(sim, tmp_path, scenario):
+    def run(name, **env):
+        files = {"KPROF_OUTPUT": f"{name}.json", "KPROF_SIM_LOG": f"{name}.log"}
+        result = sim("program_script", *SCENARIOS[scenario].split(), env=files | env, code=None)
+        if result.returncode != 0 or "finished" not in result.stdout:
+            return None, f"exit {result.returncode}: {result.stdout} {result.stderr}"
+        return json.loads((tmp_path / f"{name}.json").read_text()), None
+
+    healthy, failure = run("healthy")
+    assert failure is None
+    assert {record["status"] for record in healthy["records"]} == {"ok"}
+    calls = own_calls(tmp_path / "healthy.log")
+    assert len(calls) > 150
+
+    def problems(call):
+        function, nth = call
+        name = f"{function}-{nth}"
+        report, failure = run(name, KPROF_SIM_FAIL=f"{function}:{nth}")
+        found = [failure] if failure else list(wrong_values(report, healthy))
+        has_failed = "\tfailed" in (tmp_path / f"{name}.log").read_text()
+        if report and has_failed and function not in SILENT and function not in json.dumps(report["diagnostics"]):
+            found.append("no diagnostic names the call")
+        return [f"{name}: {problem}" for problem in found]
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        found = [problem for each in pool.map(problems, calls) for problem in each]
+    assert not found, "\n".join(found)
+    # A timed thread's calls need not recur, but nearly all others must have been reached and failed.
+    assert sum("\tfailed" in log.read_text() for log in tmp_path.glob("*.log")) > 0.9 * len(calls)

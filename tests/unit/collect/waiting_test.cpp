@@ -1,0 +1,73 @@
+#include <future>
+
+#include "collect/captures.hpp"
+#include "collect/gate.hpp"
+#include "collect/watchdog.hpp"
+#include "support/errors.hpp"
+
+using namespace kprof::collect;
+using namespace std::chrono_literals;
+
+TEST_CASE("no thread is inside the gate while another holds it alone") {
+  Gate gate;
+  std::atomic<int> inside{0};
+  std::atomic<bool> done{false};
+  const auto pass_through = [&] {
+    while (!done) {
+      gate.enter();
+      ++inside;
+      std::this_thread::yield();
+      --inside;
+      gate.leave();
+    }
+  };
+  std::array<std::thread, 2> launchers{std::thread(pass_through), std::thread(pass_through)};
+  int intrusions = 0;
+  for (int i = 0; i < 200; ++i) {
+    const std::lock_guard alone(gate);
+    std::this_thread::yield();
+    intrusions += inside;
+  }
+  done = true;
+  for (std::thread& launcher : launchers) launcher.join();
+  CHECK(intrusions == 0);
+}
+
+TEST_CASE("the gate's traffic shows whether anything went through") {
+  Gate gate;
+  const auto before = gate.traffic();
+  gate.lock();
+  CHECK(gate.traffic() == before);
+  gate.unlock();
+  gate.enter();
+  gate.leave();
+  CHECK(gate.traffic() != before);
+}
+
+TEST_CASE("a capture on another thread waits for a boundary that is under way, and bars the next") {
+  Captures captures;
+  int stream = 0;
+  std::optional<Captures::Pass> boundary(std::in_place, captures);
+  auto begun = std::async(std::launch::async, [&] { captures.begin(nullptr, {&stream}); });
+  while (!captures.any()) std::this_thread::yield();
+  CHECK(begun.wait_for(20ms) == std::future_status::timeout);
+  CHECK_FALSE(static_cast<bool>(Captures::Pass(captures)));
+  boundary.reset();
+  begun.get();
+  captures.end({&stream});
+  CHECK(static_cast<bool>(Captures::Pass(captures)));
+}
+
+TEST_CASE("a long wait is reported by name, from another thread, and a short one is not") {
+  Recorder recorder({}, std::nullopt);
+  Watchdog watchdog(recorder, 300ms);
+  const std::string quick = "quick";
+  const std::string stuck = "stuck";
+  { const Watchdog::Watch watch(watchdog, quick); }
+  const Watchdog::Watch watch(watchdog, stuck);
+  for (int i = 0; i < 3000 && !recorder.first_of({"long_wait"}); ++i) std::this_thread::sleep_for(10ms);
+  const auto said = recorder.snapshot(false, {}, {}).diagnostics();
+  REQUIRE(said.size() == 1);
+  CHECK_CONTAINS(said[0].message, "\"stuck\" has waited");
+  CHECK_CONTAINS(said[0].fix, "one range");
+}
