@@ -13,6 +13,10 @@ namespace {
 
 // Left alone, CUPTI delivers only full buffers, and a crash would take the rest with it.
 constexpr std::chrono::milliseconds flush_pause{100};
+// Counted in cycles of a slow clock, a sample takes a few intervals.
+constexpr int most_sample_waits = 5;
+// Only samples that come far faster than they can be read take this long.
+constexpr std::chrono::seconds longest_catch_up{30};
 
 class TraceCollector final : public Collector {
  public:
@@ -136,10 +140,8 @@ class TraceCollector final : public Collector {
     const Captures::Pass pass(captures_);
     attempt([&] {
       if (lock && pass && live()) {
-        if (behind) {
-          for (const auto& sampler : samplers()) sampler->drain();
-        }
         trace_->flush();
+        if (behind) catch_up_with_samples(0);
       }
       books_.with([&](Ledger& ledger, TraceWriter&) {
         if (!behind) ledger.tick();
@@ -159,9 +161,9 @@ class TraceCollector final : public Collector {
         Settlement settlement = wait_for_gpu(only);
         const std::uint64_t lent = trace_->loans().lent;
         // The records of a faulted context never complete.
-        trace_->flush(!settlement.faulted.empty());
+        trace_->flush(settlement.faulted);
         settlement.all_delivered = trace_->loans().returned >= lent;
-        catch_up_with_samples();
+        catch_up_with_samples(most_sample_waits);
         settled = books_.with([&](Ledger& ledger, TraceWriter&) { return ledger.settle(settlement); });
       });
     }
@@ -187,25 +189,31 @@ class TraceCollector final : public Collector {
       try {
         const nvidia::ScopedContext scope(context->handle);
         nvidia::synchronise();
-        settlement.idle.push_back(context);
       } catch (const nvidia::Trouble& trouble) {
         recorder_.diagnose(trouble);
-        if (trouble.diagnostic().code == "kernel_fault") settlement.faulted.push_back(context);
-        settlement.failed = settlement.failed || trouble.diagnostic().code != "kernel_fault";
+        if (trouble.diagnostic().code != "kernel_fault") {
+          settlement.failed = true;
+          continue;
+        }
+        settlement.faulted = true;
+        books_.with([&](Ledger& ledger, TraceWriter&) { ledger.note_fault(*context); });
       }
+      settlement.idle.push_back(context);
     }
     return settlement;
   }
 
-  // The sample that holds the end of the last kernel may not be complete yet.
-  void catch_up_with_samples() {
-    // Counted in cycles of a slow clock, a sample takes a few intervals.
-    constexpr int most_waits = 5;
+  // Drains the samplers until they cover the traced work. The sample that holds its end may not be complete
+  // yet, and `waits` is how many intervals to give it.
+  void catch_up_with_samples(int waits) {
     const auto all = samplers();
-    for (int waits = 0; !all.empty(); ++waits) {
-      for (const auto& sampler : all) sampler->drain();
-      const bool behind = books_.with([](Ledger& ledger, TraceWriter&) { return ledger.awaits_samples(); });
-      if (!behind || waits == most_waits) return;
+    const auto deadline = std::chrono::steady_clock::now() + longest_catch_up;
+    while (!all.empty() && std::chrono::steady_clock::now() < deadline) {
+      bool more = false;
+      for (const auto& sampler : all) more = sampler->drain_some() || more;
+      if (!books_.with([](Ledger& ledger, TraceWriter&) { return ledger.awaits_samples(); })) return;
+      if (more) continue;
+      if (waits-- == 0) return;
       all.front()->wait_for_sample();
     }
   }

@@ -95,6 +95,18 @@ void Ledger::note_idle(const Context& context) {
   }
 }
 
+// Nothing says which kernel faulted. The last one either did, or did not run to its end.
+void Ledger::note_fault(const Context& context) {
+  waiting_.merge(passed_over_);
+  Entry* last = nullptr;
+  for (auto& [began, entry] : waiting_) {
+    if (entry.work.context != &context || !runs_kernels(entry.work) || !entry.succeeded) continue;
+    entry.context_faulted = true;
+    last = &entry;
+  }
+  if (last != nullptr) last->blamed = true;
+}
+
 // A stream keeps its order, so the end of a later launch proves the end of this one.
 bool Ledger::followed(const Entry& entry) const {
   const auto latest = latest_traced_.find({entry.work.context, entry.work.call.stream.key()});
@@ -103,8 +115,8 @@ bool Ledger::followed(const Entry& entry) const {
 
 // A launch that is known to have ended is still awaited for a while: its record may be in the next buffer.
 bool Ledger::is_awaited(const Entry& entry) const {
-  if (!runs_kernels(entry.work) || !entry.parts.empty() || !entry.succeeded || entry.waited_for) return false;
-  return ticks_ - entry.tick < patience || !followed(entry);
+  if (!runs_kernels(entry.work) || !entry.parts.empty() || !entry.succeeded) return false;
+  return ticks_ - entry.tick < patience || !(entry.waited_for || followed(entry));
 }
 
 std::uint64_t Ledger::first_awaited() {
@@ -126,7 +138,7 @@ bool Ledger::ready(const Entry& entry, std::uint64_t awaited) const {
 // Its record may yet come, or never.
 bool Ledger::overtaken(const Entry& entry) const {
   if (!entry.parts.empty() || entry.returned == 0 || is_awaited(entry)) return false;
-  return entry.waited_for || ticks_ - entry.tick >= patience;
+  return ticks_ - entry.tick >= patience;
 }
 
 void Ledger::write_ready() {
@@ -153,19 +165,11 @@ void Ledger::write_ready() {
 bool Ledger::settle(const Settlement& settlement) {
   waiting_.merge(passed_over_);
   bool missing = false;
-  std::vector<const Context*> blamed;
-  for (auto at = waiting_.rbegin(); at != waiting_.rend(); ++at) {
-    Entry& entry = at->second;
+  for (auto& [began, entry] : waiting_) {
     if (entry.returned == 0 || entry.returned > settlement.since) continue;
-    const Context* context = entry.work.context;
-    const bool faulted = among(settlement.faulted, context);
-    entry.waited_for = entry.waited_for || faulted || among(settlement.idle, context);
-    if (!runs_kernels(entry.work) || !entry.succeeded) continue;
-    missing = missing || (entry.waited_for && entry.parts.empty());
-    if (!faulted) continue;
-    // Nothing says which kernel faulted. The last one either did, or did not run to its end.
-    entry.faulted = !among(blamed, context) || fate_of(entry, false) != Fate::traced;
-    if (!among(blamed, context)) blamed.push_back(context);
+    entry.waited_for = entry.waited_for || among(settlement.idle, entry.work.context);
+    missing =
+        missing || (entry.waited_for && entry.succeeded && runs_kernels(entry.work) && entry.parts.empty());
   }
 
   // A buffer that is still out may be empty, or be held by work that another thread has launched since.
@@ -189,9 +193,10 @@ bool Ledger::settle(const Settlement& settlement) {
 Fate Ledger::fate_of(const Entry& entry, bool doubtful) const {
   const bool launch = runs_kernels(entry.work);
   if (!entry.succeeded && entry.parts.empty()) return launch ? Fate::refused : Fate::traced;
-  if (entry.faulted) return Fate::faulted;
   const auto timed = static_cast<std::size_t>(
       std::count_if(entry.parts.begin(), entry.parts.end(), [](const auto& part) { return part.timed; }));
+  const bool cut_short = entry.context_faulted && (timed == 0 || timed < entry.parts.size());
+  if (entry.blamed || cut_short) return Fate::faulted;
   if (timed == 0 && (launch || !entry.parts.empty())) return Fate::lost;
   // Only of a plain launch is it known how many records it gives.
   const bool uncounted = entry.work.call.kind != Kind::kernel && (doubtful || entry.gaps != gaps_);

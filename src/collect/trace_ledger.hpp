@@ -13,7 +13,7 @@ namespace kprof::collect {
 struct Settlement {
   std::uint64_t since = 0;  ///< Ledger::clock before the wait.
   std::vector<const Context*> idle;
-  std::vector<const Context*> faulted;
+  bool faulted = false;        ///< One of them is idle because a kernel faulted.
   bool failed = false;         ///< A wait failed, and told nothing of its context.
   bool all_delivered = false;  ///< CUPTI holds no buffer from before the flush.
   bool last = false;           ///< No more activity records will come.
@@ -46,6 +46,7 @@ class Ledger {
   void receive(const nvidia::ActivityBatch& batch);
   /// All the work so far of this context has ended.
   void note_idle(const Context& context);
+  void note_fault(const Context& context);
   void tick() { ++ticks_; }
 
   /// Writes what needs no wait.
@@ -66,7 +67,8 @@ class Ledger {
     std::uint64_t returned = 0;  // zero until it has
     bool succeeded = true;
     bool waited_for = false;
-    bool faulted = false;
+    bool context_faulted = false;
+    bool blamed = false;
     std::int64_t not_before = 0;
     std::uint64_t gaps = 0;  // gaps_ as it began
     // As its latest activity record came, or else as it began:

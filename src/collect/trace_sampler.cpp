@@ -57,7 +57,10 @@ CurveSampler::CurveSampler(const Device& device, std::int64_t interval, Recorder
     : device_(device.index), interval_(interval), recorder_(recorder), captures_(captures), books_(books) {
   try {
     start(device);
-    ticker_.emplace("kprof-samples", drain_pause, [this] { drain(); });
+    ticker_.emplace("kprof-samples", drain_pause, [this] {
+      while (!finishing_ && drain_some()) {
+      }
+    });
   } catch (const std::exception& error) {
     give_up(error);
   }
@@ -85,24 +88,18 @@ void CurveSampler::wait_for_sample() const {
   std::this_thread::sleep_for(std::chrono::nanoseconds(std::min(interval_, longest)));
 }
 
-// False after an overflow.
-bool CurveSampler::decode() {
-  using Decoded = nvidia::PmSampler::Decoded;
-  // Where samples come faster than they are read, this must still end.
-  constexpr int most_rounds = 256;
-  Decoded decoded = Decoded::some;
-  for (int round = 0; round < most_rounds && decoded == Decoded::some; ++round) {
-    nvidia::Samples samples;
-    decoded = sampler_->decode(samples);
-    if (samples.spans.empty()) continue;
+nvidia::PmSampler::Decoded CurveSampler::decode() {
+  nvidia::Samples samples;
+  const Decoded decoded = sampler_->decode(samples);
+  if (!samples.spans.empty()) {
     books_.with([&](Ledger&, TraceWriter& writer) { writer.add_samples(device_, samples); });
   }
-  if (decoded != Decoded::overflow) return true;
+  if (decoded != Decoded::overflow) return decoded;
   recorder_.diagnose({"samples_lost",
                       "the curves of GPU " + std::to_string(device_) +
                           " have gaps: cuptiPmSamplingDecodeData found that the sample buffer had overflowed",
                       "Raise Options::sample_interval or KPROF_SAMPLE_INTERVAL."});
-  return false;
+  return decoded;
 }
 
 // An overflow ends the sampling session, and configuring it again in place can break decoding.
@@ -112,17 +109,28 @@ void CurveSampler::restart() {
   sampler_ = std::make_unique<nvidia::PmSampler>(plan_);
 }
 
-void CurveSampler::drain() {
+// One image at a time, and with no queueing for the lock: where samples come faster than they are read,
+// nobody may wait for the draining to end.
+bool CurveSampler::drain_some() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) {
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+    return true;
+  }
   const Captures::Pass pass(captures_);
-  const std::lock_guard lock(mutex_);
+  if (!pass || !sampler_) return false;
   try {
-    if (pass && sampler_ && !decode()) restart();
+    const Decoded decoded = decode();
+    if (decoded == Decoded::overflow) restart();
+    return decoded == Decoded::some;
   } catch (const std::exception& error) {
     give_up(error);
+    return false;
   }
 }
 
 void CurveSampler::finish() {
+  finishing_ = true;
   ticker_.reset();
   const Captures::Pass pass(captures_);
   const std::lock_guard lock(mutex_);
@@ -130,7 +138,8 @@ void CurveSampler::finish() {
   try {
     if (pass) {
       sampler_->stop();
-      decode();
+      while (decode() == Decoded::some) {
+      }
       sampler_->disable();
       sampler_.reset();
     } else {

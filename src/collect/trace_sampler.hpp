@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 
@@ -20,16 +21,22 @@ class CurveSampler {
   CurveSampler(const Device& device, std::int64_t interval, Recorder& recorder, Captures& captures,
                TraceBooks& books);
 
-  /// Hands over the completed samples, unless a capture is open.
-  void drain();
+  ~CurveSampler() { finishing_ = true; }
+  CurveSampler(const CurveSampler&) = delete;
+  CurveSampler& operator=(const CurveSampler&) = delete;
+
+  /// Hands over some completed samples, unless a capture is open. True if more may be waiting.
+  bool drain_some();
   /// Gives the sample in progress time to complete.
   void wait_for_sample() const;
   /// Hands over the last samples and frees the counters.
   void finish();
 
  private:
+  using Decoded = nvidia::PmSampler::Decoded;
+
   void start(Device device);
-  bool decode();
+  Decoded decode();
   void restart();
   void give_up(const std::exception& error);
 
@@ -41,6 +48,7 @@ class CurveSampler {
   std::mutex mutex_;
   nvidia::SamplingPlan plan_;
   std::unique_ptr<nvidia::PmSampler> sampler_;
+  std::atomic<bool> finishing_{false};
   std::optional<Ticker> ticker_;
 };
 
