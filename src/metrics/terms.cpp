@@ -70,9 +70,10 @@ void refuse_unknown(const Catalogue& catalogue, std::string_view name, const std
   for (const auto& value : own_values()) known.push_back(value.name);
   known.push_back(nvidia_name_near(catalogue, name));
   const std::string slip = text::did_you_mean(name, known);
-  throw Error(unknown + (slip.empty()
-                             ? "; `kprof metrics --chip " + text::lower(catalogue.chip()) + "` lists them"
-                             : slip));
+  if (!slip.empty()) throw Error(unknown + slip);
+  if (text::starts_with(name, "launch__"))
+    throw Error(unknown + "; launch facts come from kprof, and `kprof metrics launch__` lists them");
+  throw Error(unknown + "; `kprof metrics --chip " + text::lower(catalogue.chip()) + "` lists them");
 }
 
 bool matches_name(const select::Regex& regex, std::string_view name) {

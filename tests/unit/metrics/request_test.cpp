@@ -77,6 +77,7 @@ TEST_CASE("a breakdown gives the counters behind a throughput") {
 TEST_CASE("kprof's own values are accepted, and nothing is collected for them") {
   CHECK(named_by("launch__grid_size,registers,theoretical_occupancy,elapsed,kernel_time,achieved_flops")
             .empty());
+  CHECK_ERROR(named_by("launch__uses_vgpu_or_mps"), "`kprof metrics launch__` lists them");
   CHECK_ERROR(named_by("launch__grid_sze"), "did you mean \"launch__grid_size\"?");
 }
 
