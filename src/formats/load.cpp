@@ -7,8 +7,8 @@
 #include <system_error>
 
 #include "analyze/findings.hpp"
-#include "formats/encoding.hpp"
 #include "formats/ncu_csv.hpp"
+#include "report/encoding.hpp"
 #include "report/journal.hpp"
 #include "report/limits.hpp"
 #include "report/output_path.hpp"
@@ -29,7 +29,7 @@ std::string read_whole(report::Input& input) {
 
 // A profiled program may print JSON of its own above Nsight Compute's table.
 bool is_json(std::string_view start) {
-  if (text::starts_with(start, "\xef\xbb\xbf")) start.remove_prefix(3);
+  if (text::starts_with(start, report::utf8_mark)) start.remove_prefix(report::utf8_mark.size());
   if (!text::starts_with(text::trim(start), "{")) return false;
   const bool from_ncu = text::contains(start, "\n==PROF==") || text::contains(start, R"(,"Kernel Name",)");
   return !from_ncu || text::contains(start, "\"format\"");
@@ -64,8 +64,8 @@ report::Reading read_utf8(report::Input& input) {
 }
 
 report::Reading read_any(report::Input& input) {
-  if (!formats::is_utf16(input.piece())) return read_utf8(input);
-  const std::string converted = formats::utf16_to_utf8(read_whole(input));
+  if (!report::is_utf16(input.piece())) return read_utf8(input);
+  const std::string converted = report::utf16_to_utf8(read_whole(input));
   report::Input converted_input(converted);
   return read_utf8(converted_input);
 }

@@ -5,6 +5,7 @@
 
 #include "formats/ncu_labels.hpp"
 #include "kprof/error.hpp"
+#include "report/encoding.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::formats {
@@ -62,7 +63,7 @@ std::size_t NcuHeader::column(std::string_view plain) const {
 
 std::optional<NcuHeader> ncu_header_at(const CsvRows& rows) {
   std::string_view line = rows.peek_line();
-  if (text::starts_with(line, "\xef\xbb\xbf")) line.remove_prefix(3);
+  if (text::starts_with(line, report::utf8_mark)) line.remove_prefix(report::utf8_mark.size());
   // Every header has one of these, and few other lines do.
   const std::string start = text::lower(line.substr(0, 2000));
   if (!text::contains(start, "name") && !text::contains(start.substr(0, 16), "id")) return std::nullopt;

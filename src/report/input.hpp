@@ -19,6 +19,13 @@ class Input {
   /// These two must not be called at the end.
   [[nodiscard]] char peek() const { return *next_; }
   void skip(std::size_t bytes = 1) { next_ += bytes; }
+  /// False if nothing else is left.
+  bool skip_white_space() {
+    for (; !at_end(); skip()) {
+      if (peek() != ' ' && peek() != '\n' && peek() != '\r' && peek() != '\t') return true;
+    }
+    return false;
+  }
 
   /// What is left of the current piece. The first holds 64 KiB, or all there is.
   std::string_view piece() { return at_end() ? "" : std::string_view(next_, end_ - next_); }

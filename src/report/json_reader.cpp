@@ -48,11 +48,6 @@ Curve::Sample read_sample(JsonValue triple) {
   return {{take().time(), take().time()}, take().number()};
 }
 
-bool skip_white_space(Input& input) {
-  while (!input.at_end() && text::contains(" \t\r\n", std::string(1, input.peek()))) input.skip();
-  return !input.at_end();
-}
-
 // Builds a report from top-level members, in any order. A journal is a series of objects with such members.
 class ReportReader {
  public:
@@ -62,7 +57,7 @@ class ReportReader {
     read_first_object();
     if (format_ == journal_format) {
       read_journal_lines();
-    } else if (skip_white_space(input_)) {
+    } else if (input_.skip_white_space()) {
       throw Error(place() + "there is more after the end of the report; a file holds one");
     }
     records_.check_kernels();
@@ -114,14 +109,14 @@ class ReportReader {
   // Later lines may refer to earlier ones by position, so none is read past a damaged one.
   void read_journal_lines() {
     try {
-      while (skip_white_space(input_)) {
+      while (input_.skip_white_space()) {
         saved_ = false;
         scan_object(input_, [this](JsonValue value, auto position) { take(value, position); });
       }
     } catch (const Error& error) {
       const std::string cause = place() + error.what();
       input_.allow(limits::entry_bytes, "one entry");
-      if (skip_white_space(input_)) {  // otherwise the run merely died while writing its last line
+      if (input_.skip_white_space()) {  // otherwise the run merely died while writing its last line
         report().diagnostics.push_back({"damaged_journal",
                                         "The journal could be read only up to " + cause + ".",
                                         "Mend or remove that line to read the rest."});

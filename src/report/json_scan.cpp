@@ -1,176 +1,206 @@
 #include "report/json_scan.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "kprof/error.hpp"
+#include "report/encoding.hpp"
+#include "report/json_text.hpp"
 #include "report/limits.hpp"
 #include "text/strings.hpp"
 
+// nlohmann/json's lexer takes one character at a time, which made it four fifths of the time that loading
+// took. This one copies text in runs.
 namespace kprof::report {
 namespace {
 
-// As much of an iterator as the parser uses. It only ever compares one with the end.
-struct InputIterator {
-  using iterator_category = std::input_iterator_tag;
-  using value_type = char;
-  using difference_type = std::ptrdiff_t;
-  using pointer = const char*;
-  using reference = char;
-
-  char operator*() const { return input->peek(); }
-  InputIterator& operator++() {
-    input->skip();
-    return *this;
-  }
-  bool operator!=(const InputIterator& /*end*/) const { return !input->at_end(); }
-  bool operator==(const InputIterator& end) const { return !(*this != end); }
-
-  Input* input;
-};
-
-// The parser's message without its own idea of the position, and without the text that it quotes at any
-// length.
-std::string syntax_cause(std::string_view message) {
-  if (text::contains(message, "unexpected end of input") ||
-      text::contains(message, "missing closing quote")) {
-    return "the JSON stops short, so the file was cut off";
-  }
-  if (text::contains(message, "invalid literal")) {
-    return "not valid JSON: a word or sign stands outside quotes; NaN and Infinity must be null";
-  }
-  if (text::contains(message, "number overflow")) return "a number is too large";
-  if (const auto dash = message.find(" - "); dash != std::string_view::npos) message.remove_prefix(dash + 3);
-  return "not valid JSON: " + std::string(message.substr(0, message.find("; last read")));
+template <class Number>
+bool parse_whole(std::string_view word, Number& number) {
+  const auto result = std::from_chars(word.data(), word.data() + word.size(), number);
+  return result.ec == std::errc() && result.ptr == word.data() + word.size();
 }
 
-// Receives the parser's events, and fills a tape with one entry after another.
-class EntryCollector {
+// Fills a tape with one entry after another.
+class JsonScanner {
  public:
-  using Type = JsonTape::Type;
+  JsonScanner(Input& input, const MemberSink& take) : input_(input), take_(take) {}
 
-  EntryCollector(Input& input, const MemberSink& take) : input_(input), take_(take) { start_entry(); }
-
-  bool null() { return scalar(Type::null, 0); }
-  bool boolean(bool value) { return scalar(Type::boolean, value ? 1 : 0); }
-  bool number_unsigned(std::uint64_t value) { return scalar(Type::natural, value); }
-  bool number_integer(std::int64_t value) {
-    return scalar(value < 0 ? Type::negative : Type::natural, static_cast<std::uint64_t>(value));
-  }
-  bool number_float(double value, const std::string& /*text*/) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &value, sizeof bits);
-    return scalar(Type::real, bits);
-  }
-  bool string(const std::string& text) {
-    add(Type::string).text = store(text);
-    return finish_value();
-  }
-  static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
-
-  bool key(const std::string& name) {
-    if (open_.empty()) tape_.characters.clear();
-    key_ = store(name);
-    if (open_.empty()) top_key_ = key_;
-    return true;
-  }
-  bool start_object(std::size_t /*size*/) {
-    if (started_) return open(Type::object);
-    started_ = true;
-    return true;
-  }
-  bool end_object() { return open_.empty() || close(); }
-  bool start_array(std::size_t /*size*/) {
-    if (!started_ || !open_.empty() || position_) return open(Type::array);
-    position_ = 0;
-    return true;
-  }
-  bool end_array() {
-    if (!open_.empty()) return close();
-    position_.reset();
-    return true;
-  }
-
-  static bool parse_error(std::size_t /*offset*/, const std::string& /*token*/, const std::exception& error) {
-    throw Error(syntax_cause(error.what()));
+  void scan() {
+    input_.allow(limits::entry_bytes, "one entry");
+    if (text::starts_with(input_.piece(), utf8_mark)) input_.skip(utf8_mark.size());
+    expect('{');
+    each_until('}', [&] {
+      tape_.characters.clear();
+      const Slice name = read_key();
+      if (!accept('[')) return read_entry(name, std::nullopt);
+      std::uint64_t position = 0;
+      each_until(']', [&] { read_entry(name, position++); });
+    });
   }
 
  private:
-  JsonTape::Slice store(const std::string& text) {
-    const JsonTape::Slice slice{static_cast<std::uint32_t>(tape_.characters.size()),
-                                static_cast<std::uint32_t>(text.size())};
-    tape_.characters += text;
-    return slice;
+  using Slice = JsonTape::Slice;
+  using Type = JsonTape::Type;
+
+  char peek() {
+    if (input_.at_end()) throw Error("the JSON stops short, so the file was cut off");
+    return input_.peek();
+  }
+  char take() {
+    const char c = peek();
+    input_.skip();
+    return c;
+  }
+  bool accept(char wanted) {
+    input_.skip_white_space();
+    if (peek() != wanted) return false;
+    input_.skip();
+    return true;
+  }
+  void expect(char wanted) {
+    if (!accept(wanted)) refuse(std::string("'") + wanted + "'", std::string(1, peek()));
+  }
+  [[noreturn]] static void refuse(const std::string& wanted, std::string_view found) {
+    throw Error("not valid JSON: " + wanted + " belongs where " + text::quote(found) + " stands");
   }
 
-  JsonTape::Node& add(Type type) {
-    if (!started_) throw Error("an object, in braces, was expected");
-    if (tape_.nodes.size() == limits::entry_values) {
+  template <class Read>
+  void each_until(char closing, const Read& read) {  // NOLINT(misc-no-recursion): see read_value
+    if (accept(closing)) return;
+    do {
+      read();
+    } while (accept(','));
+    expect(closing);
+  }
+
+  // The name stays at the start of the tape's characters for all of a list's entries.
+  void read_entry(Slice name, std::optional<std::uint64_t> position) {
+    read_value(name, false, position ? 2 : 1);
+    take_(JsonValue(tape_, tape_.nodes.data()), position);
+    tape_.nodes.clear();
+    tape_.characters.resize(name.size);
+    input_.allow(limits::entry_bytes, "one entry");
+  }
+
+  // NOLINTBEGIN(misc-no-recursion): the limit on nesting bounds it
+  void read_value(Slice key, bool element, std::size_t depth) {
+    const std::size_t index = tape_.nodes.size();
+    if (index == limits::entry_values) {
       throw Error("one entry holds more than the limit of " + std::to_string(limits::entry_values) +
                   " values");
     }
     JsonTape::Node& node = tape_.nodes.emplace_back();
-    node.type = type;
-    if (open_.empty()) {
-      node.key = top_key_;
-    } else {
-      const JsonTape::Node& parent = tape_.nodes[open_.back()];
-      node.element = parent.type == Type::array;
-      node.key = node.element ? parent.key : key_;
+    node.key = key;
+    node.element = element;
+    if (accept('"')) {
+      node.type = Type::string;
+      node.text = read_text();
+      return;
     }
-    return node;
-  }
-
-  bool scalar(Type type, std::uint64_t bits) {
-    add(type).bits = bits;
-    return finish_value();
-  }
-
-  bool open(Type type) {
-    if (open_.size() + (position_ ? 2 : 1) >= limits::nesting) {
+    const char first = peek();
+    if (first != '[' && first != '{') return read_word(node);
+    if (depth == limits::nesting) {
       throw Error("the JSON nests deeper than the limit of " + std::to_string(limits::nesting) + " levels");
     }
-    add(type);
-    open_.push_back(static_cast<std::uint32_t>(tape_.nodes.size() - 1));
-    return true;
+    node.type = take() == '[' ? Type::array : Type::object;
+    if (first == '[') {
+      each_until(']', [&] { read_value(key, true, depth + 1); });
+    } else {
+      each_until('}', [&] { read_value(read_key(), false, depth + 1); });
+    }
+    tape_.nodes[index].extent = static_cast<std::uint32_t>(tape_.nodes.size() - index);
+  }
+  // NOLINTEND(misc-no-recursion)
+
+  Slice read_key() {
+    expect('"');
+    const Slice key = read_text();
+    expect(':');
+    return key;
   }
 
-  bool close() {
-    tape_.nodes[open_.back()].extent = static_cast<std::uint32_t>(tape_.nodes.size()) - open_.back();
-    open_.pop_back();
-    return finish_value();
+  // After the opening quote.
+  Slice read_text() {
+    std::string& out = tape_.characters;
+    const std::size_t start = out.size();
+    while (true) {
+      const std::string_view piece = input_.piece();
+      const std::size_t plain = plain_length(piece);
+      out.append(piece.data(), plain);
+      input_.skip(plain);
+      if (static_cast<unsigned char>(peek()) < ' ') refuse("a closing quote", std::string(1, peek()));
+      const char c = take();
+      if (c == '"')
+        return {static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(out.size() - start)};
+      if (c == '\\') {
+        read_escapes(out);
+      } else {
+        out += c;
+      }
+    }
   }
 
-  bool finish_value() {
-    if (!open_.empty()) return true;
-    take_(JsonValue(tape_, tape_.nodes.data()), position_);
-    if (position_) ++*position_;
-    start_entry();
-    return true;
+  // After a backslash. A run is read together, because two escapes may make one character.
+  void read_escapes(std::string& out) {
+    std::u16string units(1, read_escape());
+    while (peek() == '\\') {
+      input_.skip();
+      units += read_escape();
+    }
+    append_as_utf8(out, units);
   }
 
-  void start_entry() {
-    tape_.nodes.clear();
-    tape_.characters.resize(top_key_.size);
-    input_.allow(limits::entry_bytes, "one entry");
+  char16_t read_escape() {
+    constexpr std::string_view letters = "\"\\/bfnrt";
+    constexpr std::u16string_view meanings = u"\"\\/\b\f\n\r\t";
+    const char letter = take();
+    if (const auto known = letters.find(letter); known != std::string_view::npos) return meanings[known];
+    if (letter != 'u') refuse("an escape", std::string{'\\', letter});
+    const std::string digits{take(), take(), take(), take()};
+    std::uint16_t unit = 0;
+    if (std::from_chars(digits.data(), digits.data() + 4, unit, 16).ptr != digits.data() + 4)
+      refuse("an escape", "\\u" + digits);
+    return unit;
+  }
+
+  // A number, or one of JSON's three words.
+  void read_word(JsonTape::Node& node) {
+    const auto belongs = [](char c) { return text::is_identifier(c) || c == '.' || c == '-' || c == '+'; };
+    word_.clear();
+    while (belongs(peek())) {
+      const std::string_view piece = input_.piece();
+      const auto length =
+          static_cast<std::size_t>(std::find_if_not(piece.begin(), piece.end(), belongs) - piece.begin());
+      word_.append(piece.data(), length);
+      input_.skip(length);
+    }
+    if (word_.empty()) refuse("a value", std::string(1, peek()));
+    const std::string_view word = word_;
+    if (parse_whole(word, node.bits)) {
+      node.type = Type::natural;
+    } else if (std::int64_t negative = 0; parse_whole(word, negative)) {
+      node.type = negative < 0 ? Type::negative : Type::natural;
+      node.bits = static_cast<std::uint64_t>(negative);
+    } else if (const auto real = text::to_double(word)) {
+      node.type = Type::real;
+      std::memcpy(&node.bits, &*real, sizeof node.bits);
+    } else if (word == "true" || word == "false") {
+      node.type = Type::boolean;
+      node.bits = word == "true" ? 1 : 0;
+    } else if (word != "null") {
+      refuse("a finite number, true, false, null or text in quotes", word);
+    }
   }
 
   Input& input_;
   const MemberSink& take_;
   JsonTape tape_;
-  std::vector<std::uint32_t> open_;  // the nodes of the containers around the next value
-  JsonTape::Slice top_key_;          // always at the start of the tape's characters
-  JsonTape::Slice key_;
-  std::optional<std::uint64_t> position_;  // inside a top-level list
-  bool started_ = false;
+  std::string word_;
 };
 
 }  // namespace
 
-void scan_object(Input& input, const MemberSink& take) {
-  EntryCollector collector(input, take);
-  nlohmann::json::sax_parse(InputIterator{&input}, InputIterator{&input}, &collector,
-                            nlohmann::json::input_format_t::json, /*strict=*/false);
-}
+void scan_object(Input& input, const MemberSink& take) { JsonScanner(input, take).scan(); }
 
 }  // namespace kprof::report

@@ -21,24 +21,6 @@ std::size_t character_length(std::string_view text) {
   return length;
 }
 
-// How many bytes at the start need no escape. Nearly all that a report holds is such text, so this takes
-// eight at a time: subtracting sets the top bit of a byte that was smaller, and of no byte if none was.
-std::size_t plain_length(std::string_view text) {
-  constexpr std::uint64_t each = 0x0101010101010101;
-  std::size_t length = 0;
-  for (std::uint64_t word = 0; length + sizeof word <= text.size(); length += sizeof word) {
-    std::memcpy(&word, text.data() + length, sizeof word);
-    const std::uint64_t quotes = (word ^ (each * '"')) - each;
-    const std::uint64_t backslashes = (word ^ (each * '\\')) - each;
-    if (((word | (word - each * ' ') | quotes | backslashes) & (each * 0x80)) != 0) break;
-  }
-  for (; length < text.size(); ++length) {
-    const auto byte = static_cast<unsigned char>(text[length]);
-    if (byte < ' ' || byte >= 0x80 || byte == '"' || byte == '\\') break;
-  }
-  return length;
-}
-
 // Appends the first character, and returns how many bytes it took.
 std::size_t append_special(std::string& out, std::string_view text) {
   constexpr std::string_view hex = "0123456789abcdef";
@@ -60,6 +42,24 @@ std::size_t append_special(std::string& out, std::string_view text) {
 }
 
 }  // namespace
+
+// Nearly all that a report holds is such text, so this takes eight bytes at a time: subtracting sets the top
+// bit of a byte that was smaller, and of no byte if none was.
+std::size_t plain_length(std::string_view text) {
+  constexpr std::uint64_t each = 0x0101010101010101;
+  std::size_t length = 0;
+  for (std::uint64_t word = 0; length + sizeof word <= text.size(); length += sizeof word) {
+    std::memcpy(&word, text.data() + length, sizeof word);
+    const std::uint64_t quotes = (word ^ (each * '"')) - each;
+    const std::uint64_t backslashes = (word ^ (each * '\\')) - each;
+    if (((word | (word - each * ' ') | quotes | backslashes) & (each * 0x80)) != 0) break;
+  }
+  for (; length < text.size(); ++length) {
+    const auto byte = static_cast<unsigned char>(text[length]);
+    if (byte < ' ' || byte >= 0x80 || byte == '"' || byte == '\\') break;
+  }
+  return length;
+}
 
 JsonText& JsonText::string(std::string_view text) {
   separate();

@@ -7,6 +7,9 @@
 
 namespace kprof::report {
 
+/// How many bytes at the start are ASCII that needs no escape.
+std::size_t plain_length(std::string_view text);
+
 /// Appends compact JSON to a string, and places the commas. The caller balances the brackets.
 class JsonText {
  public:

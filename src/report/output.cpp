@@ -1,68 +1,12 @@
 #include "report/output.hpp"
 
-#include <pthread.h>
-
-#include <algorithm>
 #include <cstdio>
-#include <deque>
-#include <mutex>
+#include <system_error>
 
-#include "report/shared_file.hpp"
+#include "report/places.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::report {
-namespace {
-
-// One output path, through all of a process's sessions.
-struct Place {
-  std::string path;                  // where they write, which may be beside what they asked for
-  std::unique_ptr<SharedFile> open;  // while a session is on it, or it has records that could not be saved
-  int sessions = 0;
-  std::optional<FinishedFile> finished;
-  Descriptor hold;  // keeps other processes off the file between sessions
-};
-
-struct Places {
-  // The mutex outlives a fork; the places do not.
-  static std::mutex& mutex() {
-    static auto* const one = [] {
-      pthread_atfork([] { mutex().lock(); }, [] { mutex().unlock(); }, start_child);
-      return new std::mutex();
-    }();
-    return *one;
-  }
-  static Places*& current() {
-    static auto* places = new Places();
-    return places;
-  }
-
-  // A child shares its parent's locks, and would keep them alive after the parent has died.
-  static void start_child() {
-    for (auto& [path, place] : current()->by_target) {
-      if (place.open) place.open->claim().journal.close();
-      place.hold.close();
-    }
-    current() = new Places{{}, {}, current()};
-    mutex().unlock();
-  }
-
-  // A sweep may write thousands of files, so only the latest keep a descriptor.
-  void hold(Place& place, const std::string& file) {
-    constexpr std::size_t most_held = 16;
-    place.hold = hold_file(file);
-    held.erase(std::remove(held.begin(), held.end(), &place), held.end());
-    held.push_back(&place);
-    if (held.size() <= most_held) return;
-    held.front()->hold.close();
-    held.pop_front();
-  }
-
-  std::map<std::string, Place> by_target;
-  std::deque<Place*> held;
-  const Places* parents = nullptr;  // inherited outputs still point into them
-};
-
-}  // namespace
 
 struct Output::State {
   // Joins the sessions on its path, unless it is one of them.

@@ -75,6 +75,26 @@ TEST_CASE("any name gives valid JSON, and only invalid UTF-8 is replaced") {
   CHECK(after_saving("\xf4\x90\x80\x80") == "\uFFFD\uFFFD\uFFFD\uFFFD");
 }
 
+TEST_CASE("escapes and numbers of other writers are read, wherever a piece of the input ends") {
+  const std::string entry =
+      R"({ "name" : "a\/\b\f\r\t\u00e9\ud83d\ude00\ud800\\" ,"values":{"x":-12.5E+1,"y":-0,"z":18446744073709551616}})";
+  for (std::size_t before_end = 0; before_end <= entry.size(); ++before_end) {
+    std::string text = R"({"format":"kprof","version":1,"records":[)";
+    text.resize(65536 - before_end, ' ');
+    const Record one = Report::parse(text + entry + "]}").records().at(0);
+    CHECK(one.name() == "a/\b\f\r\té😀\uFFFD\\");
+    CHECK(one.values() == std::vector<std::pair<std::string, double>>{{"x", -125}, {"y", 0}, {"z", 0x1p64}});
+  }
+}
+
+TEST_CASE("what is not JSON is refused") {
+  for (const auto* value : {"[1,]", "[1 2]", "{1:2}", R"({"a" 1})", R"({"a":1,})", "[}", "tru", "1e999", "+1",
+                            "1.2.3", "'a'", R"("\x")", R"("\u12g4")", "\"a\nb\"", "-Infinity", ""}) {
+    CAPTURE(value);
+    CHECK_ERROR(Report::parse(with_members(std::string(R"("a":)") + value)), "line 1: not valid JSON");
+  }
+}
+
 TEST_CASE("like records share their subject, columns and findings after loading") {
   const auto entry = [](int time, int grid) {
     return R"({"name":"k","kind":"kernel","findings":[{"id":"f"}],"values":{"t":)" + std::to_string(time) +

@@ -1,8 +1,8 @@
-#include "formats/encoding.hpp"
+#include "report/encoding.hpp"
 
 #include "text/strings.hpp"
 
-namespace kprof::formats {
+namespace kprof::report {
 namespace {
 
 void append_utf8(std::string& out, char32_t code) {
@@ -29,21 +29,24 @@ bool is_utf16(std::string_view start) {
 
 std::string utf16_to_utf8(std::string_view bytes) {
   const std::size_t high = bytes[0] == 0 || bytes[0] == '\xfe' ? 0 : 1;
-  const auto unit = [&](std::size_t at) -> char32_t {
-    if (at + 1 >= bytes.size()) return 0;
-    return static_cast<unsigned char>(bytes[at + high]) << 8 |
-           static_cast<unsigned char>(bytes[at + 1 - high]);
-  };
-  std::string out;
-  for (std::size_t at = unit(0) == 0xfeff ? 2 : 0; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xfc00) == 0xd800 && (unit(at + 2) & 0xfc00) == 0xdc00) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
-    }
-    append_utf8(out, (code & 0xfff800) == 0xd800 ? 0xfffd : code);
+  std::u16string units;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    units += static_cast<char16_t>(static_cast<unsigned char>(bytes[at + high]) << 8 |
+                                   static_cast<unsigned char>(bytes[at + 1 - high]));
   }
+  std::string out;
+  append_as_utf8(out, std::u16string_view(units).substr(units[0] == 0xfeff ? 1 : 0));
   return out;
 }
 
-}  // namespace kprof::formats
+void append_as_utf8(std::string& out, std::u16string_view units) {
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    char32_t code = units[i];
+    if ((code & 0xfc00) == 0xd800 && i + 1 < units.size() && (units[i + 1] & 0xfc00) == 0xdc00) {
+      code = 0x10000 + ((code & 0x3ff) << 10 | (units[++i] & 0x3ff));
+    }
+    append_utf8(out, (code & 0xfff800) == 0xd800 ? 0xfffd : code);
+  }
+}
+
+}  // namespace kprof::report

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kprof::report {
+
+constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+
+/// From the first bytes. PowerShell's `>` and a spreadsheet's "Unicode text" write UTF-16.
+bool is_utf16(std::string_view start);
+/// Takes what `is_utf16` accepts, and drops the byte order mark.
+std::string utf16_to_utf8(std::string_view bytes);
+/// Half a surrogate pair becomes U+FFFD.
+void append_as_utf8(std::string& out, std::u16string_view units);
+
+}  // namespace kprof::report
