@@ -15,6 +15,11 @@ bool is_ncu_export(const Report::Data& report) {
   return report.producer.kprof.empty() && report.run.mode == Mode::kernels;
 }
 
+bool is_simulated(const Report::Data& report) {
+  return std::any_of(report.devices.begin(), report.devices.end(),
+                     [](const Device& device) { return text::starts_with(device.name, "Simulated"); });
+}
+
 std::string title_of(const Record& record) {
   return pair_title(record.full_name(), record.labels(), record.rank());
 }
@@ -57,6 +62,9 @@ class Comparer {
     check_gated_names();
     check_same(Difference::mode, "mode", to_string(base_.data().run.mode),
                to_string(current_.data().run.mode));
+    if (is_simulated(base_.data()) || is_simulated(current_.data())) {
+      result_.notes.emplace_back("a device is simulated: its figures are not measurements of a GPU");
+    }
     if (!current_.data().run.complete) result_.notes.emplace_back("the current run ended early");
 
     const Pairings pairings = pair_records(base_, current_, {options_.renames, with_ncu_});

@@ -65,7 +65,10 @@ std::string pair_detail(const Pairing& pairing) {
   const auto before = pairing.base[0]->launch();
   const auto after = pairing.current[0]->launch();
   if (before && after && before->kernel && after->kernel) {
-    parts.push_back("grid " + before_and_after(shape_text(before->grid), shape_text(after->grid)));
+    // Some exports of Nsight Compute lack the grid.
+    if (before->grid.size() != 0 && after->grid.size() != 0) {
+      parts.push_back("grid " + before_and_after(shape_text(before->grid), shape_text(after->grid)));
+    }
     parts.push_back("block " + before_and_after(shape_text(before->block), shape_text(after->block)));
     const bool both_mangled =
         text::starts_with(before->kernel->mangled, "_Z") && text::starts_with(after->kernel->mangled, "_Z");

@@ -134,7 +134,13 @@ const Record* claim(Keyed* entry) {
   return entry->record;
 }
 
-/// The entries of a range pair as a whole, however many each side has. Launches pair one to one, in order.
+/// A range may be entered any number of times, and a row of Nsight Compute's summary stands for many
+/// launches.
+bool pairs_as_a_whole(const Record& record) {
+  return record.kind() == Kind::range || record.data().find("invocations");
+}
+
+/// Other launches pair one to one, in order.
 void pair_in_rounds(const KeyedPool& base, const KeyedPool& current, std::vector<Pairing>& pairings) {
   for (const unsigned without : rounds_without) {
     const auto successors = unpaired_by_key(current, without);
@@ -142,7 +148,7 @@ void pair_in_rounds(const KeyedPool& base, const KeyedPool& current, std::vector
       const auto found = successors.find(key);
       if (found == successors.end()) continue;
       const KeyedPool& after = found->second;
-      if (before[0]->record->kind() == Kind::range) {
+      if (pairs_as_a_whole(*before[0]->record) || pairs_as_a_whole(*after[0]->record)) {
         Pairing& whole = pairings.emplace_back();
         std::transform(before.begin(), before.end(), std::back_inserter(whole.base), claim);
         std::transform(after.begin(), after.end(), std::back_inserter(whole.current), claim);

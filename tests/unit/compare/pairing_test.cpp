@@ -154,3 +154,16 @@ TEST_CASE("an export of Nsight Compute pairs with launches whatever their ranges
     CHECK(comparison.records.at(0).metrics.at(0).metric == "kernel_time");
   }
 }
+
+TEST_CASE("a row of Nsight Compute's summary pairs with all the launches that it stands for") {
+  const auto launch = kernel("k", count(100));
+  const Comparison comparison = compare_all(
+      {launch, launch, launch}, {kernel("k", {{made::instructions, {100}}, {"invocations", {3}}})});
+  CHECK(comparison.passed());
+  CHECK(comparison.records.at(0).base_ids.size() == 3);
+}
+
+TEST_CASE("a comparison says when its figures come from the simulator") {
+  const Report report = made::report({range("r", count(1))}, Mode::ranges, "Simulated H100");
+  CHECK_CONTAINS(to_string(compare(report, report), Format::markdown), "not measurements of a GPU");
+}
