@@ -18,6 +18,10 @@ add_library(kprof_warnings INTERFACE)
 target_compile_options(kprof_warnings INTERFACE
   $<$<COMPILE_LANGUAGE:C,CXX>:-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${KPROF_WERROR}>:-Werror>>
   $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra $<$<BOOL:${KPROF_WERROR}>:-Werror=all-warnings>>)
+if(NOT CMAKE_BUILD_TYPE STREQUAL "None")
+  # When optimising, GCC reports the members of a std::variant's other alternatives.
+  target_compile_options(kprof_warnings INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
+endif()
 if(CMAKE_UNITY_BUILD)
   # GCC takes every file that a unity source includes for a header.
   target_compile_options(kprof_warnings INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
