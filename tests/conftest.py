@@ -25,7 +25,9 @@ def run(command, *, cwd, env=None, code=0, timeout=120, **options):
         check=False,
         **options,
     )
-    assert code is None or result.returncode == code, f"exit {result.returncode}\n{result.stdout}\n{result.stderr}"
+    assert code is None or result.returncode == code, (
+        f"exit {result.returncode}\n{result.stdout}\n{result.stderr}"
+    )
     return result
 
 
@@ -43,7 +45,7 @@ def corpus():
 
 @pytest.fixture
 def native(build, tmp_path):
-    """native("program_x", ...) runs a program in tmp_path, off the simulator. A bare name is looked up in bin/."""
+    """native("program_x", ...) runs a program from bin/ in tmp_path, off the simulator."""
 
     def run_natively(program, *arguments, cwd=tmp_path, **options):
         return run([build / "bin" / program, *arguments], cwd=cwd, **options)
@@ -59,7 +61,7 @@ def kprof(native):
 
 @pytest.fixture
 def sim(build, native):
-    """sim("program_x", ..., device="h100,a100", fault="no_gpu", env={...}) runs a program on the simulator."""
+    """sim("program_x", ..., device="h100,a100", fault="no_gpu") runs a program on the simulator."""
 
     def run_simulated(program, *arguments, device=None, fault=None, playback=None, **options):
         chosen = {"--device": device, "--fault": fault, "--playback": playback}

@@ -96,7 +96,7 @@ std::optional<std::string> run_program(std::vector<std::string> command) {
   return std::nullopt;
 }
 
-// Launchers and shells are preloaded too, and leave reports with nothing in them.
+// A launcher may use CUDA too, and leave a report with nothing in it.
 std::optional<Report> gather_reports(const fs::path& folder) {
   std::vector<Report> reports;
   std::optional<Report> empty;

@@ -15,7 +15,8 @@ Engine::Engine(Settings settings, Captures& captures)
     : settings_(std::move(settings)),
       needs_range_(settings_.mode == Mode::ranges || select::is_set(settings_.ranges)),
       filters_kernels_(select::is_set(settings_.filter)),
-      recorder_(std::make_shared<Recorder>(describe_run(settings_.mode, settings_.labels), settings_.output)),
+      recorder_(std::make_shared<Recorder>(describe_run(settings_.mode, settings_.labels), settings_.output,
+                                           settings_.preloaded)),
       services_{*recorder_, captures},
       launches_(settings_.filter, settings_.mode == Mode::kernels),
       range_selector_(settings_.ranges),
@@ -27,6 +28,7 @@ void Engine::start(const std::optional<Diagnostic>& trouble) {
   launches_.forget_handles();
   std::shared_ptr<CounterCollector> counters;
   if (trouble) {
+    recorder_->note_use();  // no process can do better, and the report says why
     recorder_->diagnose(*trouble);
   } else {
     recorder_->set_producer({KPROF_VERSION, nvidia::cupti_version(), nvidia::driver_version()});
@@ -159,6 +161,7 @@ void Engine::suspend(const std::string& reason) {
 
 std::optional<std::string> Engine::conclude(bool explain_silence) {
   services_.watchdog.stop();
+  if (recorder_->awaits_use()) return std::nullopt;
   for (const Diagnostic& remark : remarks(explain_silence)) recorder_->diagnose(remark);
   concluded_ = true;
   return recorder_->commit();

@@ -14,6 +14,7 @@ Track* Engine::track_for(nvidia::ContextHandle handle) {
   const auto index = nvidia::device_of(handle);
   if (!index) return nullptr;
   const Device device = nvidia::describe_device(*index);
+  recorder_->note_use();
   recorder_->add_device(device);
   stop_before_cuda_exits();
 

@@ -28,6 +28,7 @@ void Engine::owe_record(OpenRange& range, State state) {
 }
 
 RangePointer Engine::open_range(std::string_view name, Labels labels, ThreadId thread, Track* measured_on) {
+  if (settings_.preloaded) recorder_->note_use();
   Track* track = measured_on;
   Verdict refusal;
   try {
@@ -180,6 +181,7 @@ std::shared_ptr<const report::Subject> Engine::subject_for(std::string_view name
 }
 
 void Engine::open_window() {
+  recorder_->note_use();
   const std::lock_guard lock(mutex_);
   if (!running_ || window_) return;
   ++windows_;

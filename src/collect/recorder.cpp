@@ -17,12 +17,33 @@ void print_diagnostic(const Diagnostic& diagnostic) {
   static_cast<void>(std::fputs(line.c_str(), stderr));
 }
 
-Recorder::Recorder(Run run, const std::optional<std::string>& output) : journals_(output.has_value()) {
+Recorder::Recorder(Run run, const std::optional<std::string>& output, bool on_first_use)
+    : unopened_(output), journals_(output.has_value()) {
   report_.producer.kprof = KPROF_VERSION;
   report_.run = std::move(run);
-  if (!output) return;
-  output_ = std::make_unique<report::Output>(*output, report_);
+  if (!on_first_use) open_output();
+}
+
+void Recorder::open_output() {
+  if (!unopened_) return;
+  output_ = std::make_unique<report::Output>(*std::exchange(unopened_, std::nullopt), report_);
+  for (const Diagnostic& diagnostic : report_.diagnostics) output_->add(diagnostic);
+  if (origin_) output_->set_time_origin(*origin_);
   hear_output();
+}
+
+void Recorder::note_use() {
+  const std::lock_guard lock(mutex_);
+  try {
+    open_output();
+  } catch (const Error& error) {
+    keep_diagnostic({"output_failed", error.what(), ""});
+  }
+}
+
+bool Recorder::awaits_use() const {
+  const std::lock_guard lock(mutex_);
+  return unopened_.has_value();
 }
 
 template <class Entry>

@@ -24,8 +24,11 @@ class Sink {
 /// A session's report as it grows, its journal, and its diagnostics. Thread-safe.
 class Recorder : public Sink {
  public:
-  /// Throws Error if `output` is set and cannot be written.
-  Recorder(Run run, const std::optional<std::string>& output);
+  /// Throws Error if `output` is set and cannot be written. With `on_first_use` the file is left alone until
+  /// `note_use`.
+  Recorder(Run run, const std::optional<std::string>& output, bool on_first_use = false);
+  void note_use();
+  [[nodiscard]] bool awaits_use() const;
 
   /// Gives the record its id and derived values, and its findings unless it has some already.
   void add(Record::Data record) override { keep(std::move(record)); }
@@ -65,6 +68,7 @@ class Recorder : public Sink {
  private:
   template <class Entry>
   void journal(const Entry& entry);
+  void open_output();
   void hear_output();
   void describe(const report::Values& values, std::shared_ptr<const report::Columns>& last);
   void keep_diagnostic(const Diagnostic& diagnostic);
@@ -73,6 +77,7 @@ class Recorder : public Sink {
   mutable std::mutex mutex_;
   Report::Data report_;
   std::unique_ptr<report::Output> output_;
+  std::optional<std::string> unopened_;
   const bool journals_;
   bool remembers_ = true;
   std::map<int, std::shared_ptr<const metrics::Resolved>> derived_by_device_;

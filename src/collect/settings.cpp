@@ -117,7 +117,9 @@ Settings implicit_settings() {
   if (text::variable("KPROF_KERNEL")) options.mode(Mode::kernels);
   set_from_variable(options, "mode");
   if (!text::variable("KPROF_OUTPUT")) options.output("kprof-%p.json");
-  return explicit_settings(options);
+  Settings settings = explicit_settings(options);
+  settings.preloaded = text::contains(text::variable("LD_PRELOAD").value_or(""), "kprof_auto");
+  return settings;
 }
 
 }  // namespace kprof::collect

@@ -49,6 +49,9 @@ struct Settings {
   std::string replay_folder;
   std::optional<int> device;
   std::optional<std::string> output;
+  /// Preloading reaches every shell and launcher on the way to the program. Only a process that turns out to
+  /// use CUDA or kprof may take the output file.
+  bool preloaded = false;
   bool from_start = true;
   bool require_counters = false;
   std::int64_t sample_interval = 0;

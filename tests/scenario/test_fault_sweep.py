@@ -14,30 +14,41 @@ SCENARIOS = {
     "timeline": "context mode=timeline sample_interval=10ms session +outer 1 +inner 2 - -",
 }
 # Freeing a host object, in a destructor. Its failure can cost memory, but no value.
-SILENT = ("NVPW_CounterDataCombiner_Destroy", "NVPW_MetricsEvaluator_Destroy", "cuptiProfilerHostDeinitialize")
+SILENT = (
+    "NVPW_CounterDataCombiner_Destroy",
+    "NVPW_MetricsEvaluator_Destroy",
+    "cuptiProfilerHostDeinitialize",
+)
 
 
 def own_calls(log):
     """(function, nth) of each call that kprof made."""
     rows = [line.split("\t") for line in log.read_text().splitlines()]
-    return [(row[0], row[1]) for row in rows if row[2] == "direct" and "kprof" in row[3] and "sim" not in row[3]]
+    return [
+        (row[0], row[1]) for row in rows if row[2] == "direct" and "kprof" in row[3] and "sim" not in row[3]
+    ]
 
 
 def identity(record):
     return (record["kind"], record["name"], tuple(record["path"]))
 
 
+def is_count(name):
+    return (
+        name.startswith("launch__") or name == "kernel_time" or (name.endswith(".sum") and "time" not in name)
+    )
+
+
 def wrong_values(report, healthy):
-    """What a record marked ok has that the healthy run's does not, times and sampled curves aside."""
+    """What a record marked ok has that the healthy run's does not."""
     known = {identity(record): record for record in healthy["records"]}
-    counted = healthy["run"]["mode"] != "timeline" and report["run"]["mode"] == healthy["run"]["mode"]
+    # A range that was lost takes its boundaries' time with it, and a timeline runs on the host's clock.
+    same_time = healthy["run"]["mode"] != "timeline" and all(
+        record["status"] == "ok" for record in report["records"]
+    )
     for record in report["records"]:
-        if record["status"] != "ok":
-            continue
-        twin = known[identity(record)]
-        for name, value in twin["values"].items():
-            is_exact = counted or name.startswith("launch__") or name == "kernel_time"
-            if is_exact and record["values"].get(name) != pytest.approx(value):
+        for name, value in known[identity(record)]["values"].items() if record["status"] == "ok" else ():
+            if (same_time or is_count(name)) and record["values"].get(name) != pytest.approx(value):
                 yield f"{record['name']} has {name} = {record['values'].get(name)}, not {value}"
 
 
@@ -62,7 +73,12 @@ def test_any_one_call_may_fail(sim, tmp_path, scenario):
         report, failure = run(name, KPROF_SIM_FAIL=f"{function}:{nth}")
         found = [failure] if failure else list(wrong_values(report, healthy))
         has_failed = "\tfailed" in (tmp_path / f"{name}.log").read_text()
-        if report and has_failed and function not in SILENT and function not in json.dumps(report["diagnostics"]):
+        if (
+            report
+            and has_failed
+            and function not in SILENT
+            and function not in json.dumps(report["diagnostics"])
+        ):
             found.append("no diagnostic names the call")
         return [f"{name}: {problem}" for problem in found]
 

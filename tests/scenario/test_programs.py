@@ -27,7 +27,9 @@ def ranges(report):
 
 
 def said(report, code):
-    return " ".join(f"{entry['message']} {entry['fix']}" for entry in report["diagnostics"] if entry["code"] == code)
+    return " ".join(
+        f"{entry['message']} {entry['fix']}" for entry in report["diagnostics"] if entry["code"] == code
+    )
 
 
 @pytest.fixture
@@ -91,7 +93,12 @@ def test_the_implicit_session_prints_a_mistake_and_measures_nothing(script, tmp_
 def test_an_explicit_session_suspends_the_implicit_one_and_they_share_the_file(script, tmp_path):
     script("+before 1 - session +during 2 - report stop +after 3 - session +again 4 - stop")
     report = read(tmp_path / "out.json")
-    assert ranges(report) == [("before", "ok", 1), ("during", "ok", 2), ("after", "ok", 3), ("again", "ok", 4)]
+    assert ranges(report) == [
+        ("before", "ok", 1),
+        ("during", "ok", 2),
+        ("after", "ok", 3),
+        ("again", "ok", 4),
+    ]
     assert report["diagnostics"] == []
     assert [path.name for path in tmp_path.iterdir()] == ["out.json"]
 
@@ -153,7 +160,11 @@ def test_a_timeline_reaches_the_journal_while_the_program_runs(script, shown):
 @pytest.mark.parametrize("mode", ["ranges", "kernels"])
 def test_records_before_a_faulting_kernel_survive(script, shown, mode):
     script(f"mode={mode} session +a 1 - +b fault - +c 1 -")
-    assert [entry[:2] for entry in ranges(shown())] == [("a", "ok"), ("b", "launch_failed"), ("c", "launch_failed")]
+    assert [entry[:2] for entry in ranges(shown())] == [
+        ("a", "ok"),
+        ("b", "launch_failed"),
+        ("c", "launch_failed"),
+    ]
 
 
 def test_records_written_before_the_disk_filled_survive(script, shown):
@@ -168,7 +179,9 @@ def test_records_written_before_the_disk_filled_survive(script, shown):
 
 
 @pytest.mark.parametrize("mode", ["ranges", "kernels", "timeline"])
-@pytest.mark.parametrize("words", ["session +a 2 exit", "static +a 2 exit", "session +a 2 reset exit", "+a 2 exit"])
+@pytest.mark.parametrize(
+    "words", ["session +a 2 exit", "static +a 2 exit", "session +a 2 reset exit", "+a 2 exit"]
+)
 def test_exit_inside_a_range_ends_cleanly(script, tmp_path, mode, words):
     script(f"mode={mode} {words}", env=OUTPUT | {"KPROF_MODE": mode})
     report = read(tmp_path / "out.json")
@@ -190,3 +203,8 @@ def test_a_long_run_shows_progress_on_a_terminal_only(build, script, tmp_path):
     command = [build / "sim" / "run", "--", build / "bin" / "program_script", *words.split()]
     subprocess.run(command, stderr=terminal, stdout=subprocess.DEVNULL, cwd=tmp_path, check=True)
     assert b"2 launches profiled" in os.read(reader, 4096)
+
+
+def test_kprof_disable_compiles_the_macro_out(native, tmp_path):
+    native("program_disabled", env=OUTPUT)
+    assert list(tmp_path.iterdir()) == []

@@ -1,4 +1,4 @@
-"""Replay::application and `kprof replay`."""
+"""Replay::application, `kprof replay`, and the preloading that it rests on."""
 
 import json
 
@@ -29,7 +29,11 @@ def test_nested_ranges_get_every_metric_and_json_stays_json(sim, build):
     words = ["+a", "1", "+b", "2", "-", "-", "4", "+c", "8", "-"]
     result = sim("kprof", "replay", "--format", "json", "--", build / "bin" / "program_script", *words)
     found = json.loads(result.stdout)["records"]
-    assert [(r["name"], r["values"]["sm__warps_launched.sum"]) for r in found] == [("b", 2), ("a", 3), ("c", 8)]
+    assert [(r["name"], r["values"]["sm__warps_launched.sum"]) for r in found] == [
+        ("b", 2),
+        ("a", 3),
+        ("c", 8),
+    ]
     assert all(COMPUTE in record["values"] for record in found)
 
 
@@ -75,3 +79,11 @@ def test_replay_names_what_went_wrong(sim, build):
     assert "signal 9" in sim("kprof", "replay", "--", script, "+a", "1", "kill", code=1).stderr
     assert "nothing was measured" in sim("kprof", "replay", "--", script, "1", code=1).stderr
     assert "did you mean" in sim("kprof", "replay", "--metrics", "basik", "--", script, code=2).stderr
+
+
+def test_preloading_through_a_shell_script_leaves_the_file_to_the_program(sim, build, tmp_path, records):
+    preload = f"LD_PRELOAD={build / 'lib' / 'libkprof_auto.so'}"
+    wrapper = f"/bin/true; {build / 'bin' / 'program_script'} +a 3 -; /bin/true; /bin/true"
+    sim("/usr/bin/env", preload, "KPROF_OUTPUT=out.json", "bash", "-c", wrapper)
+    assert [path.name for path in tmp_path.iterdir()] == ["out.json"]
+    assert [(record["name"], record["status"]) for record in records()] == [("a", "ok")]

@@ -1,18 +1,20 @@
 // Does what its arguments say, in order, so that one program can end in every way that programs do.
 //
-//   session       start an explicit session, which is never destroyed     stop      stop it
-//   static        start one in a static object                            context   create the context
-//   +NAME         open a range                                            -         end the newest one
-//   NUMBER        launch that many warps                                  fault     launch a kernel that
-//   faults measure       Session::measure of five warps                          reset     cudaDeviceReset
-//   fork          a child that uses kprof and exits                       graph     capture and launch a
-//   graph mode=M        set an option for the sessions that follow              report    take the report
-//   wait (for the GPU), sleep, exit, kill, segfault
+//   NAME=VALUE  an option for later sessions         context  create the context
+//   session     start one, never to be destroyed     NUMBER   launch that many warps
+//   static      start one in a static object         fault    launch a kernel that faults
+//   stop        destroy the first kind               measure  Session::measure of five warps
+//   report      take its report                      wait     cudaDeviceSynchronize
+//   +NAME, -    open a range, end the newest         reset    cudaDeviceReset
+//   fork        a child that uses kprof and exits    maps     print what is loaded
+//   sleep, exit, kill, segfault
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
+#include <fstream>
+#include <iostream>
 #include <list>
 #include <string>
 #include <thread>
@@ -24,18 +26,6 @@
 namespace {
 
 kprof::Session* session = nullptr;
-
-void launch_graph() {
-  cudaStream_t stream = nullptr;
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t executable = nullptr;
-  cudaStreamCreate(&stream);
-  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
-  scenario::launch(scenario::Idle::third, 100, 32, stream);
-  cudaStreamEndCapture(stream, &graph);
-  cudaGraphInstantiate(&executable, graph, 0);
-  cudaGraphLaunch(executable, stream);
-}
 
 void fork_a_child(std::list<kprof::Range>& ranges) {
   static_cast<void>(std::fflush(nullptr));
@@ -68,7 +58,7 @@ int main(int argc, char** argv) try {
     if (word == "context") cudaFree(nullptr);
     if (word == "reset") cudaDeviceReset();
     if (word == "wait") cudaDeviceSynchronize();
-    if (word == "graph") launch_graph();
+    if (word == "maps") std::cout << std::ifstream("/proc/self/maps").rdbuf();
     if (word == "fork") fork_a_child(ranges);
     if (word == "exit") std::exit(0);
     if (word == "kill") static_cast<void>(std::raise(SIGKILL));
