@@ -27,6 +27,8 @@ void TraceBooks::read_notes() {
       ledger_.end(returned->correlation, returned->succeeded);
     } else if (const auto* opened = std::get_if<Opened>(&note)) {
       ledger_.open(opened->range);
+    } else if (const auto* sampled = std::get_if<Sampled>(&note)) {
+      writer_.add_samples(sampled->device, sampled->samples);
     } else {
       ledger_.close(std::get<Closed>(note).range);
     }

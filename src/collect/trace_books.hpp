@@ -8,7 +8,7 @@
 
 namespace kprof::collect {
 
-/// The ledger and the writer, for many threads. The program's threads only leave notes, so a launch never
+/// The ledger and the writer, for many threads. The program and the samplers only leave notes, so neither
 /// waits while a buffer of records is worked through.
 class TraceBooks final : public nvidia::ActivityReceiver {
  public:
@@ -22,7 +22,11 @@ class TraceBooks final : public nvidia::ActivityReceiver {
     std::uint32_t correlation;
     bool succeeded;
   };
-  using Note = std::variant<Work, Returned, Opened, Closed>;
+  struct Sampled {
+    int device;
+    nvidia::Samples samples;
+  };
+  using Note = std::variant<Work, Returned, Opened, Closed, Sampled>;
 
   TraceBooks(Recorder& recorder, const TraceOptions& options, std::uint64_t origin)
       : recorder_(recorder), writer_(recorder, options, origin), ledger_(writer_) {}

@@ -82,7 +82,10 @@ class TraceCollector final : public Collector {
     settlement.all_delivered = attempt([&] { trace_->flush(true); });
     for (const auto& [device, sampler] : samplers_) sampler->finish();
     samplers_.clear();
-    trace_.reset();
+    {
+      const std::lock_guard collecting(collecting_);
+      trace_.reset();
+    }
     books_.with([&](Ledger& ledger, TraceWriter&) { ledger.settle(settlement); });
     books_.report_losses();
   }
@@ -136,13 +139,12 @@ class TraceCollector final : public Collector {
   // Takes what is ready, with no wait for the GPU. `behind` is for a program that launches faster than the
   // threads write: it is slowed down, so that memory stays bounded.
   void collect(bool behind) {
-    std::unique_lock lock(control_, std::try_to_lock);
-    const Captures::Pass pass(captures_);
     attempt([&] {
-      if (lock && pass && live()) {
-        trace_->flush();
-        if (behind) catch_up_with_samples(0);
+      if (const Captures::Pass pass(captures_); pass) {
+        const std::lock_guard lock(collecting_);
+        if (live()) trace_->flush();
       }
+      if (behind) catch_up_with_samples(0);
       books_.with([&](Ledger& ledger, TraceWriter&) {
         if (!behind) ledger.tick();
         ledger.write_ready();
@@ -225,8 +227,9 @@ class TraceCollector final : public Collector {
   std::atomic<bool> finished_{false};
   TraceBooks books_;
 
-  // Locks are taken in this order: control_, preparing_, a sampler's, the books'.
-  std::mutex control_;
+  // Locks are taken in this order: control_, preparing_, collecting_ or a sampler's, the books'.
+  std::mutex control_;     // held while waiting for the GPU, so a launch must never ask for it
+  std::mutex collecting_;  // keeps trace_ alive for a flush without control_
   std::optional<nvidia::ActivityTrace> trace_;
 
   std::mutex preparing_;

@@ -91,9 +91,7 @@ void CurveSampler::wait_for_sample() const {
 nvidia::PmSampler::Decoded CurveSampler::decode() {
   nvidia::Samples samples;
   const Decoded decoded = sampler_->decode(samples);
-  if (!samples.spans.empty()) {
-    books_.with([&](Ledger&, TraceWriter& writer) { writer.add_samples(device_, samples); });
-  }
+  if (!samples.spans.empty()) books_.note(TraceBooks::Sampled{device_, std::move(samples)});
   if (decoded != Decoded::overflow) return decoded;
   recorder_.diagnose({"samples_lost",
                       "the curves of GPU " + std::to_string(device_) +
