@@ -1,4 +1,4 @@
-"""One program, run in timeline and kernels modes, through `kprof annotate` and `kprof show --format trace`."""
+"""One program in timeline and kernels modes, through `kprof annotate` and the trace format."""
 
 import json
 import os
@@ -33,20 +33,31 @@ def annotate(kprof, *arguments, **options):
 def test_every_launch_of_one_program_is_paired(kprof, profile, tmp_path):
     timeline, kernels = profile("timeline"), profile("kernels")
     report = annotate(kprof, timeline, kernels)
-    assert report["annotation"] == {"paired": 9, "borrowed": 0, "unpaired_timeline": [], "unpaired_kernels": []}
+    assert report["annotation"] == {
+        "paired": 9,
+        "borrowed": 0,
+        "unpaired_timeline": [],
+        "unpaired_kernels": [],
+    }
     launches = kernels_of(report)
     assert [launch["name"] for launch in launches] == ["tile", "tile", "first"] * 3
     assert [launch["values"][WARPS] for launch in launches] == [8, 8, 2, 8, 8, 2, 8, 8, 3]
     traced = kernels_of(json.loads(timeline.read_text()))
-    assert [launch["values"]["kernel_time"] for launch in launches] == [r["values"]["kernel_time"] for r in traced]
+    assert [launch["values"]["kernel_time"] for launch in launches] == [
+        r["values"]["kernel_time"] for r in traced
+    ]
 
-    assert kprof("annotate", timeline, kernels, "-o", "both.json").stdout == "Paired 9 of 9 launches by key.\n"
+    assert (
+        kprof("annotate", timeline, kernels, "-o", "both.json").stdout == "Paired 9 of 9 launches by key.\n"
+    )
     assert json.loads((tmp_path / "both.json").read_text())["records"] == report["records"]
 
 
 def test_with_a_filter_the_rest_are_listed_and_template_instances_stay_apart(kprof, profile):
     timeline = profile("timeline")
-    kernels = profile("kernels", KPROF_KERNEL="regex:tile.*64", KPROF_NAME_BASE="demangled", KPROF_LAUNCH_COUNT=1)
+    kernels = profile(
+        "kernels", KPROF_KERNEL="regex:tile.*64", KPROF_NAME_BASE="demangled", KPROF_LAUNCH_COUNT=1
+    )
     report = annotate(kprof, timeline, kernels)
     assert [WARPS in launch["values"] for launch in kernels_of(report)] == [False, True] + [False] * 7
     assert Counter(entry["reason"] for entry in report["annotation"]["unpaired_timeline"]) == {
