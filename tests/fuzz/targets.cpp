@@ -1,0 +1,131 @@
+// Everything that kprof parses must either be accepted or throw kprof::Error. For a long run of one target:
+//
+//   mkdir found
+//   KPROF_FUZZ_TARGET=ncu_csv kprof_fuzz -dict=tests/fuzz/words.dict found tests/fuzz/seeds/ncu_csv
+
+#include <array>
+#include <cmath>
+#include <cstdlib>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "kprof/compare.hpp"
+#include "kprof/kprof.hpp"
+#include "metrics/expression.hpp"
+#include "select/kernel_names.hpp"
+#include "text/settings.hpp"
+#include "text/strings.hpp"
+
+namespace {
+
+using namespace kprof;
+
+void require(bool holds, const char* promise) {
+  if (holds) return;
+  std::cerr << "broken promise: " << promise << '\n';
+  std::abort();
+}
+
+template <class Action>
+bool accepted(const Action& action) {
+  try {
+    action();
+    return true;
+  } catch (const Error& error) {
+    require(*error.what() != '\0', "an error has a message");
+    return false;
+  }
+}
+
+// Whatever is read must also be safe to show, compare and merge, and must come back once saved.
+void fuzz_report(std::string_view input) {
+  Report report;
+  if (!accepted([&] { report = Report::parse(input); })) return;
+  const std::string saved = to_string(report, Format::json);
+  require(nlohmann::json::accept(saved), "a saved report is JSON to another parser too");
+  Report again;
+  require(accepted([&] { again = Report::parse(saved); }), "a saved report loads");
+  require(again.records().size() == report.records().size(), "saving keeps every record");
+  for (const Format format :
+       {Format::text, Format::table, Format::markdown, Format::csv, Format::html, Format::trace}) {
+    accepted([&] { to_string(report, format); });
+  }
+  accepted([&] { static_cast<void>(compare(report, again)); });
+  accepted([&] { Report::merge({report, again}); });
+}
+
+// With a sound first line, so that mutations spend their time on the rest.
+void fuzz_journal(std::string_view input) {
+  fuzz_report("{\"format\":\"kprof-journal\",\"version\":1}\n" + std::string(input));
+}
+
+void fuzz_expression(std::string_view input) {
+  accepted([&] { MetricSet(input).remove(input); });
+  accepted([&] {
+    const auto expression = metrics::parse_expression(input);
+    constexpr std::array units{"ns", "byte/s", "", "%"};
+    std::vector<std::string> input_units;
+    for (const auto& name : expression.inputs) input_units.emplace_back(units.at(name.size() % units.size()));
+    const auto value = metrics::make_formula(expression, input_units, "").evaluate([](std::string_view name) {
+      return std::optional(static_cast<double>(name.size() - 1));
+    });
+    require(!value || std::isfinite(*value), "a derived value is finite");
+  });
+}
+
+// Each line of the input is `option=value`.
+template <class Settings>
+Settings with_settings(std::string_view input) {
+  Settings settings;
+  for (const auto line : text::split(input, '\n')) {
+    const auto equals = line.find('=');
+    accepted([&] { settings.set(line.substr(0, equals), line.substr(equals + 1)); });
+  }
+  return settings;
+}
+
+void fuzz_filter(std::string_view input) {
+  static const Report launches = Report::parse(R"x({"format":"kprof","version":1,
+    "kernels":[{"mangled":"_ZN2nn4gemmILi64EEEvPf","demangled":"void nn::gemm<(int)64>(float *)","function":"gemm"}],
+    "records":[{"kind":"kernel","name":"gemm","path":["step","attn"],"device":0,"launch":{"kernel":0,"grid":[8]}},
+               {"kind":"kernel","name":"aaaaaaaaaaaaaaaaaaaaaaaa!"}]})x");
+  with_settings<RangeFilter>(input);
+  const auto filter = with_settings<KernelFilter>(input);
+  accepted([&] { require(launches.select(filter).records().size() <= 2, "a filter adds nothing"); });
+}
+
+void fuzz_symbol(std::string_view input) {
+  for (const Kernel& kernel :
+       {select::name_kernel(input), select::name_kernel(input, select::Demangler::runtime),
+        select::name_demangled_kernel(input)}) {
+    require(!kernel.function.empty(), "every kernel has a function name");
+    static_cast<void>(select::qualified_name(kernel));
+  }
+}
+
+// The KPROF_* variables and the command's flags all go through these.
+void fuzz_variables(std::string_view input) {
+  with_settings<Options>(input);
+  with_settings<MeasureOptions>(input);
+  with_settings<CompareOptions>(input);
+}
+
+using Target = void (*)(std::string_view);
+
+Target chosen_target() {
+  const std::vector<std::string> names{"report", "journal", "ncu_csv",  "expression",
+                                       "filter", "symbol",  "variables"};
+  // Report::parse tells JSON from CSV by itself; the seeds make the difference.
+  constexpr std::array<Target, 7> targets{fuzz_report, fuzz_journal, fuzz_report,   fuzz_expression,
+                                          fuzz_filter, fuzz_symbol,  fuzz_variables};
+  return targets.at(
+      text::read_choice("KPROF_FUZZ_TARGET", text::variable("KPROF_FUZZ_TARGET").value_or(""), names));
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+  static const Target target = chosen_target();
+  target({bytes, size});
+  return 0;
+}
