@@ -16,6 +16,7 @@
 #include <random>
 
 #include "analyze/findings.hpp"
+#include "figures.hpp"
 #include "report/files.hpp"
 #include "report/output.hpp"
 #include "report/short_names.hpp"
@@ -36,7 +37,7 @@ Report invented_report(std::size_t records) {
   }
   constexpr std::size_t counts = 8;  // the rest are percentages
   const auto columns = std::make_shared<report::Columns>(names);
-  std::mt19937 random(1);  // NOLINT(cert-msc*)
+  std::mt19937 random(1);
   std::uniform_real_distribution<double> percent(0, 100);
 
   auto data = std::make_shared<Report::Data>();
@@ -131,12 +132,6 @@ void write_invented_report(std::size_t records, const std::string& path) {
   });
 }
 
-void print_row(const std::string& what, double ours, double theirs, const char* unit, double target) {
-  std::cout << what << " | " << text::fixed(ours, 2) << ' ' << unit << " | " << text::fixed(theirs, 2) << ' '
-            << unit << " | " << text::fixed(ours / theirs, 2) << "x | at most " << text::fixed(target, 2)
-            << "x | " << (ours / theirs <= target ? "met" : "missed") << std::endl;
-}
-
 void print_journal_cost(const std::string& path) {
   constexpr std::size_t records = 20'000;
   const Report report = invented_report(records);
@@ -167,14 +162,15 @@ int main(int argc, char** argv) try {
   write_invented_report(records, path);
   const Cost ours = best_of_three(kprof_cost, path);
   const Cost tree = best_of_three(tree_cost, path);
-  print_row("Loading " + count + ", against a JSON tree", ours.load, tree.load, "s", 1);
-  print_row("Saving " + count + ", against a JSON tree", ours.save, tree.save, "s", 1);
-  print_row("Peak memory of both, against a JSON tree", ours.megabytes, tree.megabytes, "MB", 1.0 / 3);
+  figures::print_ratio("Loading " + count + ", against a JSON tree", {ours.load, tree.load}, "s", 1);
+  figures::print_ratio("Saving " + count + ", against a JSON tree", {ours.save, tree.save}, "s", 1);
+  figures::print_ratio("Peak memory of both, against a JSON tree", {ours.megabytes, tree.megabytes}, "MB",
+                       0.33);
 
   write_invented_report(records * 10, path);
   const Cost tenfold = best_of_three(kprof_cost, path);
-  print_row("Loading and saving ten times as many, against " + count, tenfold.load + tenfold.save,
-            ours.load + ours.save, "s", 12);
+  figures::print_ratio("Loading and saving ten times as many, against " + count,
+                       {tenfold.load + tenfold.save, ours.load + ours.save}, "s", 12);
 
   print_journal_cost(folder / "journalled.json");
   std::filesystem::remove_all(folder);

@@ -66,7 +66,7 @@ class JsonScanner {
   }
 
   template <class Read>
-  void each_until(char closing, const Read& read) {  // NOLINT(misc-no-recursion): see read_value
+  void each_until(char closing, const Read& read) {
     if (accept(closing)) return;
     do {
       read();
@@ -83,7 +83,7 @@ class JsonScanner {
     input_.allow(limits::entry_bytes, "one entry");
   }
 
-  // NOLINTBEGIN(misc-no-recursion): the limit on nesting bounds it
+  // The limit on nesting bounds the recursion.
   void read_value(Slice key, bool element, std::size_t depth) {
     const std::size_t index = tape_.nodes.size();
     if (index == limits::entry_values) {
@@ -111,7 +111,6 @@ class JsonScanner {
     }
     tape_.nodes[index].extent = static_cast<std::uint32_t>(tape_.nodes.size() - index);
   }
-  // NOLINTEND(misc-no-recursion)
 
   Slice read_key() {
     expect('"');

@@ -73,7 +73,7 @@ void JsonValue::fingerprint(std::string& out) const {
     const std::array<std::uint64_t, 3> header{
         node->bits, std::uint64_t{node->key.size} << 32 | node->text.size,
         std::uint64_t{node->extent} << 8 | static_cast<unsigned>(node->type)};
-    out.append(reinterpret_cast<const char*>(header.data()), sizeof header);  // NOLINT(*-reinterpret-cast)
+    out.append(reinterpret_cast<const char*>(header.data()), sizeof header);
     if (!node->element) out += tape_->view(node->key);
     out += tape_->view(node->text);
   }

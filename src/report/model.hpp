@@ -51,6 +51,7 @@ Stats stats_of(std::vector<double> samples);
 
 namespace kprof {
 
+// These two inherit the visibility of the public classes, so their functions have to be hidden one by one.
 struct Record::Data {
   std::shared_ptr<const report::Subject> subject;        ///< Never null.
   std::shared_ptr<const report::Detail> detail;          ///< May be null.
@@ -73,9 +74,9 @@ struct Record::Data {
   void mark(Mark mark) { marks |= static_cast<std::uint8_t>(mark); }
   [[nodiscard]] bool usable() const { return status == Status::ok || status == Status::incomplete; }
   /// Among the values and the facts, by exact or short name, whatever the status.
-  [[nodiscard]] std::optional<double> find(std::string_view metric) const;
+  [[nodiscard, gnu::visibility("hidden")]] std::optional<double> find(std::string_view metric) const;
   /// Sets the status and the reason.
-  void set_status(Status new_status, std::string reason);
+  [[gnu::visibility("hidden")]] void set_status(Status new_status, std::string reason);
 };
 
 struct Report::Data {
@@ -88,7 +89,7 @@ struct Report::Data {
   std::vector<Diagnostic> diagnostics;
 
   /// Null if the record has no device, or the report does not describe it.
-  [[nodiscard]] const Device* device_of(const Record::Data& record) const;
+  [[nodiscard, gnu::visibility("hidden")]] const Device* device_of(const Record::Data& record) const;
 };
 
 }  // namespace kprof

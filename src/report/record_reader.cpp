@@ -28,7 +28,7 @@ Finding read_finding(JsonValue entry) {
 
 template <class Value>
 void append_bytes(std::string& key, const Value* values, std::size_t count = 1) {
-  key.append(reinterpret_cast<const char*>(values), count * sizeof(Value));  // NOLINT(*-reinterpret-cast)
+  key.append(reinterpret_cast<const char*>(values), count * sizeof(Value));
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ TEST_CASE("what is loaded is written again byte for byte") {
 }
 
 TEST_CASE("every double comes back exactly, and one that is not finite is absent") {
-  std::mt19937_64 random(1);  // NOLINT(cert-msc*)
+  std::mt19937_64 random(1);
   std::vector<std::pair<std::string, double>> values{
       {"small", 5e-324}, {"large", 1.7976931348623157e308}, {"edge", 1e15}};
   for (int i = 0; i < 500; ++i)
