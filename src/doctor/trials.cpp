@@ -1,0 +1,128 @@
+#include "doctor/trials.hpp"
+
+#include "collect/process.hpp"
+#include "kprof/range.hpp"
+#include "nvidia/probe_kernel.hpp"
+#include "nvidia/trouble.hpp"
+#include "text/strings.hpp"
+
+namespace kprof::trials {
+namespace {
+
+constexpr std::uint32_t probe_warps = 64;
+constexpr std::uint32_t probe_launches = 3;
+constexpr std::int64_t probe_sample_interval = 200'000;  // ns
+
+// As a Session, but from Settings, so that no variable fills them in.
+class TrialSession {
+ public:
+  explicit TrialSession(Mode mode, const MetricSet& metrics = MetricSet::overview(),
+                        std::int64_t sample_interval = 0) {
+    collect::Settings settings;
+    settings.mode = mode;
+    settings.metrics = metrics;
+    settings.sample_interval = sample_interval;
+    const collect::ScopedFlag busy(collect::this_thread().busy, true);
+    engine_ = collect::start_session(std::move(settings));
+  }
+  ~TrialSession() {
+    try {
+      stop();
+    } catch (const std::exception& error) {
+      collect::diagnose_quietly(nullptr, error);
+    }
+  }
+  TrialSession(const TrialSession&) = delete;
+  TrialSession& operator=(const TrialSession&) = delete;
+
+  Report stop() {
+    const collect::ScopedFlag busy(collect::this_thread().busy, true);
+    collect::stop_session(*engine_);
+    return engine_->report(false);
+  }
+
+ private:
+  std::shared_ptr<collect::Engine> engine_;
+};
+
+Report run_probes(TrialSession&& session) {
+  const nvidia::ProbeKernel kernel;
+  {
+    const Range all("all");
+    for (std::uint32_t i = 0; i < probe_launches; ++i) {
+      const Range one("one");
+      kernel.launch(probe_warps);
+    }
+  }
+  nvidia::synchronise();
+  return session.stop();
+}
+
+// A set that is trimmed to the chip, or a session with nothing to measure, says nothing about the machine.
+std::optional<Diagnostic> first_trouble(const Report& report) {
+  for (const Diagnostic& diagnostic : report.diagnostics()) {
+    if (diagnostic.code != "metrics_dropped" && diagnostic.code != "nothing_measured") return diagnostic;
+  }
+  return std::nullopt;
+}
+
+// The session's own diagnostic names the cause, where it has one; `symptom` is only the effect.
+[[noreturn]] void fail_trial(const Report& report, const std::string& symptom) {
+  throw nvidia::Trouble(first_trouble(report).value_or(
+      Diagnostic{"wrong_result", symptom,
+                 "Stop other programs on this GPU, and use the CUPTI of the driver's CUDA version. If that "
+                 "does not help, report this as a bug in kprof."}));
+}
+
+void require_value(const Report& report, const std::string& name, std::size_t records, const char* metric,
+                   std::optional<double> expected) {
+  const std::vector<Record> found = report.find_all(name);
+  if (found.size() != records) {
+    fail_trial(report, "the test gave " + text::counted(found.size(), "record") + " named " + name +
+                           ", not " + std::to_string(records));
+  }
+  for (const Record& record : found) {
+    const auto value = record.get(metric);
+    if (!value) fail_trial(report, "the test kernel has no " + std::string(metric) + ": " + record.reason());
+    if (expected ? *value != *expected : *value <= 0)
+      fail_trial(report, "the test kernel's " + std::string(metric) + " cannot be " + text::number(*value));
+  }
+}
+
+}  // namespace
+
+Passed subscribe() {
+  if (const auto trouble = first_trouble(TrialSession(Mode::ranges).stop())) throw nvidia::Trouble(*trouble);
+  return {"no other tool holds CUPTI"};
+}
+
+Passed count_ranges() {
+  const Report report = run_probes(TrialSession(Mode::ranges));
+  require_value(report, "one", probe_launches, "warps_launched", probe_warps);
+  require_value(report, "all", 1, "warps_launched", probe_launches * probe_warps);
+  return {"nested ranges counted every warp of the test kernel", first_trouble(report)};
+}
+
+Passed count_kernels() {
+  const Report report = run_probes(TrialSession(Mode::kernels, MetricSet::basic()));
+  require_value(report, nvidia::ProbeKernel::name, probe_launches, "warps_launched", probe_warps);
+  const auto passes = static_cast<std::uint64_t>(report.find_all(nvidia::ProbeKernel::name)[0].passes());
+  return {"each launch counted every warp, in " + text::counted(passes, "pass", "passes"),
+          first_trouble(report)};
+}
+
+Passed trace_kernels() {
+  const Report report = run_probes(TrialSession(Mode::timeline));
+  require_value(report, nvidia::ProbeKernel::name, probe_launches, "kernel_time", std::nullopt);
+  require_value(report, nvidia::ProbeKernel::name, probe_launches, "grid_size", probe_warps);
+  return {"each launch was timed", first_trouble(report)};
+}
+
+Passed sample_curves() {
+  const Report report =
+      run_probes(TrialSession(Mode::timeline, MetricSet::overview(), probe_sample_interval));
+  if (first_trouble(report) || report.curves().empty()) fail_trial(report, "sampling gave no curves");
+  return {text::counted(report.curves().size(), "curve") + " were sampled"};
+}
+
+}  // namespace kprof::trials
