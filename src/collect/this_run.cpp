@@ -24,7 +24,8 @@ namespace kprof::collect {
 namespace {
 
 bool has_kprof_note(const dl_phdr_info& object) {
-  constexpr std::string_view name("kprof", 6);
+  using std::string_view_literals::operator""sv;
+  constexpr auto name = "kprof\0"sv;
   for (int i = 0; i < object.dlpi_phnum; ++i) {
     const auto& segment = object.dlpi_phdr[i];
     if (segment.p_type != PT_NOTE || segment.p_align != 4) continue;

@@ -20,7 +20,7 @@ constexpr Dim3 unknown_block{0, 0, 0};
 template <class Arguments>
 Arguments arguments_as(const void* arguments) {
   Arguments copy;
-  std::memcpy(&copy, arguments, sizeof(Arguments));
+  std::memcpy(&copy, arguments, sizeof copy);  // NOLINT(bugprone-sizeof-expression): some are one handle
   return copy;
 }
 

@@ -60,8 +60,7 @@ class Listener {
   /// Kernel or stream handles are about to be free for reuse. The driver may hold locks, so it must not wait.
   virtual void handles_die() noexcept = 0;
 
- protected:
-  ~Listener() = default;
+  virtual ~Listener() = default;
 };
 
 /// Owns CUPTI's one subscription. It checks the driver first, and does not initialise CUDA unless that is the

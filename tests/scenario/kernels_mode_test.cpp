@@ -8,8 +8,6 @@ namespace {
 
 Options kernels_mode(const KernelFilter& filter = {}) { return Options().mode(Mode::kernels).filter(filter); }
 
-LaunchInfo launch_of(const Record& record) { return record.launch().value_or(LaunchInfo{}); }
-
 }  // namespace
 
 TEST_CASE("a launch that runs once gets every pass, its names, its place and its facts") {

@@ -12,8 +12,9 @@
 #include "simulator/control.hpp"
 #include "support/errors.hpp"
 
-// Each case runs in a process of its own. Tags at the end of its name keep it to the simulator and set that up:
-// [sim], [device=h100+h100], [fault=no_permission], [playback=launches/x.json]. The rest also run on a GPU.
+// Each case runs in a process of its own. Tags at the end of its name keep it to the simulator and set that
+// up: [sim], [device=h100+h100], [fault=no_permission], [playback=launches/x.json]. The rest also run on a
+// GPU.
 
 #define CUDA_OK(call) REQUIRE((call) == cudaSuccess)
 
@@ -51,6 +52,10 @@ void on_threads(int count, Action action) {
 
 inline double warps(const kprof::Record& record) { return record["sm__warps_launched.sum"]; }
 inline std::string status(const kprof::Record& record) { return kprof::to_string(record.status()); }
+
+inline kprof::LaunchInfo launch_of(const kprof::Record& record) {
+  return record.launch().value_or(kprof::LaunchInfo{});
+}
 
 /// The message and fix of the first diagnostic with this code, or nothing.
 inline std::string diagnostic(const kprof::Report& report, const std::string& code) {

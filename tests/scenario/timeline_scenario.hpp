@@ -15,8 +15,4 @@ inline kprof::Span span_of(const kprof::Record& record) {
   return record.span().value_or(kprof::Span{});
 }
 
-inline kprof::LaunchInfo launch_of(const kprof::Record& record) {
-  return record.launch().value_or(kprof::LaunchInfo{});
-}
-
 }  // namespace scenario
