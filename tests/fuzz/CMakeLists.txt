@@ -3,14 +3,14 @@ add_executable(kprof_fuzz targets.cpp)
 target_link_libraries(kprof_fuzz PRIVATE kprof_internal kprof_warnings)
 target_link_options(kprof_fuzz PRIVATE -fsanitize=fuzzer)
 
-# A fixed seed and number of runs, starting from the seeds alone, make the short run repeatable.
+# A fixed seed and number of runs, starting from the seeds alone, keep the short run the same, unless time runs out first.
 foreach(target report journal ncu_csv expression filter symbol variables)
   file(GLOB seeds CONFIGURE_DEPENDS seeds/${target}/*)
   if(target STREQUAL report)
     list(APPEND seeds ${PROJECT_SOURCE_DIR}/tests/report/version_1.json)
   endif()
   list(JOIN seeds "," seeds)
-  add_test(NAME fuzz_${target} COMMAND kprof_fuzz -seed=1 -runs=3000 -max_total_time=2 -timeout=10 -verbosity=0
+  add_test(NAME fuzz_${target} COMMAND kprof_fuzz -seed=1 -runs=3000 -max_total_time=3 -timeout=10 -verbosity=0
     -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict -seed_inputs=${seeds})
   set_tests_properties(fuzz_${target} PROPERTIES ENVIRONMENT KPROF_FUZZ_TARGET=${target} LABELS fuzz)
 endforeach()

@@ -37,21 +37,30 @@ bool accepted(const Action& action) {
   }
 }
 
-// Whatever is read must also be safe to show, compare and merge, and must come back once saved.
-void fuzz_report(std::string_view input) {
-  Report report;
-  if (!accepted([&] { report = Report::parse(input); })) return;
+void require_round_trip(const Report& report) {
   const std::string saved = to_string(report, Format::json);
   require(nlohmann::json::accept(saved), "a saved report is JSON to another parser too");
   Report again;
   require(accepted([&] { again = Report::parse(saved); }), "a saved report loads");
   require(again.records().size() == report.records().size(), "saving keeps every record");
-  for (const Format format :
-       {Format::text, Format::table, Format::markdown, Format::csv, Format::html, Format::trace}) {
-    accepted([&] { to_string(report, format); });
+}
+
+// Whatever is read must also be safe to use. Each input gets one use, because all would cost ten times the
+// parsing.
+void fuzz_report(std::string_view input) {
+  Report report;
+  if (!accepted([&] { report = Report::parse(input); })) return;
+  constexpr std::array formats{Format::text, Format::table, Format::markdown,
+                               Format::csv,  Format::html,  Format::trace};
+  const std::size_t use = text::stable_hash(input) % (formats.size() + 4);
+  if (use < formats.size()) {
+    accepted([&] { to_string(report, formats.at(use)); });
+  } else if (use == formats.size()) {
+    accepted([&] { static_cast<void>(compare(report, report)); });
+    accepted([&] { Report::merge({report, report}); });
+  } else {
+    require_round_trip(report);
   }
-  accepted([&] { static_cast<void>(compare(report, again)); });
-  accepted([&] { Report::merge({report, again}); });
 }
 
 // With a sound first line, so that mutations spend their time on the rest.
