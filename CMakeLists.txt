@@ -18,7 +18,7 @@ endif()
 if(KPROF_INSTALL)
   include(cmake/install.cmake)
 endif()
-if(PROJECT_IS_TOP_LEVEL AND KPROF_SHARED AND KPROF_BUILD_CLI AND EXISTS ${PROJECT_SOURCE_DIR}/capi/python/CMakeLists.txt)
+if(PROJECT_IS_TOP_LEVEL AND KPROF_SHARED AND KPROF_BUILD_CLI)
   add_subdirectory(capi/python)
 endif()
 

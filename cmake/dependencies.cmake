@@ -28,9 +28,6 @@ kprof_require(KPROF_CUPTI_INCLUDE_DIR
   "" cuda-cupti-dev)
 kprof_require(KPROF_REAL_CUPTI "libcupti (or set KPROF_REAL_CUPTI)" "" cuda-cupti)
 
-find_package(nlohmann_json 3.10 QUIET)
-kprof_require(nlohmann_json_FOUND "nlohmann/json 3.10 or later" nlohmann-json3-dev nlohmann_json)
-
 find_path(KPROF_PCRE2_INCLUDE_DIR pcre2.h)
 find_library(KPROF_PCRE2 pcre2-8)
 if(KPROF_PCRE2 AND KPROF_PCRE2_INCLUDE_DIR)
@@ -38,6 +35,10 @@ if(KPROF_PCRE2 AND KPROF_PCRE2_INCLUDE_DIR)
 endif()
 kprof_require(pcre2_found PCRE2 libpcre2-dev pcre2)
 
+if(KPROF_BUILD_CLI OR KPROF_BUILD_SIMULATOR OR KPROF_BUILD_TESTS OR KPROF_BUILD_BENCHMARKS)
+  find_package(nlohmann_json 3.10 QUIET)
+  kprof_require(nlohmann_json_FOUND "nlohmann/json 3.10 or later" nlohmann-json3-dev nlohmann_json)
+endif()
 if(KPROF_BUILD_CLI)
   find_package(CLI11 2.1 QUIET)
   kprof_require(CLI11_FOUND "CLI11 2.1 or later (or set KPROF_BUILD_CLI=OFF)" libcli11-dev cli11)

@@ -9,7 +9,7 @@ kprof_unity_by_folder(kprof_objects)
 set_target_properties(kprof_objects PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(kprof_objects PUBLIC include src)
 target_include_directories(kprof_objects SYSTEM PRIVATE ${KPROF_PCRE2_INCLUDE_DIR})
-target_link_libraries(kprof_objects PRIVATE kprof_warnings kprof_nvidia_headers PUBLIC nlohmann_json::nlohmann_json)
+target_link_libraries(kprof_objects PRIVATE kprof_warnings kprof_nvidia_headers)
 
 if(KPROF_FUZZ)
   target_compile_options(kprof_objects PRIVATE -fsanitize=fuzzer-no-link)
@@ -29,7 +29,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 target_link_libraries(kprof_objects PUBLIC ${KPROF_LINK_LIBRARIES})
 
 add_library(kprof_internal STATIC EXCLUDE_FROM_ALL)
-target_link_libraries(kprof_internal PUBLIC kprof_objects)
+target_link_libraries(kprof_internal PUBLIC kprof_objects $<TARGET_NAME_IF_EXISTS:nlohmann_json::nlohmann_json>)
 
 # CUPTI keeps pointers to kprof's callbacks, so a shared object that holds kprof must never be unloaded.
 function(kprof_export_public_api_only target)

@@ -11,6 +11,7 @@ import re
 import shlex
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -54,7 +55,8 @@ def find_units(build: Path, files: set[Path]) -> list[Unit]:
             unit = units.setdefault((target, source.parent, source.suffix), Unit([]))
             unit.flags += [flag for flag in preprocessor_flags(entry) if flag not in unit.flags]
             unit.sources.append(source)
-    alone = [Unit([f"-I{ROOT}/include"], [source]) for source in sorted(left)]
+    includes = [f"-I{ROOT}/include", f"-isystem{sysconfig.get_path('include')}"]
+    alone = [Unit(includes, [source]) for source in sorted(left)]
     return [*units.values(), *alone]
 
 

@@ -13,7 +13,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "")
 set(CMAKE_CUDA_FLAGS_RELEASE "")
 
-if(KPROF_FUZZ AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz)
+if(KPROF_FUZZ)
   add_subdirectory(fuzz)
 endif()
 foreach(folder unit scenario gpu package docs versions)
@@ -44,4 +44,5 @@ set_property(TEST python APPEND PROPERTY ENVIRONMENT
   CCACHE_BASEDIR=${temporary})
 
 # The longest tests start first.
-set_tests_properties(python package/test_installed.py package/test_subproject.py PROPERTIES COST 100)
+set_tests_properties(python package/test_installed.py package/test_subproject.py scenario/test_fault_sweep.py
+  PROPERTIES COST 100)

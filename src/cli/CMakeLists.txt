@@ -1,5 +1,3 @@
-find_package(CLI11 2.1 REQUIRED)
-
 # The command reaches the library through its public API only. The library hides its text handling, so the
 # command has a copy of that folder.
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp ../text/*.cpp)
@@ -7,3 +5,6 @@ add_executable(kprof_cli ${cli_sources})
 set_target_properties(kprof_cli PROPERTIES OUTPUT_NAME kprof CXX_VISIBILITY_PRESET hidden)
 target_include_directories(kprof_cli PRIVATE ..)
 target_link_libraries(kprof_cli PRIVATE kprof::kprof kprof_warnings CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+# The work is done in the library, and optimising CLI11 fully takes longer than compiling any folder of that.
+target_compile_options(kprof_cli PRIVATE $<$<CONFIG:Release>:-O1>)
