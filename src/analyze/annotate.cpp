@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analyze/launch_pairing.hpp"
+#include "report/short_names.hpp"
 #include "text/strings.hpp"
 
 namespace kprof {
@@ -40,6 +41,9 @@ class ValueJoiner {
     const Layout& layout = layout_for(traced, profiled);
     report::Values joined(layout.columns);
     for (std::size_t i = 0; i < traced.size(); ++i) joined[i] = traced[i];
+    for (const auto& [counter, average] : layout.superseded) {
+      if (std::isfinite(profiled[counter])) joined[average] = std::nan("");
+    }
     for (const auto& [from, to] : layout.moves) {
       if (std::isfinite(profiled[from])) joined[to] = profiled[from];
     }
@@ -50,9 +54,11 @@ class ValueJoiner {
   struct Layout {
     std::shared_ptr<const report::Columns> columns;
     std::vector<std::pair<std::size_t, std::size_t>> moves;
+    std::vector<std::pair<std::size_t, std::size_t>> superseded;
   };
 
-  // A counter is exact, so it replaces a sampled average of the same name. The times stay the timeline's.
+  // A counter is exact, so it replaces a sampled average of the same name or short name. The times stay the
+  // timeline's.
   const Layout& layout_for(const report::Values& traced, const report::Values& profiled) {
     Layout& layout = layouts_[{traced.columns().get(), profiled.columns().get()}];
     if (layout.columns) return layout;
@@ -63,6 +69,10 @@ class ValueJoiner {
       const auto shared = traced.columns() ? traced.columns()->find(name) : std::nullopt;
       layout.moves.emplace_back(from, shared.value_or(names.size()));
       if (!shared) names.push_back(name);
+      const report::ShortName* meaning = report::short_name_of(name);
+      for (std::size_t i = 0; meaning != nullptr && i < traced.size(); ++i) {
+        if (report::short_name_of(names[i]) == meaning) layout.superseded.emplace_back(from, i);
+      }
     }
     layout.columns = std::make_shared<report::Columns>(std::move(names));
     return layout;

@@ -42,8 +42,10 @@ Report keyed_report(const std::vector<KeyedLaunch>& launches, bool traced, const
     record.values.set("sm__cycles_active.avg.pct_of_peak_sustained_elapsed", traced ? 5 : 80);
     if (traced) {
       record.span = {0, 10};
+      record.values.set("sm__inst_executed_realtime.avg.pct_of_peak_sustained_elapsed", 2);
     } else {
       record.passes = 3;
+      record.values.set("sm__issue_active.avg.pct_of_peak_sustained_elapsed", 40);
       record.values.set("smsp__inst_executed.sum", 100.0 + static_cast<double>(record.id));
       record.findings = std::make_shared<std::vector<Finding>>(1, Finding{"memory_bound", "", "", {}});
     }
@@ -83,6 +85,8 @@ TEST_CASE("an annotated launch keeps its time, and takes the counters and their 
   const Record launch = annotate_launches({{"a"}}, {{"a"}}).report.records().at(0);
   CHECK(launch["kernel_time"] == 10);
   CHECK(launch["sm_activity"] == 80);
+  CHECK(launch["issue_activity"] == 40);
+  CHECK_FALSE(launch.get("sm__inst_executed_realtime.avg.pct_of_peak_sustained_elapsed"));
   CHECK(launch.passes() == 3);
   CHECK(launch.findings().at(0).id == "memory_bound");
   CHECK_FALSE(launch.has(Mark::borrowed));
