@@ -17,10 +17,15 @@ struct BadArgument : std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
-/// Carries a callback's refusal out through Session::measure.
+/// Carries a callback's refusal out through the C++ API.
 struct Aborted : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+/// Takes what a callback returned. `role` names it in the message.
+inline void abort_unless_zero(int answer, const char* role) {
+  if (answer != 0) throw Aborted(std::string("the ") + role + " callback returned " + std::to_string(answer));
+}
 
 class Call {
  public:

@@ -29,6 +29,12 @@ static_assert(KPROF_DIFFERENCE_GPU == to_c(Difference::gpu));
 static_assert(KPROF_DIFFERENCE_MODE == to_c(Difference::mode));
 static_assert(KPROF_DIFFERENCE_CACHE == to_c(Difference::cache));
 
+static_assert(KPROF_HEALTH_RUNNING == to_c(Health::running));
+static_assert(KPROF_HEALTH_OK == to_c(Health::ok));
+static_assert(KPROF_HEALTH_WARNING == to_c(Health::warning));
+static_assert(KPROF_HEALTH_FAILED == to_c(Health::failed));
+static_assert(KPROF_HEALTH_SKIPPED == to_c(Health::skipped));
+
 static_assert(KPROF_MODE_RANGES == to_c(Mode::ranges));
 static_assert(KPROF_MODE_KERNELS == to_c(Mode::kernels));
 static_assert(KPROF_MODE_TIMELINE == to_c(Mode::timeline));

@@ -68,6 +68,14 @@ KPROF_PIN(kprof_record_comparison, verdict, 88);
 KPROF_PIN(kprof_record_comparison, metrics, 96);
 KPROF_PIN(kprof_record_comparison, metrics_count, 104);
 
+KPROF_PIN_SIZE(kprof_checkup, 40);
+KPROF_PIN(kprof_checkup, size, 0);
+KPROF_PIN(kprof_checkup, name, 8);
+KPROF_PIN(kprof_checkup, device, 16);
+KPROF_PIN(kprof_checkup, health, 20);
+KPROF_PIN(kprof_checkup, detail, 24);
+KPROF_PIN(kprof_checkup, trouble, 32);
+
 KPROF_PIN_SIZE(kprof_dim3, 12);
 KPROF_PIN(kprof_dim3, x, 0);
 KPROF_PIN(kprof_dim3, y, 4);

@@ -1,18 +1,6 @@
 #include "call.hpp"
 #include "views.hpp"
 
-namespace kprof::capi {
-
-std::function<void()> to_callable(kprof_callback callback, void* user, const char* role) {
-  return [=] {
-    const int answer = callback(user);
-    if (answer != 0)
-      throw Aborted(std::string("the ") + role + " callback returned " + std::to_string(answer));
-  };
-}
-
-}  // namespace kprof::capi
-
 using namespace kprof::capi;
 
 kprof_result kprof_measure_options_create(kprof_measure_options** options) {
@@ -32,7 +20,7 @@ kprof_result kprof_measure_options_repeats(kprof_measure_options* options, int s
 kprof_result kprof_measure_options_setup(kprof_measure_options* options, kprof_callback callback,
                                          void* user) {
   return KPROF_NEEDS(options, callback).run([&] {
-    options->value.setup(to_callable(callback, user, "setup"));
+    options->value.setup([=] { abort_unless_zero(callback(user), "setup"); });
   });
 }
 

@@ -5,11 +5,6 @@ using namespace kprof::capi;
 
 namespace {
 
-kprof_diagnostic view_diagnostic(const kprof::Diagnostic& diagnostic, Arena& /*arena*/) {
-  return {sizeof(kprof_diagnostic), diagnostic.code.c_str(), diagnostic.message.c_str(),
-          diagnostic.fix.c_str()};
-}
-
 kprof_producer view_producer(const kprof::Producer& producer) {
   return {sizeof(kprof_producer), producer.kprof.c_str(), producer.cupti, producer.driver};
 }

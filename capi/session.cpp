@@ -15,8 +15,8 @@ kprof_result kprof_session_measure(kprof_session* session, const char* name, kpr
                                    const kprof_measure_options* options, kprof_record** measurement) {
   if (measurement != nullptr) *measurement = nullptr;
   return KPROF_NEEDS(session, name, work).run([&] {
-    const kprof::Measurement measured =
-        session->value.measure(name, to_callable(work, user, "work"), value_or_default(options));
+    const kprof::Measurement measured = session->value.measure(
+        name, [&] { abort_unless_zero(work(user), "work"); }, value_or_default(options));
     if (measurement != nullptr) *measurement = new kprof_record{measured};
   });
 }

@@ -23,6 +23,11 @@ inline kprof_metric_info view_metric_info(const MetricInfo& info, Arena& /*arena
   return {sizeof(kprof_metric_info), info.name.c_str(), info.unit.c_str(), info.description.c_str()};
 }
 
+inline kprof_diagnostic view_diagnostic(const Diagnostic& diagnostic, Arena& /*arena*/) {
+  return {sizeof(kprof_diagnostic), diagnostic.code.c_str(), diagnostic.message.c_str(),
+          diagnostic.fix.c_str()};
+}
+
 inline kprof_record view_record(const Record& record, Arena& /*arena*/) { return {record}; }
 
 kprof_device view_device(const Device& device, Arena& arena);
@@ -61,8 +66,5 @@ auto value_or_default(const Handle* options) {
 
 /// Flushes the file afterwards, and throws Error if anything was lost.
 void write_to(std::FILE* file, const std::function<void(std::ostream&)>& write);
-
-/// Throws Aborted where the callback returns non-zero. `role` names it in the message.
-std::function<void()> to_callable(kprof_callback callback, void* user, const char* role);
 
 }  // namespace kprof::capi

@@ -6,9 +6,10 @@ import pytest
 from c_headers import FUNCTIONS
 
 ERROR_ARGUMENT = -2
-CALLBACKS = ("kprof_callback", "kprof_predicate")
+CALLBACKS = ("kprof_callback", "kprof_observer", "kprof_predicate")
 MAY_BE_NULL = {
     "kprof_compare": {"options"},
+    "kprof_doctor": {"user"},
     "kprof_kernel_filter_where": {"user"},
     "kprof_list_metrics": {"pattern"},
     "kprof_measure_options_setup": {"user"},

@@ -126,5 +126,21 @@ TEST_CASE(
   CHECK_FAILS(kprof_session_create(options, session.out()), KPROF_ERROR, "CAP_SYS_ADMIN");
 }
 
+TEST_CASE("a C observer hears of doctor's checks, and can end them [sim]") {
+  const kprof_observer count_passed = [](const kprof_checkup* checkup, void* user) {
+    if (checkup->health == KPROF_HEALTH_OK && checkup->trouble == nullptr) ++*static_cast<int*>(user);
+    return 0;
+  };
+  int passed = 0;
+  bool healthy = false;
+  KPROF_OK(kprof_doctor(count_passed, &passed, &healthy));
+  CHECK(healthy);
+  CHECK(passed > 3);
+
+  const kprof_observer refuse = [](const kprof_checkup* /*checkup*/, void* /*user*/) { return 5; };
+  CHECK_FAILS(kprof_doctor(refuse, nullptr, &healthy), KPROF_ERROR_ABORTED,
+              "the observer callback returned 5");
+}
+
 }  // namespace
 }  // namespace scenario

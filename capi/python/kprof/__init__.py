@@ -11,6 +11,7 @@ Importing it needs no GPU and does not initialise CUDA.
 from . import _cupti, _library
 from ._annotate import Annotation, Unpaired, annotate
 from ._compare import Comparison, MetricComparison, RecordComparison, compare
+from ._doctor import Checkup, doctor
 from ._filter import KernelFilter, RangeFilter
 from ._library import Error
 from ._metric_set import MetricInfo, MetricSet, Plan, list_chips, list_metrics
@@ -22,6 +23,7 @@ from ._session import Session, start_from_environment
 
 __all__ = [
     "Annotation",
+    "Checkup",
     "Comparison",
     "Curve",
     "Device",
@@ -51,6 +53,7 @@ __all__ = [
     "cmake_dir",
     "compare",
     "device_limits",
+    "doctor",
     "get_include",
     "get_library_dir",
     "list_chips",

@@ -13,7 +13,7 @@ T = TypeVar("T")
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
 
 
-def _serve(function: Callable[[], object], raised: list[BaseException]) -> Generator[int, None, None]:
+def _serve(function: Callable[[Any], object], raised: list[BaseException]) -> Generator[int, Any, None]:
     """Each `send` calls the function and answers 0, or 1 once it has raised.
 
     ctypes prints and drops whatever escapes a callback. A Ctrl-C that comes while the library waits for the
@@ -23,10 +23,10 @@ def _serve(function: Callable[[], object], raised: list[BaseException]) -> Gener
     try:
         while True:
             try:
-                yield 0
+                argument = yield 0
             except GeneratorExit:
                 return
-            function()
+            function(argument)
     except BaseException as error:
         raised.append(error)
     while True:
@@ -34,16 +34,20 @@ def _serve(function: Callable[[], object], raised: list[BaseException]) -> Gener
 
 
 class Callbacks:
-    """Makes kprof_callbacks for one call into the library, and raises what they raised."""
+    """Makes callbacks for one call into the library, and raises what they raised."""
 
     def __init__(self) -> None:
         self._raised: list[BaseException] = []
         self._alive: list[Any] = []
 
     def make(self, function: Callable[[], object]) -> Any:
-        """Its `user` must be null."""
+        """A kprof_callback."""
         if not callable(function):
             raise TypeError(f"expected something to call, not {type(function).__name__}")
+        return self.make_observer(lambda _user: function())
+
+    def make_observer(self, function: Callable[[Any], object]) -> Any:
+        """A callback that gives `function` its first argument, a pointer, and leaves any others unread."""
         server = _serve(function, self._raised)
         next(server)
         self._alive.append(_CALLBACK(server.send))

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ._layout import BOOL, DOUBLE, LABEL, RANK, TEXT, UINT64, array, enumerator, sized
+from ._layout import BOOL, DOUBLE, INDEX, LABEL, TEXT, UINT64, array, enumerator, sized
 from ._library import Handle, encode
 from ._report import Report, format_number, handle_of
 
@@ -66,7 +66,7 @@ RECORD_COMPARISON = sized(
     name=TEXT,
     current_name=TEXT,
     labels=array(LABEL).then(dict),
-    rank=RANK,
+    rank=INDEX,
     detail=TEXT,
     base_ids=array(UINT64),
     current_ids=array(UINT64),

@@ -13,6 +13,8 @@ from typing import Any
 class Error(Exception):
     """Everything that kprof refuses. The message says what failed, why, and what to do."""
 
+    __module__ = "kprof"  # As tracebacks and pickles name it.
+
 
 def _find_library() -> Path:
     # An editable install has two folders: one with the modules, and one with what was built.

@@ -14,10 +14,10 @@ from ._filter import KernelFilter
 from ._layout import (
     BOOL,
     DOUBLE,
+    INDEX,
     INT32,
     INT64,
     LABEL,
-    RANK,
     TEXT,
     Layout,
     array,
@@ -100,14 +100,14 @@ RUN = sized(
     started=TEXT,
     host=TEXT,
     mode=enumerator("kprof_mode"),
-    rank=RANK,
+    rank=INDEX,
     complete=BOOL,
     labels=array(LABEL).then(dict),
 )
 DEVICE = sized(
     Device,
     index=INT32,
-    rank=RANK,
+    rank=INDEX,
     name=TEXT,
     chip=TEXT,
     compute_major=INT32,
@@ -122,7 +122,7 @@ DEVICE = sized(
     memory_bytes=INT64,
 )
 CURVE_SAMPLE = struct(as_tuple, span=SPAN, value=DOUBLE)
-CURVE = sized(Curve, metric=TEXT, device=INT32, rank=RANK, samples=array(CURVE_SAMPLE))
+CURVE = sized(Curve, metric=TEXT, device=INT32, rank=INDEX, samples=array(CURVE_SAMPLE))
 
 
 def format_number(name: str) -> int:

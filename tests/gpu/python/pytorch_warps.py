@@ -44,7 +44,7 @@ for name, functor in ("forward", "sigmoid_kernel"), ("backward", "sigmoid_backwa
     (launched,) = whole.kernels
     assert launched.count == 1, launched
     assert launched.kernel.function == "vectorized_elementwise_kernel", launched
-    assert functor in launched.kernel.demangled, launched
+    assert functor in launched.kernel.mangled, launched
     assert whole[WARPS] == warps_of(launched), (whole[WARPS], launched)
 
     alone = kernels.at(f"{name}/vectorized_elementwise_kernel")
