@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from c_headers import ENUMERATORS, FUNCTIONS, INCLUDE, STRUCTS, without_comments
 
-# All but the adapters for C++ test frameworks.
-ADAPTERS = ("benchmark.hpp", "doctest.hpp")
+# All but the adapters for C++ test frameworks, and what they are built on.
+ADAPTERS = ("benchmark.hpp", "budget.hpp", "doctest.hpp")
 CPP = without_comments(path for path in (INCLUDE / "kprof").glob("*.hpp") if path.name not in ADAPTERS)
 
 # Where the twin is not named by the rule.
