@@ -87,7 +87,7 @@ def exported(build):
 
 
 def test_each_exported_function_has_a_twin(exported):
-    public = [name for name in exported if re.match(r"kprof::(?!detail::|\w+::Data::)", name)]
+    public = [name for name in exported if re.match(r"kprof::(?!detail::)", name)]
     assert len(public) > 100
     assert [name for name in public if not twins_of(name) & (FUNCTIONS.keys() | STRUCTS.keys())] == []
 
