@@ -51,8 +51,10 @@ std::string why_no_value(const Record& record, std::string_view metric) {
   const std::string start = text::quote(record.full_name()) + " has no value for " + text::quote(metric);
   if (!record.data().usable()) return start + ": " + status_and_reason(record);
   const std::string lacking = record.status() == Status::ok ? "" : "; " + status_and_reason(record);
+  // An incomplete record may lack what was asked for, and then asking again would not help.
+  const std::string advice = start + lacking + (lacking.empty() ? "; " : "; if it was not asked for, ");
   if (const auto set = metrics::set_collecting(metric); !set.empty()) {
-    return start + lacking + "; the set " + text::quote(set) +
+    return advice + "the set " + text::quote(set) +
            " collects it: give that to Options::metrics or KPROF_METRICS";
   }
   if (report::find_short_name(metric) == nullptr && report::short_name_of(metric) == nullptr) {
@@ -60,7 +62,7 @@ std::string why_no_value(const Record& record, std::string_view metric) {
     for (auto& value : record.values()) names.push_back(std::move(value.first));
     if (const auto slip = text::did_you_mean(metric, names); !slip.empty()) return start + lacking + slip;
   }
-  return start + lacking + "; to collect it, add it to Options::metrics or KPROF_METRICS";
+  return advice + "add it to Options::metrics or KPROF_METRICS";
 }
 
 }  // namespace
