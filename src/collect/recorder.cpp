@@ -82,6 +82,21 @@ void Recorder::describe(const report::Values& values, std::shared_ptr<const repo
   }
 }
 
+// An allocation of its own would add a quarter to each of a timeline's million launches. Ranges and
+// measurements, which programs hold on to singly, must not keep a whole slab alive.
+std::shared_ptr<const Record::Data> Recorder::store(Record::Data record) {
+  constexpr std::size_t slab_size = 256;
+  if (record.kind == Kind::range || record.span.start == report::no_time) {
+    return std::make_shared<Record::Data>(std::move(record));
+  }
+  if (!slab_ || slab_->size() == slab_size) {
+    auto slab = std::make_shared<std::vector<Record::Data>>();
+    slab->reserve(slab_size);
+    slab_ = std::move(slab);
+  }
+  return {slab_, &slab_->emplace_back(std::move(record))};
+}
+
 Record Recorder::keep(Record::Data record) {
   const std::lock_guard lock(mutex_);
   record.id = next_id_++;
@@ -92,7 +107,7 @@ Record Recorder::keep(Record::Data record) {
   }
   describe(record.values, described_[0]);
   describe(record.subject->facts, described_[1]);
-  Record kept(std::make_shared<Record::Data>(std::move(record)));
+  Record kept(store(std::move(record)));
   if (remembers_) report_.records.push_back(kept);
   journal(kept);
   return kept;

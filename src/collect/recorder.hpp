@@ -72,6 +72,7 @@ class Recorder : public Sink {
   void hear_output();
   void describe(const report::Values& values, std::shared_ptr<const report::Columns>& last);
   void keep_diagnostic(const Diagnostic& diagnostic);
+  std::shared_ptr<const Record::Data> store(Record::Data record);
   void derive_locked(Record::Data& record) const;
 
   mutable std::mutex mutex_;
@@ -85,6 +86,7 @@ class Recorder : public Sink {
   std::array<std::shared_ptr<const report::Columns>, 2> described_;  // the last values and facts
   std::optional<std::uint64_t> origin_;
   std::uint64_t next_id_ = 0;
+  std::shared_ptr<std::vector<Record::Data>> slab_;
 };
 
 }  // namespace kprof::collect

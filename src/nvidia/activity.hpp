@@ -48,10 +48,8 @@ struct ActivityBatch {
 /// Gets one batch at a time, on any thread, CUPTI's own included. It must not call CUDA or CUPTI.
 class ActivityReceiver {
  public:
+  virtual ~ActivityReceiver() = default;
   virtual void receive(const ActivityBatch& batch) noexcept = 0;
-
- protected:
-  ~ActivityReceiver() = default;
 };
 
 /// The clock of activity records and PM samples, in nanoseconds.
