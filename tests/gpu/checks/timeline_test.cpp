@@ -1,0 +1,177 @@
+// Tracing and PM sampling, as `timeline` mode uses them.
+#include "gpu.hpp"
+
+using namespace kprof;
+using namespace scenario;
+using namespace gpu;
+
+namespace {
+
+constexpr auto sample_interval = 200us;
+
+Options sampled() { return Options().mode(Mode::timeline).sample_interval(sample_interval); }
+
+Curve curve_of(const Report& report, const std::string& part) {
+  const auto& curves = report.curves();
+  const auto found = std::find_if(curves.begin(), curves.end(), [&](const Curve& curve) {
+    return curve.metric.find(part) != std::string::npos;
+  });
+  REQUIRE_MESSAGE((found != curves.end()), part);
+  REQUIRE_FALSE(found->samples.empty());
+  return *found;
+}
+
+// Of the samples that lie wholly inside `span`.
+double highest_in(const Curve& curve, Span span) {
+  double highest = -1;
+  for (const auto& sample : curve.samples) {
+    if (sample.span.start >= span.start && sample.span.end <= span.end)
+      highest = std::max(highest, sample.value);
+  }
+  CHECK(highest >= 0);
+  return highest;
+}
+
+}  // namespace
+
+TEST_CASE("sampling starts inside the first launch") {
+  Session session(sampled());
+  run(Idle::first);
+  const Report report = without_fallback(session.report());
+  const Span launch = report.at("first").span().value_or(Span{});
+  const Curve activity = curve_of(report, "sm__cycles_active");
+  CHECK(activity.samples.front().span.start <= launch.start);
+  CHECK(activity.samples.back().span.end >= launch.end);
+}
+
+TEST_CASE("sampling ends inside a reset and starts again after it") {
+  create_context();
+  Session session(sampled());
+  run(Idle::first);
+  CUDA_OK(cudaDeviceReset());
+  run(Idle::second);
+  const Report report = without_fallback(session.report());
+  for (const char* kernel : {"first", "second"}) {
+    CHECK(report.at(kernel)["kernel_time"] > 0);
+    CHECK(report.at(kernel).get("sm_activity").has_value());
+  }
+}
+
+TEST_CASE("a busy kernel between two sleeps lines up with its samples") {
+  load_kernels();
+  Session session(sampled());
+  run(Idle::first);
+  std::this_thread::sleep_for(20ms);
+  CUDA_OK(launch_spin(5ms, nullptr, 4 * device_attribute(cudaDevAttrMultiProcessorCount)));
+  std::this_thread::sleep_for(25ms);
+  run(Idle::second);
+  const Report report = without_fallback(session.report());
+  const Span busy = report.at("spin").span().value_or(Span{});
+  const Curve activity = curve_of(report, "sm__cycles_active");
+  const double before = highest_in(activity, {busy.start - 5'000'000, busy.start - 100'000});
+  const double after = highest_in(activity, {busy.end + 100'000, busy.end + 5'000'000});
+  answer("SM activity: ", before, "% before, ", report.at("spin")["sm_activity"], "% during, ", after,
+         "% after");
+  if (!on_hardware()) return;
+  CHECK(report.at("spin")["kernel_time"] == doctest::Approx(5e6).epsilon(0.05));
+  CHECK(report.at("spin")["sm_activity"] > 90);
+  CHECK(before < 5);
+  CHECK(after < 5);
+}
+
+TEST_CASE("samples follow each other at the interval, across decodes") {
+  load_kernels();
+  const double free_before = free_mebibytes();
+  Session session(sampled());
+  run(Idle::first);
+  answer("tracing and sampling take ", free_before - free_mebibytes(), " MiB of device memory");
+  std::this_thread::sleep_for(500ms);
+  run(Idle::second);
+  const Report report = without_fallback(session.report());
+  const auto samples = curve_of(report, "sm__cycles_active").samples;
+  const double spacing =
+      static_cast<double>(samples.back().span.end - samples.front().span.start) / samples.size() / 1000;
+  answer(samples.size(), " samples, ", spacing, " us apart for ", sample_interval.count(), " us asked");
+  CHECK(spacing > sample_interval.count() / 2.0);
+  CHECK(spacing < sample_interval.count() * 2.0);
+  const auto gap = [](const auto& a, const auto& b) { return b.span.start - a.span.end > 10'000; };
+  CHECK((std::adjacent_find(samples.begin(), samples.end(), gap) == samples.end()));
+}
+
+TEST_CASE("a chip that samples by cycles comes near the interval") {
+  const int capability = 10 * device_attribute(cudaDevAttrComputeCapabilityMajor) +
+                         device_attribute(cudaDevAttrComputeCapabilityMinor);
+  if (capability > 80) return not_run("it needs a Turing or GA100 chip");
+  Session session(sampled());
+  run(Idle::first);
+  std::this_thread::sleep_for(20ms);
+  const Span last = curve_of(session.report(), "sm__cycles_active").samples.back().span;
+  const double ratio = (last.end - last.start) / 1000.0 / sample_interval.count();
+  answer("a sample lasts ", ratio, " times the interval");
+  CHECK(ratio > 0.5);
+  CHECK(ratio < 2);
+}
+
+TEST_CASE("the curves of a copy show its bandwidth") {
+  const std::size_t bytes = simulator::present() ? 1 << 20 : 1 << 30;
+  float* from = device_memory(bytes);
+  float* to = device_memory(bytes);
+  load_kernels();
+  Session session(sampled());
+  Range range("copies");
+  for (int i = 0; i < 20; ++i) CUDA_OK(launch_copy(from, to, bytes));
+  range.end();
+  const Report report = without_fallback(session.report());
+  const Record copies = report.at("copies");
+  const double bandwidth = 20.0 * bytes / (copies["elapsed"] / 1e9);
+  const double read = copies["dram_read_bandwidth"] / bandwidth;
+  const double written = copies["dram_write_bandwidth"] / bandwidth;
+  answer("of the true bandwidth, the curves show ", read, " read and ", written, " written");
+  if (!on_hardware()) return;
+  CHECK(read == doctest::Approx(1).scale(0).epsilon(0.15));
+  CHECK(written == doctest::Approx(1).scale(0).epsilon(0.15));
+  const Span span = copies.span().value_or(Span{});
+  const double issue = highest_in(curve_of(report, "inst_executed"), span);
+  CHECK(issue > 0);
+  CHECK(issue <= 100);
+  CHECK(highest_in(curve_of(report, "pipe_tensor"), span) < 1);
+}
+
+TEST_CASE("a flood of launches loses no record") {
+  const std::size_t launches = simulator::present() ? 2'000 : 200'000;
+  create_context();
+  Session session(Options().mode(Mode::timeline).sample_interval(0ns));
+  for (std::size_t i = 0; i < launches; ++i) run(Idle::first);
+  const auto kernels = of_kind(without_fallback(session.report()), Kind::kernel);
+  CHECK(kernels.size() == launches);
+  CHECK(
+      std::all_of(kernels.begin(), kernels.end(), [](const Record& r) { return r.status() == Status::ok; }));
+}
+
+TEST_CASE("a capture outlives the session that ends during it") {
+  cudaStream_t stream = new_stream();
+  load_kernels();
+  Session session(sampled());
+  run(Idle::first);
+  CUDA_OK(cudaDeviceSynchronize());
+  CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  run(Idle::first, 1, stream);
+  std::this_thread::sleep_for(250ms);  // past kprof's periodic flush
+  session.stop();
+  cudaGraph_t graph = nullptr;
+  CUDA_OK(cudaStreamEndCapture(stream, &graph));
+  CHECK(session.report().at("first")["kernel_time"] > 0);
+}
+
+TEST_CASE("a traced kernel has the registers and shared memory of its attributes") {
+  float* values = device_memory(staged_bytes);
+  cudaFuncAttributes attributes{};
+  CUDA_OK(reverse_attributes(&attributes));
+  for (const Mode mode : {Mode::timeline, Mode::kernels}) {
+    Session session(Options().mode(mode));
+    CUDA_OK(launch_reverse(values));
+    const Record reversed = without_fallback(session.report()).at("reverse");
+    CHECK(reversed["registers"] == attributes.numRegs);
+    if (on_hardware()) CHECK(reversed["static_shared_memory"] == staged_bytes);
+  }
+}

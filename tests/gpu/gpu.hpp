@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <iostream>
+#include <string>
+
+#include "gpu_kernels.hpp"
+#include "scenario.hpp"
+
+// What the cases of both binaries share. Each runs in a process of its own, and the kit reads the lines that
+// these functions print. A case must be named in docs/assumptions.md.
+namespace gpu {
+
+using namespace std::chrono_literals;
+
+/// A line for the verdicts. It is flushed at once, since the next call may crash.
+template <class... Parts>
+void answer(const Parts&... parts) {
+  ((std::cout << "answer: ") << ... << parts) << std::endl;
+}
+
+/// For a case that this machine cannot settle. Return after it.
+inline void not_run(const std::string& reason) { std::cout << "not run: " << reason << std::endl; }
+
+/// Guards what holds only on a real GPU. On the simulator it keeps the case from counting as passed.
+inline bool on_hardware() {
+  if (simulator::present()) std::cout << "needs hardware: the simulator does not model this" << std::endl;
+  return !simulator::present();
+}
+
+inline int device_attribute(cudaDeviceAttr which) {
+  int value = 0;
+  CUDA_OK(cudaDeviceGetAttribute(&value, which, 0));
+  return value;
+}
+
+inline float* device_memory(std::size_t bytes) {
+  void* memory = nullptr;
+  CUDA_OK(cudaMalloc(&memory, bytes));
+  return static_cast<float*>(memory);
+}
+
+inline double free_mebibytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  CUDA_OK(cudaMemGetInfo(&free, &total));
+  return static_cast<double>(free) / (1 << 20);
+}
+
+/// A kernel's first launch loads it, which waits for the GPU and takes time.
+inline void load_kernels() {
+  CUDA_OK(launch_spin(0ns));
+  scenario::run(scenario::Idle::first);
+  CUDA_OK(cudaDeviceSynchronize());
+}
+
+template <class Action>
+double host_microseconds(Action action) {
+  const auto start = std::chrono::steady_clock::now();
+  action();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// kprof hides a refusal behind a fallback, so right values alone do not show that CUPTI granted a step.
+inline kprof::Report without_fallback(kprof::Report report) {
+  for (const kprof::Diagnostic& diagnostic : report.diagnostics()) {
+    CHECK_MESSAGE(diagnostic.code == "metrics_dropped", diagnostic.message);
+  }
+  return report;
+}
+
+}  // namespace gpu

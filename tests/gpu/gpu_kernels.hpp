@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <chrono>
+#include <cstddef>
+
+// Kernels whose work is known, behind plain functions, so that only one file needs nvcc.
+namespace gpu {
+
+constexpr int block_threads = 256;
+constexpr int staged_bytes = 1024;
+
+/// Reads and writes `bytes`, a multiple of 4,096, once each.
+cudaError_t launch_copy(const void* from, void* to, std::size_t bytes);
+/// Each thread does `steps` single-precision FMAs and stores one float.
+cudaError_t launch_multiply_add(float* out, int blocks, int steps);
+/// Keeps one warp of each block busy for that long.
+cudaError_t launch_spin(std::chrono::nanoseconds time, cudaStream_t stream = nullptr, int blocks = 1);
+/// One block, with `staged_bytes` of static shared memory. It reverses `block_threads` floats.
+cudaError_t launch_reverse(float* values);
+cudaError_t reverse_attributes(cudaFuncAttributes* attributes);
+
+}  // namespace gpu

@@ -1,0 +1,60 @@
+#include "gpu_kernels.hpp"
+
+__global__ void copy(const float4* from, float4* to) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  to[i] = from[i];
+}
+
+__global__ void multiply_add(float* out, float factor, int steps) {
+  float value = factor;
+  for (int step = 0; step < steps; ++step) value = __fmaf_rn(value, factor, factor);
+  out[blockIdx.x * blockDim.x + threadIdx.x] = value;
+}
+
+__device__ long long global_nanoseconds() {
+  long long now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+__global__ void spin(long long nanoseconds) {
+  const long long end = global_nanoseconds() + nanoseconds;
+  while (global_nanoseconds() < end) {
+  }
+}
+
+__global__ void reverse(float* values) {
+  __shared__ float staged[gpu::staged_bytes / sizeof(float)];
+  staged[threadIdx.x] = values[threadIdx.x];
+  __syncthreads();
+  values[threadIdx.x] = staged[blockDim.x - 1 - threadIdx.x];
+}
+
+namespace gpu {
+
+cudaError_t launch_copy(const void* from, void* to, std::size_t bytes) {
+  const auto blocks = static_cast<unsigned>(bytes / sizeof(float4) / block_threads);
+  copy<<<blocks, block_threads>>>(static_cast<const float4*>(from), static_cast<float4*>(to));
+  return cudaGetLastError();
+}
+
+cudaError_t launch_multiply_add(float* out, int blocks, int steps) {
+  multiply_add<<<blocks, block_threads>>>(out, 0.5F, steps);
+  return cudaGetLastError();
+}
+
+cudaError_t launch_spin(std::chrono::nanoseconds time, cudaStream_t stream, int blocks) {
+  spin<<<blocks, 32, 0, stream>>>(time.count());
+  return cudaGetLastError();
+}
+
+cudaError_t launch_reverse(float* values) {
+  reverse<<<1, block_threads>>>(values);
+  return cudaGetLastError();
+}
+
+cudaError_t reverse_attributes(cudaFuncAttributes* attributes) {
+  return cudaFuncGetAttributes(attributes, reverse);
+}
+
+}  // namespace gpu
