@@ -58,10 +58,10 @@ Report run_probes(TrialSession&& session) {
   return session.stop();
 }
 
-// A set that is trimmed to the chip, or a session with nothing to measure, says nothing about the machine.
+// A set that is trimmed to the chip says nothing about the machine.
 std::optional<Diagnostic> first_trouble(const Report& report) {
   for (const Diagnostic& diagnostic : report.diagnostics()) {
-    if (diagnostic.code != "metrics_dropped" && diagnostic.code != "nothing_measured") return diagnostic;
+    if (diagnostic.code != "metrics_dropped") return diagnostic;
   }
   return std::nullopt;
 }
@@ -92,7 +92,9 @@ void require_value(const Report& report, const std::string& name, std::size_t re
 }  // namespace
 
 Passed subscribe() {
-  if (const auto trouble = first_trouble(TrialSession(Mode::ranges).stop())) throw nvidia::Trouble(*trouble);
+  TrialSession session(Mode::kernels);  // which leaves the counters alone until a launch
+  Range("subscribed").end();            // a session with no record would complain of it
+  if (const auto trouble = first_trouble(session.stop())) throw nvidia::Trouble(*trouble);
   return {"no other tool holds CUPTI"};
 }
 
