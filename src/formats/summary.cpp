@@ -103,19 +103,20 @@ void write_groups(Document& document, const std::vector<RecordGroup>& groups, co
   document.table(table);
 }
 
-void explain_costliest(Document& document, const std::vector<RecordGroup>& groups) {
+std::vector<Exemplar> costliest_of(const std::vector<RecordGroup>& groups) {
+  std::vector<Exemplar> exemplars;
   for (std::size_t i = 0; i < std::min(groups.size(), most_groups_explained); ++i) {
-    const auto& findings = groups[i].longest->findings();
-    if (findings.empty()) continue;
-    document.heading(groups[i].name +
-                     (groups[i].count > 1 ? ", the longest of " + std::to_string(groups[i].count) : ""));
-    for (const auto& finding : findings) document.item(finding.id, finding.message, finding.advice);
+    const auto& group = groups[i];
+    if (!group.longest->data().usable()) continue;
+    const std::string among = group.count > 1 ? ", the longest of " + std::to_string(group.count) : "";
+    exemplars.push_back({group.name + among, group.longest});
   }
+  return exemplars;
 }
 
 }  // namespace
 
-void write_summary(Document& document, const Report& report, const DisplayNames& names) {
+std::vector<Exemplar> write_summary(Document& document, const Report& report, const DisplayNames& names) {
   const auto ranges = group_records(report, names, [](Kind kind) { return kind == Kind::range; });
   const auto kernels = group_records(report, names, [](Kind kind) { return kind == Kind::kernel; });
   const auto others =
@@ -123,7 +124,7 @@ void write_summary(Document& document, const Report& report, const DisplayNames&
   write_groups(document, ranges, "range");
   write_groups(document, kernels, "kernel");
   write_groups(document, others, "other work");
-  explain_costliest(document, kernels.empty() ? ranges : kernels);
+  return costliest_of(kernels.empty() ? ranges : kernels);
 }
 
 }  // namespace kprof::formats

@@ -88,9 +88,9 @@ void write_sections(Document& document, const Record& record, const Report::Data
   }
 }
 
-void write_record(Document& document, const Record& record, const DisplayNames& names,
-                  const Report::Data* report) {
-  document.heading(row_name({&record}, names));
+void write_record(Document& document, const std::string& title, const Record& record,
+                  const DisplayNames& names, const Report::Data* report) {
+  document.heading(title);
   document.lines(describe_record(record, names));
   document.paragraph(status_text(record));
   for (const auto& finding : record.findings()) document.item(finding.id, finding.message, finding.advice);
@@ -107,8 +107,10 @@ void write_text(std::ostream& out, const Report& report, Format format) {
   const DisplayNames names(report);
   const bool every_record = format == Format::table || format == Format::details;
   if (!every_record && report.records().size() > most_records_in_full) {
-    write_summary(document, report, names);
+    const auto costliest = write_summary(document, report, names);
     write_reasons(document, report, names);
+    for (const auto& [title, record] : costliest)
+      write_record(document, title, *record, names, &report.data());
     document.paragraph(
         "This is a summary. For each record in full, narrow it with --kernel, or use --format details.");
   } else {
@@ -117,7 +119,8 @@ void write_text(std::ostream& out, const Report& report, Format format) {
     if (format == Format::table) {
       write_reasons(document, report, names);
     } else {
-      for (const auto& row : rows) write_record(document, *row.record, names, &report.data());
+      for (const auto& row : rows)
+        write_record(document, row_name({row.record}, names), *row.record, names, &report.data());
     }
   }
 
@@ -130,7 +133,8 @@ void write_text(std::ostream& out, const Report& report, Format format) {
 void write_text(std::ostream& out, const Record& record) {
   Document document(out, Document::plain);
   const std::vector<Record> alone = {record};
-  write_record(document, record, DisplayNames(alone), nullptr);
+  const DisplayNames names(alone);
+  write_record(document, row_name({&record}, names), record, names, nullptr);
 }
 
 }  // namespace kprof::formats

@@ -71,6 +71,13 @@ def test_a_long_report_is_summed_per_kernel_unless_every_record_is_asked_for(sho
     assert show(records, "--format", "details").count("Speed Of Light") == 23
 
 
+def test_a_summary_has_the_sections_of_the_three_costliest_kernels_longest_launches(show):
+    records = [kernel_record(name, time=100 * i + n) for i, name in enumerate("abcd") for n in range(1, 7)]
+    text = show(records)
+    assert re.findall(r"== (\w), the longest of 6", text) == ["d", "c", "b"]
+    assert re.findall(r"Speed Of Light\n  Duration +(\d+) +ns", text) == ["306", "206", "106"]
+
+
 @pytest.mark.parametrize(
     ("flags", "times"),
     [
