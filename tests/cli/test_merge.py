@@ -55,6 +55,16 @@ def test_the_merged_report_is_printed_unless_a_path_is_given(kprof, rank_file):
     assert [(record["name"], record["rank"]) for record in job["records"]] == [("a", 0), ("b", 1)]
 
 
+def test_the_journal_of_a_rank_that_died_is_not_left_out_in_silence(sim, kprof):
+    for rank, code, ending in (0, 0, "exit"), (1, -9, "kill"):
+        env = {"OMPI_COMM_WORLD_RANK": rank, "OMPI_COMM_WORLD_SIZE": 2, "KPROF_OUTPUT": "out-%r.json"}
+        sim("program_script", "+a", rank + 1, "-", ending, env=env, code=code)
+    assert '"out-1.json.journal" is not merged' in kprof("merge", "out-0.json").stderr
+    for name in "out-1.json", "out-1.json.journal":
+        result = kprof("merge", "out-0.json", name)
+        assert (warps_by_rank(json.loads(result.stdout)), result.stderr) == ([(0, 1), (1, 2)], "")
+
+
 def test_bad_input_is_named_and_nothing_is_written(kprof, rank_file, tmp_path):
     assert (
         "both hold rank 1" in kprof("merge", rank_file("a", 1), rank_file("b", 1), "-o", "job", code=2).stderr
