@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <exception>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -158,8 +159,15 @@ int run_replay(const Arguments& arguments) {
                  "static or setuid, link it with kprof::auto\n";
     return exit_failed_check;
   }
-  if (output) report->save(*output);
+  // A path that cannot be written must not cost all the runs.
+  std::exception_ptr unsaved;
+  try {
+    if (output) report->save(*output);
+  } catch (const Error&) {
+    unsaved = std::current_exception();
+  }
   write(std::cout, *report, parse_format(arguments.format));
+  if (unsaved) std::rethrow_exception(unsaved);
   const auto& records = report->records();
   const auto is_whole = [](const Record& record) {
     return record.status() == Status::ok || record.status() == Status::empty;

@@ -81,6 +81,13 @@ def test_replay_names_what_went_wrong(sim, build):
     assert "did you mean" in sim("kprof", "replay", "--metrics", "basik", "--", script, code=2).stderr
 
 
+def test_a_report_that_cannot_be_saved_is_still_printed(sim, build, tmp_path):
+    (tmp_path / "file").touch()
+    flags = ["--metrics", "overview", "--format", "json", "-o", "file/out.json"]
+    result = sim("kprof", "replay", *flags, "--", build / "bin" / "program_script", "+a", "3", "-", code=2)
+    assert json.loads(result.stdout)["records"][0]["values"]["sm__warps_launched.sum"] == 3
+
+
 def test_preloading_through_a_shell_script_leaves_the_file_to_the_program(sim, build, tmp_path, records):
     preload = f"LD_PRELOAD={build / 'lib' / 'libkprof_auto.so'}"
     wrapper = f"/bin/true; {build / 'bin' / 'program_script'} +a 3 -; /bin/true; /bin/true"
