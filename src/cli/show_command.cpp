@@ -16,9 +16,9 @@ struct FilterFlag {
 };
 
 constexpr std::array filter_flags = {
-    FilterFlag{"-k,--kernel", "name", "NAME", "Only these kernels: whole names, or regex:E"},
+    FilterFlag{"-k,--kernel,--kernel-name", "name", "NAME", "Only these kernels: whole names, or regex:E"},
     FilterFlag{"--exclude", "exclude", "NAME", "Not these kernels"},
-    FilterFlag{"--name-base", "name_base", "BASE",
+    FilterFlag{"--name-base,--kernel-name-base", "name_base", "BASE",
                "The name to match: function (default), demangled or mangled"},
     FilterFlag{"--invocations", "invocations", "LIST",
                "The nth launches of each kernel, from 1: 3, 2-5, 10-"},
@@ -36,8 +36,9 @@ constexpr std::array filter_flags = {
 std::optional<KernelFilter> filter_from_flags(const Arguments& arguments) {
   std::optional<KernelFilter> filter;
   for (const auto& entry : filter_flags) {
-    const std::string_view names = entry.flag;
-    const auto flag = names.substr(names.find("--"));
+    std::string_view flag = entry.flag;
+    flag.remove_prefix(flag.find("--"));
+    flag = flag.substr(0, flag.find(','));  // The second long name is Nsight Compute's.
     for (const auto& value : arguments.values(flag)) {
       if (!filter) filter.emplace();
       try {
@@ -52,13 +53,15 @@ std::optional<KernelFilter> filter_from_flags(const Arguments& arguments) {
 
 int run_show(const Arguments& arguments) {
   const auto filter = filter_from_flags(arguments);
-  Report report = Report::load(arguments.value("FILE"));
+  const std::string file = arguments.value("FILE");
+  Report report = Report::load(file == "-" ? "/dev/stdin" : file);
   if (filter) report = report.select(*filter);
   const Format format = parse_format(arguments.format);
   // These two formats have no place for diagnostics, and an empty table must not go unexplained.
   if (format == Format::csv || format == Format::trace) {
     for (const auto& diagnostic : report.diagnostics()) {
-      std::cerr << "kprof: " << text::printable(diagnostic.message + " " + diagnostic.fix) << '\n';
+      std::cerr << "kprof: " << text::printable(diagnostic.message + " [" + diagnostic.code + "]") << '\n';
+      if (!diagnostic.fix.empty()) std::cerr << "kprof: " << text::printable(diagnostic.fix) << '\n';
     }
   }
   write(std::cout, report, format);
@@ -68,7 +71,7 @@ int run_show(const Arguments& arguments) {
 std::vector<Parameter> show_parameters() {
   std::vector<Parameter> parameters = {
       {"FILE", Takes::required,
-       "A report, the journal of a run that died, or a CSV export of Nsight Compute"}};
+       "A report, the journal of a run that died, or a CSV export of Nsight Compute; - for stdin"}};
   for (const auto& entry : filter_flags)
     parameters.push_back({entry.flag, Takes::any_number, entry.help, entry.placeholder});
   return parameters;

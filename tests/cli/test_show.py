@@ -83,6 +83,7 @@ def test_a_summary_has_the_sections_of_the_three_costliest_kernels_longest_launc
     [
         ("--kernel gemm", [1, 3, 5]),
         ("-k regex:^so -k gemm --launch-skip 1 --launch-count 2", [2, 3]),
+        ("--kernel-name softmax --kernel-name-base function", [2, 4]),
         ("--exclude gemm", [2, 4]),
         ("--invocations 2", [3, 4]),
         ("--inside attn", [4]),
@@ -105,6 +106,11 @@ def test_a_filter_that_matches_nothing_says_so_even_in_csv(kprof, tmp_path):
     report = save_report(tmp_path / "r.json", [kernel_record("softmax")])
     assert "softmax" in kprof("show", report, "-k", "sofmax").stdout
     assert "softmax" in kprof("show", report, "-k", "sofmax", "--format", "csv").stderr
+
+
+def test_a_dash_reads_standard_input(kprof, tmp_path):
+    report = save_report(tmp_path / "r.json", [kernel_record("softmax")])
+    assert table_of(kprof("show", "-", input=report.read_text()).stdout)[1][0] == "softmax"
 
 
 def test_csv_keeps_text_and_numbers_and_holds_no_formula(show):

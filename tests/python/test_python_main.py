@@ -45,6 +45,12 @@ sys.exit(5)
     assert warps() == [("foo_a", 4)]
 
 
+def test_nsight_computes_long_flags_pick_launches(profile, warps):
+    script = "import driver\nfor n in 1, 2, 3:\n    driver.launch('a', n)\n    driver.launch('b')"
+    profile(script, "--kernel-name", "a", "--launch-skip", "1", "--launch-count", "1")
+    assert warps() == [("a", 2)]
+
+
 def test_a_crash_shows_the_scripts_own_traceback(profile, simulate, warps):
     result = profile("import driver\ndriver.launch('first', 2)\n{}['key']", "--quiet", code=1)
     assert result.stderr == simulate("app/script.py", code=1).stderr

@@ -24,11 +24,24 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("-k", "--kernel", action="append", default=[], metavar="PATTERN", help="a whole name, or regex:E")
+    add(
+        "-k",
+        "--kernel",
+        "--kernel-name",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="a whole name, or regex:E",
+    )
     add("--exclude", action="append", metavar="PATTERN", help="kernels to leave out")
-    add("--name-base", metavar="BASE", help="function (the default), demangled or mangled")
-    add("-s", "--skip", metavar="N", help="matching launches to pass over first")
-    add("-c", "--count", metavar="N", help="the most launches to profile")
+    add(
+        "--name-base",
+        "--kernel-name-base",
+        metavar="BASE",
+        help="function (the default), demangled or mangled",
+    )
+    add("-s", "--skip", "--launch-skip", metavar="N", help="matching launches to pass over first")
+    add("-c", "--count", "--launch-count", metavar="N", help="the most launches to profile")
     add("--count-per", metavar="SCOPE", help="session (the default), device or config")
     add("--metrics", metavar="LIST", help="sets and metrics; in kernels mode the default is basic")
     add("--mode", default="kernels", help="kernels (the default), timeline or ranges")
