@@ -56,6 +56,9 @@ std::string name_advice(const KernelFilter::Data& filter, const std::vector<cons
              " would have matched: set name_base, or KPROF_NAME_BASE, to " + word;
     }
   }
+  const auto is_regex = [](const Pattern& pattern) { return pattern.regex.has_value(); };
+  if (std::all_of(filter.names.begin(), filter.names.end(), is_regex))
+    return "a regex matches anywhere in the name, in the same case unless it starts with (?i)";
   return "a plain name must be the whole name, in the same case; regex:E matches anywhere";
 }
 

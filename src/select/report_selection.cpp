@@ -59,7 +59,6 @@ Report Report::select(const KernelFilter& filter) const {
     const Record::Data& record = all[i].data();
     if (record.kind == Kind::kernel || record.kind == Kind::graph) by_rank[record.rank].push_back(i);
   }
-  if (by_rank.empty()) by_rank[0];  // So that the filter gets to say that it saw no launch.
 
   std::vector<std::size_t> picked;
   std::map<std::string, Diagnostic> heard;
@@ -72,6 +71,12 @@ Report Report::select(const KernelFilter& filter) const {
     for (const auto& diagnostic : review.diagnostics()) heard.emplace(diagnostic.code, diagnostic);
   }
   if (!picked.empty()) heard.erase("no_kernel_matched");
+  if (by_rank.empty()) {
+    heard["no_kernel_matched"] = {
+        "no_kernel_matched",
+        "the kernel filter selected nothing: the report has no records of single launches",
+        "those come from kernels and timeline modes (KPROF_MODE); leave the filter out to see ranges"};
+  }
 
   auto result = std::make_shared<Data>(*data_);
   result->records.clear();

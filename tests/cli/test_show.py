@@ -108,6 +108,10 @@ def test_a_filter_that_matches_nothing_says_so_even_in_csv(kprof, tmp_path):
     assert "softmax" in kprof("show", report, "-k", "sofmax", "--format", "csv").stderr
 
 
+def test_a_filter_on_a_report_of_ranges_points_to_the_other_modes(show):
+    assert "kernels and timeline modes" in show([range_record("attn")], "-k", "gemm")
+
+
 def test_a_dash_reads_standard_input(kprof, tmp_path):
     report = save_report(tmp_path / "r.json", [kernel_record("softmax")])
     assert table_of(kprof("show", "-", input=report.read_text()).stdout)[1][0] == "softmax"

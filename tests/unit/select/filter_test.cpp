@@ -150,6 +150,12 @@ TEST_CASE("no match gives the launches seen and the nearest names") {
   CHECK(program.heard().empty());
 }
 
+TEST_CASE("no match of a regex gives advice on regexes") {
+  Program program(KernelFilter("regex:SOFT"));
+  program.launch("softmax");
+  CHECK_CONTAINS(program.heard(), "unless it starts with (?i)");
+}
+
 TEST_CASE("no match says when another base would have matched") {
   Program program(KernelFilter("regex:float"));
   program.launch(gemm_symbol);
