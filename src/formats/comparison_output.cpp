@@ -30,8 +30,11 @@ std::string comparison_headline(const Comparison& comparison) {
                       [&](const RecordComparison& record) { return record.verdict == verdict; });
     if (count > 0) parts.push_back(std::to_string(count) + " " + to_string(verdict));
   }
-  return (comparison.passed() ? "passed: " : "failed: ") +
-         (parts.empty() ? "no figures to compare" : text::join(parts, ", "));
+  const std::string verdicts = parts.empty() ? "no figures to compare" : text::join(parts, ", ");
+  if (comparison.passed()) return "passed: " + verdicts;
+  if (comparison.verdict == Verdict::regressed) return "failed: " + verdicts;
+  // The verdicts alone would not say why.
+  return "failed: " + text::counted(comparison.failures.size(), "problem") + " (" + verdicts + ")";
 }
 
 /// An amount as a share of the baseline, where that can be read.

@@ -71,7 +71,7 @@ def recorded(corpus, tmp_path):
             0,
             "2 unchanged",
         ),
-        ([timed("attn", 100_000)], [], 1, "mlp is missing"),
+        ([timed("attn", 100_000)], [], 1, "mlp is missing\nfailed: 1 problem (1 unchanged)"),
         ([timed("attn", 100_000), timed("mlp", 50_000, status="suspect")], [], 1, "mlp is now suspect"),
         ([timed("attn", 100_000), timed("ffn", 50_000)], ["--pair", "mlp=ffn"], 0, "-> ffn"),
         (
