@@ -21,7 +21,7 @@ const LaunchBook::KnownKernel& LaunchBook::learn(const nvidia::WorkCall& call) {
     kernel.state = &selector_.introduce(kernel.names);
   }
   // A handle without a name may be a bad one, which the driver could yet give to a kernel.
-  if (!symbol.empty()) by_handle_[call.function] = &kernel;
+  if (!symbol.empty() && call.function != nullptr) by_handle_[call.function] = &kernel;
   return kernel;
 }
 

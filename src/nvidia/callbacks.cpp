@@ -16,6 +16,7 @@ enum class Meaning : std::uint8_t {
   none,
   kernel,
   graph,
+  runtime_launch,
   copy,
   memset,
   begin_capture,
@@ -33,8 +34,9 @@ struct Hook {
   bool per_thread = false;  // a _ptsz entry point, where the null stream is the thread's own
 };
 
-constexpr std::uint32_t first_id_after_12_6 = 759;
-using DriverHooks = std::array<Hook, 800>;
+constexpr std::uint32_t first_driver_id_after_12_6 = 759;
+constexpr std::uint32_t first_runtime_id_after_12_6 = 480;
+using DriverHooks = std::array<Hook, 841>;
 
 // Runtime launches arrive in the driver's domain too, and Triton bypasses the runtime.
 constexpr DriverHooks driver_hooks = [] {
@@ -80,6 +82,7 @@ constexpr DriverHooks driver_hooks = [] {
   hook_all(418, 427, 1, Meaning::copy);
   hook_all(776, 779, 1, Meaning::copy);
   hook_all(796, 799, 1, Meaning::copy);
+  hook_all(837, 840, 1, Meaning::copy);
   hook_all(216, 226, 2, Meaning::memset);
   hook_all(249, 254, 1, Meaning::memset);
   hook_all(411, 416, 1, Meaning::memset);
@@ -87,8 +90,16 @@ constexpr DriverHooks driver_hooks = [] {
   return hooks;
 }();
 
-// Without a context, the runtime's profiler calls never reach the driver.
-constexpr std::array<std::pair<std::uint32_t, Meaning>, 3> runtime_hooks{{
+// Without a context, the runtime's profiler calls never reach the driver. Nor need a launch that fails.
+constexpr std::array<std::pair<std::uint32_t, Meaning>, 11> runtime_hooks{{
+    {505, Meaning::runtime_launch},  // __cudaLaunchKernel, which is `<<<...>>>` from CUDA 13 on
+    {506, Meaning::runtime_launch},
+    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000, Meaning::runtime_launch},
+    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_ptsz_v7000, Meaning::runtime_launch},
+    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernelExC_v11060, Meaning::runtime_launch},
+    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernelExC_ptsz_v11060, Meaning::runtime_launch},
+    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchCooperativeKernel_v9000, Meaning::runtime_launch},
+    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchCooperativeKernel_ptsz_v9000, Meaning::runtime_launch},
     {CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000, Meaning::open_window},
     {CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000, Meaning::close_window},
     {CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020, Meaning::end_context},
@@ -98,25 +109,49 @@ constexpr std::array<std::uint32_t, 4> resource_hooks{
     CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
     CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING};
 
+// Whether the driver has refused work since this thread's last runtime launch began.
+thread_local bool driver_refused = false;
+
+// The runtime's results are zero for success too.
 CUresult result_of(const CUpti_CallbackData& data) {
   return data.functionReturnValue != nullptr ? *static_cast<CUresult*>(data.functionReturnValue)
                                              : CUDA_SUCCESS;
 }
 
-void hear_work(Listener& listener, Kind kind, std::uint32_t id, bool per_thread,
-               const CUpti_CallbackData& data) {
-  if (data.callbackSite == CUPTI_API_EXIT) {
-    listener.work_ends(data.correlationId, result_of(data) == CUDA_SUCCESS);
-    return;
-  }
+WorkCall work_call(Kind kind, const CUpti_CallbackData& data) {
   WorkCall call;
   call.kind = kind;
   call.context = data.context;
   call.context_id = data.contextUid;
   call.correlation = data.correlationId;
   if (kind == Kind::kernel) call.symbol = data.symbolName;  // elsewhere it can be garbage
+  return call;
+}
+
+void hear_work(Listener& listener, Kind kind, std::uint32_t id, bool per_thread,
+               const CUpti_CallbackData& data) {
+  if (data.callbackSite == CUPTI_API_EXIT) {
+    const bool succeeded = result_of(data) == CUDA_SUCCESS;
+    if (!succeeded) driver_refused = true;
+    listener.work_ends(data.correlationId, succeeded);
+    return;
+  }
+  WorkCall call = work_call(kind, data);
   if (kind == Kind::kernel || kind == Kind::graph) read_launch(id, per_thread, data.functionParams, call);
   listener.work_begins(call);
+}
+
+// The runtime may refuse a bad shape, or a kernel with no code for this GPU, without asking the driver.
+void hear_runtime_launch(Listener& listener, const CUpti_CallbackData& data) {
+  if (data.callbackSite == CUPTI_API_ENTER) {
+    driver_refused = false;
+  } else if (result_of(data) != CUDA_SUCCESS && !driver_refused) {
+    WorkCall call = work_call(Kind::kernel, data);
+    call.grid = call.block = {0, 0, 0};
+    call.shape_known = false;
+    listener.work_begins(call);
+    listener.work_ends(call.correlation, false);
+  }
 }
 
 void hear_capture(Listener& listener, Hook hook, const CUpti_CallbackData& data) {
@@ -134,6 +169,7 @@ void hear_call(Listener& listener, Hook hook, std::uint32_t id, const CUpti_Call
   switch (hook.meaning) {
     case Meaning::kernel: return hear_work(listener, Kind::kernel, id, hook.per_thread, data);
     case Meaning::graph: return hear_work(listener, Kind::graph, id, hook.per_thread, data);
+    case Meaning::runtime_launch: return hear_runtime_launch(listener, data);
     case Meaning::copy: return hear_work(listener, Kind::copy, id, false, data);
     case Meaning::memset: return hear_work(listener, Kind::memset, id, false, data);
     case Meaning::begin_capture:
@@ -167,9 +203,10 @@ std::vector<CallbackId> wanted_callbacks() {
   std::vector<CallbackId> wanted;
   for (std::uint32_t id = 0; id < driver_hooks.size(); ++id) {
     if (driver_hooks[id].meaning == Meaning::none) continue;
-    wanted.push_back({CUPTI_CB_DOMAIN_DRIVER_API, id, id >= first_id_after_12_6});
+    wanted.push_back({CUPTI_CB_DOMAIN_DRIVER_API, id, id >= first_driver_id_after_12_6});
   }
-  for (const auto& hook : runtime_hooks) wanted.push_back({CUPTI_CB_DOMAIN_RUNTIME_API, hook.first, false});
+  for (const auto& hook : runtime_hooks)
+    wanted.push_back({CUPTI_CB_DOMAIN_RUNTIME_API, hook.first, hook.first >= first_runtime_id_after_12_6});
   for (const auto id : resource_hooks) wanted.push_back({CUPTI_CB_DOMAIN_RESOURCE, id, false});
   return wanted;
 }

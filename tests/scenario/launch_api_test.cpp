@@ -175,3 +175,16 @@ TEST_CASE("kernels mode skips graphs and says so, unless the filter asks for the
   CHECK_CONTAINS(report.records()[1].reason(), "256 of the graph's 300");
   CHECK(warps(report.at("second")) == 5);
 }
+
+TEST_CASE(
+    "a failed launch counts once under its own name, whether the runtime or the driver refuses it [sim]") {
+  create_context();
+  Session session(Options().mode(Mode::kernels));
+  CHECK(launch(Idle::first, 1, 2048) == cudaErrorInvalidConfiguration);
+  simulator::fail_call("cuLaunchKernel");
+  CHECK(launch(Idle::second) != cudaSuccess);
+  CHECK(launch(Idle::third, 1, 2048) == cudaErrorInvalidConfiguration);
+  const Report report = session.report();
+  CHECK(report.records().size() == 3);
+  for (const char* name : {"first", "second", "third"}) CHECK(status(report.at(name)) == "launch_failed");
+}

@@ -21,6 +21,10 @@ CUfunction function_of(const void* function) {
 }
 
 int launch_with(CUfunction handle, const cudaLaunchKernel_v7000_params& p) {
+  // The runtime may check a shape itself, and then no driver call tells a tool of the launch.
+  constexpr uint64_t kMostThreads = 1024;
+  if (uint64_t{p.blockDim.x} * p.blockDim.y * p.blockDim.z > kMostThreads)
+    return cudaErrorInvalidConfiguration;
   const auto launch = uses_per_thread_stream() ? cuLaunchKernel_ptsz : cuLaunchKernel;
   return launch(handle, p.gridDim.x, p.gridDim.y, p.gridDim.z, p.blockDim.x, p.blockDim.y, p.blockDim.z,
                 static_cast<unsigned>(p.sharedMem), p.stream, p.args, nullptr);

@@ -40,7 +40,7 @@ TEST_CASE("runtime launches reach the driver under their mangled names") {
     scale<<<1, 2048>>>(nullptr, 2);
     REQUIRE(cudaGetLastError() != cudaSuccess);
     OK(cudaGetLastError());
-    REQUIRE(seen == "cuLaunchKernel cuLaunchKernelEx cuLaunchKernel ");
+    REQUIRE(seen == "cuLaunchKernel cuLaunchKernelEx ");
     const std::vector<simulator::Event> launches = simulator::events("launch");
     REQUIRE(launches.size() == 2);
     REQUIRE(launches[0].detail == "_Z5scalePff");
