@@ -157,6 +157,7 @@ void Engine::suspend(const std::string& reason) {
   lock.lock();
   route_ = {};
   dead_handles_.clear();
+  retained_ = nullptr;  // it may be reset unheard before the session resumes
 }
 
 std::optional<std::string> Engine::conclude(bool explain_silence) {

@@ -2,6 +2,7 @@
 
 #include "collect/engine.hpp"
 #include "collect/process.hpp"
+#include "nvidia/platform.hpp"
 
 namespace kprof::collect {
 
@@ -30,12 +31,15 @@ Track* Engine::track_for(nvidia::ContextHandle handle) {
 
 Track* Engine::current_track() {
   if (obstacle()) return nullptr;
-  if (Track* current = track_for(nvidia::current_context())) return current;
-  if (!settings_.device) return nullptr;
-
+  const nvidia::ContextHandle current = nvidia::current_context();
   std::unique_lock lock(mutex_);
+  if (Track* known = find_track(current)) return known;
+  const bool may_live = current != nullptr && dead_handles_.count(current) == 0;
   nvidia::ContextHandle primary = retained_;
   lock.unlock();
+  if (may_live && nvidia::is_alive(current)) return track_for(current);
+  if (!settings_.device) return nullptr;
+
   if (primary == nullptr) {
     nvidia::initialise_driver();
     if (const int count = nvidia::device_count(); *settings_.device >= count) {
@@ -61,8 +65,9 @@ void Engine::context_may_end() {
   if (find_track(current) == nullptr) return;
   const Route route = route_;
   lock.unlock();
-  if (const Captures::Pass pass(services_.captures); pass) nvidia::synchronise();
+  // First, since the wait below throws after a kernel's fault.
   if (route.style == Route::Style::traced) route.collector->flush();
+  if (const Captures::Pass pass(services_.captures); pass) nvidia::synchronise();
 }
 
 void Engine::context_ends(nvidia::ContextHandle handle) {
@@ -77,9 +82,7 @@ void Engine::context_ends(nvidia::ContextHandle handle) {
 
 void Engine::retire(Track& track, const std::string& reason) {
   std::unique_lock lock(mutex_);
-  const auto live = std::find(live_tracks_.begin(), live_tracks_.end(), &track);
-  if (live == live_tracks_.end()) return;
-  live_tracks_.erase(live);
+  if (find_track(track.handle) != &track) return;
   std::vector<RangePointer> open;
   std::copy_if(ranges_.all().begin(), ranges_.all().end(), std::back_inserter(open),
                [&](const RangePointer& range) { return range->context == &track; });
@@ -92,14 +95,16 @@ void Engine::retire(Track& track, const std::string& reason) {
   try {
     if (detoured && detoured != collector) detoured->release(track);
     if (collector) collector->release(track);
-    if (track.dying || !track.flusher.prepared()) return;
-    if (const Captures::Pass pass(services_.captures); pass) {
+    if (const Captures::Pass pass(services_.captures); pass && !track.dying && track.flusher.prepared()) {
       const nvidia::ScopedContext current(track.handle);
       track.flusher.release();
     }
   } catch (const std::exception& error) {
     recorder_->diagnose(error);
   }
+  // Only now: until the collector has let go, launches must find the track and keep to its gate.
+  lock.lock();
+  live_tracks_.erase(std::remove(live_tracks_.begin(), live_tracks_.end(), &track), live_tracks_.end());
 }
 
 void Engine::set_detour(Track& track, std::optional<Route> route) {

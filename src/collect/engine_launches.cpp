@@ -10,9 +10,11 @@ void Engine::begin_work(const nvidia::WorkCall& call, ThreadId thread, Flight& f
   if (capturing && is_launch && services_.captures.swallows(call.stream)) return;
 
   std::unique_lock lock(mutex_);
-  Track* track = running_ ? track_of(call, lock) : nullptr;
+  Track* track = running_ ? track_of(call, lock) : find_track(call.context);
   if (track == nullptr) return;
-  const bool is_muted = !muted_.empty() && muted_.count(thread) != 0;
+  // While the session stops, work still waits at the gate: CUPTI may be replaying another thread's kernel,
+  // and would restore memory over it.
+  const bool is_muted = !running_ || (!muted_.empty() && muted_.count(thread) != 0);
   if (is_launch && !is_muted && (waiting_ != 0 || (window_ && !track->has_window)))
     bind_waiting(thread, *track, true, lock);
   // A copy's stream is not read, so during a capture there is no telling whether it runs.

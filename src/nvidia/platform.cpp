@@ -1,12 +1,12 @@
 #include "nvidia/platform.hpp"
 
+#include <cuda.h>
 #include <glob.h>
 #include <unistd.h>
 
 #include <fstream>
 
-#include "nvidia/libraries.hpp"
-#include "nvidia/trouble.hpp"
+#include "nvidia/call.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::nvidia {
@@ -40,6 +40,15 @@ void require_driver_for_cupti() {
            " belongs to CUDA " + std::to_string(needed),
        "Update the driver, or set KPROF_CUPTI_LIBRARY to a CUPTI of the driver's major version (12.6 "
        "Update 2 at the oldest)."});
+}
+
+bool is_alive(ContextHandle context) {
+  unsigned version = 0;
+  const auto& get_version = KPROF_DRIVER(cuCtxGetApiVersion);  // the runtime asks the same way
+  const CUresult result = get_version.raw(context, &version);
+  if (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_CONTEXT_IS_DESTROYED) return false;
+  get_version.check(result);
+  return true;
 }
 
 std::optional<Diagnostic> tegra_obstacle(const std::string& root) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "kprof/error.hpp"
+#include "nvidia/driver.hpp"
 
 // What is better found out before CUPTI is asked, because it answers vaguely or crashes.
 namespace kprof::nvidia {
@@ -13,6 +14,10 @@ std::string cuda_release(int version);
 
 /// Throws Trouble if the driver is of an older major release than CUPTI.
 void require_driver_for_cupti();
+
+/// False for a primary context that has been reset. It stays current, and may still name its device. Throws
+/// Trouble. Not for use in a callback.
+bool is_alive(ContextHandle context);
 
 /// On a Jetson: a JetPack without the Range Profiler, or no access to the profiling device nodes, without
 /// which cuptiSubscribe may crash. `root` is the folder that stands for `/`.

@@ -115,8 +115,12 @@ DRIVER_API(cuCtxSetCurrent, kNeedsInit, ctx) {
 // It gives a primary context that has been reset, too.
 DRIVER_API(cuCtxGetCurrent, kNeedsInit | kQuery, pctx) { return give(p.pctx, handle_of(current_context())); }
 
-DRIVER_API(cuCtxGetDevice, kNeedsContext | kQuery, device) {
-  return give(p.device, current_context()->device->index);
+// A primary context that has been reset may still name its device, so this is no test of life.
+DRIVER_API(cuCtxGetDevice, kNeedsInit | kQuery, device) {
+  const Context* context = current_context();
+  if (context == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
+  if (!context->alive && !is_primary(*context)) return CUDA_ERROR_CONTEXT_IS_DESTROYED;
+  return give(p.device, context->device->index);
 }
 
 DRIVER_API(cuCtxGetDevice_v2, kNeedsInit | kQuery, device, ctx) {
