@@ -7,6 +7,11 @@
 namespace kprof::collect {
 
 void Batch::open(std::shared_ptr<BoundRange> range) {
+  for (const Interval& other : intervals_) {
+    const std::uint64_t thread = other.range->thread;
+    if (!other.end && thread != range->thread && thread != 0 && range->thread != 0)
+      other.range->shared = range->shared = true;
+  }
   signature_ = text::stable_hash(range->subject->name, text::mix_hash(signature_, 1));
   intervals_.push_back({std::move(range), segments_.size(), std::nullopt, 0, {}, Total(terms_.reader)});
 }

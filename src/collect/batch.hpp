@@ -25,7 +25,7 @@ class Batch {
 
   explicit Batch(Terms terms) : terms_(std::move(terms)) {}
 
-  /// Both act between two segments.
+  /// Both act between two segments. Ranges of two threads that are open at once are marked `shared`.
   void open(std::shared_ptr<BoundRange> range);
   void close(const BoundRange& range);
   /// Ends the segment that was being counted.

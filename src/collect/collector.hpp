@@ -19,7 +19,7 @@ struct Context {
   /// Set before Collector::release. A collector that finds it set must not start on the context again.
   std::atomic<bool> ended{false};
   /// It is being destroyed, and CUPTI allows no synchronising call in that callback. It was drained just
-  /// before.
+  /// before, if it was current on the thread that ends it.
   std::atomic<bool> dying{false};
 };
 
@@ -28,6 +28,7 @@ struct BoundRange {
   std::shared_ptr<const report::Subject> subject;
   Context* context = nullptr;
   std::shared_ptr<Sink> sink;  ///< Takes its record.
+  std::uint64_t thread = 0;    ///< That opened it. Zero for a profiler window.
   bool measurement = false;    ///< It is one run of Session::measure.
 
   // Final by Collector::close:

@@ -25,6 +25,7 @@ void Engine::owe_record(OpenRange& range, State state) {
   range.bound = std::make_shared<BoundRange>();
   range.bound->subject = range.subject;
   range.bound->sink = recorder_;
+  range.bound->thread = range.thread;
 }
 
 RangePointer Engine::open_range(std::string_view name, Labels labels, ThreadId thread, Track* measured_on) {
@@ -121,9 +122,7 @@ void Engine::bind(OpenRange& range, Track& track) {
                 : route.collector            ? State::measured
                                              : State::label;
   range.refusal = std::move(refusal);
-  if (range.state != State::measured) return;
-  range.collector = route.collector;
-  if (route.style == Route::Style::ranges) ranges_.mark_shared(range);
+  if (range.state == State::measured) range.collector = route.collector;
 }
 
 void Engine::surrender(OpenRange& range, const Track& track) {
@@ -131,9 +130,11 @@ void Engine::surrender(OpenRange& range, const Track& track) {
   std::unique_lock lock(mutex_);
   if (range.state != State::measured || range.context != &track) return;
   const auto collector = std::move(range.collector);
-  const auto given_up = std::exchange(range.bound, std::make_shared<BoundRange>(*range.bound));
+  const auto given_up = range.bound;
   given_up->discarded = true;
-  range.state = State::refused;
+  owe_record(range, State::refused);
+  range.bound->context = given_up->context;
+  range.bound->launches = given_up->launches;
   range.refusal = around_a_measurement();
   lock.unlock();
   collector->close(given_up);

@@ -35,14 +35,4 @@ void RangeBook::remove(const OpenRange& range) {
   if (found != open_.rend()) open_.erase(std::next(found).base());
 }
 
-void RangeBook::mark_shared(OpenRange& range) const {
-  for (const RangePointer& other : open_) {
-    const bool is_foreign = other->thread != range.thread && other->thread != 0 && range.thread != 0;
-    if (is_foreign && other->state == OpenRange::State::measured && other->context == range.context) {
-      other->bound->shared = true;
-      range.bound->shared = true;
-    }
-  }
-}
-
 }  // namespace kprof::collect

@@ -81,9 +81,6 @@ class RangeBook {
                              : innermost != nullptr && range.thread == innermost->thread;
   }
 
-  /// Marks `range`, and the measured ranges of other threads on its context, if there are any.
-  void mark_shared(OpenRange& range) const;
-
  private:
   std::vector<RangePointer> open_;
   std::uint64_t opened_ = 0;

@@ -54,8 +54,11 @@ TEST_CASE("with many threads in ranges at once, each range's counters match the 
   });
   const Report report = session.report();
   REQUIRE(report.records().size() == 200);
-  for (const Record& record : report.records())
-    CHECK(warps(record) == 3.0 * static_cast<double>(record.kernels().at(0).count));
+  for (const Record& record : report.records()) {
+    const auto launches = static_cast<double>(record.kernels().at(0).count);
+    CHECK(warps(record) == 3 * launches);
+    if (launches > 1) CHECK(record.has(Mark::shared));
+  }
 }
 
 TEST_CASE("threads on two GPUs measure independently [device=h100+a100]") {
