@@ -11,6 +11,7 @@ void RangeLane::check(Context& context) {
 
 void RangeLane::probe(Context& context) {
   const std::lock_guard lock(mutex_);
+  if (job_) return;  // a capture put the probe off, and a range has taken the counters since
   const Boundary boundary(services_, context, "the first range");
   const CounterUnit::Metrics& metrics = unit_.metrics(context);
   unit_.try_out(context, metrics.one_pass ? *metrics.one_pass : *metrics.all, nvidia::RangeMode::user_replay,
@@ -121,9 +122,10 @@ void RangeLane::cut_to_close(const BoundRange& range) {
   job_->batch->close(range);
   job_->last_range = nullptr;
   if (ends_pass) return end_pass();
-  // A journal must get each record as it finishes. Without one, decoding seldom is cheaper.
-  const bool is_due =
-      is_last || services_.recorder.journals() || job_->batch->segment_count() == Batch::capacity;
+  // A journal must get each record as it finishes. So must a measurement, which would else run again.
+  // Otherwise decoding seldom is cheaper.
+  const bool is_due = is_last || range.measurement || services_.recorder.journals() ||
+                      job_->batch->segment_count() == Batch::capacity;
   if (is_due && !job_->replays()) harvest();
   if (!is_last) return push();
   if (!job_->replays()) job_.reset();
@@ -184,7 +186,7 @@ void RangeLane::end_job(const std::string& occasion) {
 
 void RangeLane::clear_for_measurement(Context& context) {
   const std::lock_guard lock(mutex_);
-  if (job_ && job_->context != &context) return;
+  if (context.ended || (job_ && job_->context != &context)) return;
   try {
     end_job("a measurement");
     const Boundary boundary(services_, context, "a measurement");

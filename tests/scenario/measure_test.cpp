@@ -176,3 +176,33 @@ TEST_CASE("without a GPU the work runs once, and the measurement says why it has
   CHECK(runs == 1);
   CHECK_ERROR(m["kernel_time"], "no GPU");
 }
+
+TEST_CASE("a session that stops inside a measurement leaves the counters to the next") {
+  create_context();
+  {
+    Session session;
+    session.measure("cut", [&] { session.stop(); });
+    CHECK(status(session.report().at("cut")) == "unavailable");
+  }
+  Session session;
+  {
+    KPROF_RANGE("next");
+    run(Idle::first, 4);
+  }
+  CHECK(warps(session.report().at("next")) == 4);
+}
+
+TEST_CASE("a range that outlasts a measurement's run does not make it run again") {
+  create_context();
+  Session session;
+  std::optional<Range> outlasting;
+  int runs = 0;
+  const auto work = [&] {
+    if (runs++ == 0) outlasting.emplace("outlasting");
+    run(Idle::first, 3);
+  };
+  const Measurement measurement =
+      session.measure("work", work, MeasureOptions().warmup(0).repeats(1).timed(false));
+  CHECK(runs == 1);
+  CHECK(measurement["warps_launched"] == 3);
+}
