@@ -58,14 +58,14 @@ void KernelLane::before(Work& work) {
       throw nvidia::Trouble({"multi_device_launch", "CUPTI cannot profile a launch that spans several GPUs",
                              "Launch the kernel on each GPU with cudaLaunchCooperativeKernel."});
     }
-    boundary_.emplace(services_, *work.context, name_of(work));
+    solo_.emplace(services_, *work.context, name_of(work));
     ready(*work.context).start();
     work.alone = true;
     lock.release();  // `after` unlocks it
   } catch (const std::exception& error) {
     const Verdict verdict = verdict_of(error, services_.recorder);
-    if (boundary_) unit_.disable();
-    boundary_.reset();
+    if (solo_) unit_.disable();
+    solo_.reset();
     record(work, true, {{}, verdict}, std::nullopt);
   }
 }
@@ -73,8 +73,8 @@ void KernelLane::before(Work& work) {
 void KernelLane::after(Work& work, bool succeeded) {
   if (!work.alone) return;
   const std::lock_guard lock(mutex_, std::adopt_lock);
-  const std::unique_ptr<std::optional<Boundary>, void (*)(std::optional<Boundary>*)> reopen(
-      &boundary_, [](auto* boundary) { boundary->reset(); });
+  const std::unique_ptr<std::optional<Solo>, void (*)(std::optional<Solo>*)> reopen(
+      &solo_, [](auto* solo) { solo->reset(); });
 
   const auto attributes = succeeded ? attributes_of(work) : std::nullopt;
   const bool clustered =
@@ -86,7 +86,7 @@ void KernelLane::after(Work& work, bool succeeded) {
     reading.verdict = verdict_of(error, services_.recorder);
     unit_.disable();
   }
-  if (!succeeded) reading.verdict = {Status::launch_failed, "the driver refused the launch"};
+  if (!succeeded) reading.verdict = {Status::launch_failed, "CUDA refused the launch"};
   if (work.kernel && !attributes) {
     reading.verdict.worsen(
         {Status::incomplete, "the driver did not give its registers and static shared memory"});
@@ -105,10 +105,7 @@ std::optional<nvidia::KernelAttributes> KernelLane::attributes_of(const Work& wo
 
 Reading KernelLane::read_launch(const Work& work, bool succeeded, double expected_warps) {
   nvidia::RangeProfiler& profiler = unit_.profiler();
-  {
-    const Watchdog::Watch watch(services_.watchdog, name_of(work));
-    nvidia::synchronise();  // tells a kernel's fault from CUPTI's
-  }
+  nvidia::synchronise();  // tells a kernel's fault from CUPTI's
   profiler.stop();
   const std::size_t dropped = profiler.decode();
   if (!succeeded) return {};

@@ -35,6 +35,15 @@ class KernelLane {
     Verdict verdict;
   };
 
+  /// The watch covers the launch's own call, because that is where CUPTI waits for the kernel.
+  struct Solo {
+    Solo(Services& services, Context& context, const std::string& name)
+        : boundary(services, context, name), watch(services.watchdog, name) {}
+
+    Boundary boundary;
+    Watchdog::Watch watch;
+  };
+
   nvidia::RangeProfiler& ready(Context& context);
   Reading read_launch(const Work& work, bool succeeded, double expected_warps);
   Reading read_graph(const Work& work, std::size_t rows, std::size_t dropped);
@@ -46,8 +55,8 @@ class KernelLane {
   Services& services_;
   const std::size_t capacity_;
 
-  std::mutex mutex_;  // held, like the boundary, through a profiled launch; guards the rest
-  std::optional<Boundary> boundary_;
+  std::mutex mutex_;  // held, like solo_, through a profiled launch; guards the rest
+  std::optional<Solo> solo_;
   CounterUnit unit_;
   std::shared_ptr<const Reader> reader_;
   std::map<const BoundRange*, Sum> sums_;
