@@ -56,6 +56,14 @@ void unsubscribe(Recorder& recorder) {
 
 void stop_at_exit() {
   if (forked) return;
+  // A signal handler or a filter's predicate has called exit, and this thread holds locks that it will never
+  // give back. That is a forked child's plight too.
+  if (this_thread().busy || this_thread().flight.track != nullptr) {
+    forked = true;
+    static_cast<void>(
+        std::fputs("kprof: exit interrupted the session, so its output is incomplete\n", stderr));
+    return;
+  }
   const ScopedFlag busy(this_thread().busy, true);
   const std::lock_guard lock(process().lifecycle);
   process().variables_were_read = true;
@@ -167,7 +175,7 @@ const std::shared_ptr<Engine>& running_engine(ThreadState& thread) {
     std::shared_ptr<Engine> engine = process().running;
     thread.generation = engine_generation;
     lock.unlock();
-    thread.flight = {};  // its exit will never be heard
+    if (engine != thread.engine) thread.flight = {};  // its exit will never be heard
     thread.engine = std::move(engine);
   }
   return thread.engine;

@@ -189,6 +189,14 @@ def test_exit_inside_a_range_ends_cleanly(script, tmp_path, mode, words):
     assert report["run"]["complete"] is True
 
 
+@pytest.mark.parametrize("start", ["session", "static"])
+def test_exit_from_inside_a_launch_does_not_hang_and_keeps_the_finished_records(script, shown, start):
+    result = script(f"mode=kernels interrupt {start} +a 1 - +b 2")
+    assert "exit interrupted" in result.stderr
+    assert ranges(shown()) == [("a", "ok", 1)]
+    assert shown()["run"]["complete"] is False
+
+
 @pytest.mark.parametrize("mode", ["ranges", "kernels", "timeline"])
 def test_a_forked_child_is_inert(script, tmp_path, mode):
     result = script(f"mode={mode} session +a 2 fork 3 -")

@@ -7,6 +7,7 @@
 //   report      take its report                      wait     cudaDeviceSynchronize
 //   +NAME, -    open a range, end the newest         reset    cudaDeviceReset
 //   fork        a child that uses kprof and exits    maps     print what is loaded
+//   interrupt   later sessions' second launch calls exit from inside kprof, as a signal handler may
 //   sleep, exit, kill, segfault
 #include <sys/wait.h>
 #include <unistd.h>
@@ -64,6 +65,12 @@ int main(int argc, char** argv) try {
     if (word == "kill") static_cast<void>(std::raise(SIGKILL));
     if (word == "segfault") static_cast<void>(std::raise(SIGSEGV));
     if (word == "sleep") std::this_thread::sleep_for(std::chrono::milliseconds(1200));
+    if (word == "interrupt") {
+      options.filter(kprof::KernelFilter().where([](const kprof::Launch& launch) {
+        if (launch.id == 1) std::exit(0);
+        return true;
+      }));
+    }
     if (word == "fault") {
       simulator::fault_next_kernel();
       scenario::launch_fault();
