@@ -167,6 +167,11 @@ def test_records_before_a_faulting_kernel_survive(script, shown, mode):
     ]
 
 
+def test_a_timeline_blames_a_fault_that_a_reset_follows(script, tmp_path):
+    script("mode=timeline session +a fault - reset")
+    assert ranges(read(tmp_path / "out.json")) == [("a", "launch_failed", None)]
+
+
 def test_records_written_before_the_disk_filled_survive(script, shown):
     def fill_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))

@@ -131,7 +131,7 @@ TEST_CASE("a timeline's ranges say why they have no times") {
   CHECK(report.at("filtered").launches() == 1);
   CHECK(report.at("filtered").selected_launches() == 0);
   CHECK_FALSE(report.at("failed").get("kernel_time"));
-  if (simulator::present()) CHECK(status(report.at("failed")) == "launch_failed");
+  CHECK(status(report.at("failed")) == "launch_failed");
 }
 
 TEST_CASE("a kernel that faults fails its launch and its range") {
