@@ -10,7 +10,8 @@ elseif(HOW STREQUAL "add_subdirectory")
 else()
   include(FetchContent)
   FetchContent_Declare(kprof GIT_REPOSITORY file://${FROM} GIT_TAG main
-    SOURCE_DIR ${PROJECT_BINARY_DIR}/kprof BINARY_DIR ${PROJECT_BINARY_DIR}/kprof/build)
+    SOURCE_DIR ${PROJECT_BINARY_DIR}/kprof BINARY_DIR ${PROJECT_BINARY_DIR}/kprof/build
+    PATCH_COMMAND ${CMAKE_COMMAND} -E make_directory build)
   FetchContent_MakeAvailable(kprof)
 endif()
 
