@@ -7,4 +7,6 @@ target_include_directories(kprof_cli PRIVATE ..)
 target_link_libraries(kprof_cli PRIVATE kprof::kprof kprof_warnings CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # The work is done in the library, and optimising CLI11 fully takes longer than compiling any folder of that.
-target_compile_options(kprof_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+if(NOT KPROF_SANITIZE)
+  target_compile_options(kprof_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
