@@ -65,7 +65,10 @@ class Comparer {
     if (is_simulated(base_.data()) || is_simulated(current_.data())) {
       result_.notes.emplace_back("a device is simulated: its figures are not measurements of a GPU");
     }
-    if (!current_.data().run.complete) result_.notes.emplace_back("the current run ended early");
+    if (!current_.data().run.complete) {
+      (base_.data().run.complete ? result_.failures : result_.notes)
+          .emplace_back("the current run ended early");
+    }
 
     const Pairings pairings = pair_records(base_, current_, {options_.renames, with_ncu_});
     for (const auto& name : pairings.idle_renames) {

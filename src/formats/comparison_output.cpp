@@ -41,7 +41,7 @@ std::string comparison_headline(const Comparison& comparison) {
 std::string against_baseline(double amount, const MetricComparison& metric) {
   const double share = amount / std::abs(metric.base);
   if (amount == 0) return "0.0%";
-  return std::abs(share) < 100 ? text::fixed(100 * share, 1) + "%" : text::quantity(amount, metric.unit);
+  return std::abs(share) < 10 ? text::fixed(100 * share, 1) + "%" : text::quantity(amount, metric.unit);
 }
 
 std::vector<std::string> comparison_cells(const MetricComparison& metric) {

@@ -147,6 +147,18 @@ KernelFilter with_variables(const KernelFilter& filter) {
 }
 RangeFilter with_variables(const RangeFilter& filter) { return fill_from_variables(filter, range_settings); }
 
+std::vector<std::string> filter_variables() {
+  std::vector<std::string> names;
+  const auto add = [&](const auto& settings) {
+    for (const auto& setting : settings) {
+      if (setting.variable != nullptr) names.emplace_back(setting.variable);
+    }
+  };
+  add(kernel_settings);
+  add(range_settings);
+  return names;
+}
+
 bool is_set(const KernelFilter& filter) {
   return any_set(filter, kernel_settings) || !filter.data().predicates.empty();
 }

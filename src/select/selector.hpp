@@ -75,6 +75,9 @@ class RangeSelector {
 KernelFilter with_variables(const KernelFilter& filter);
 RangeFilter with_variables(const RangeFilter& filter);
 
+/// The names of all those variables.
+std::vector<std::string> filter_variables();
+
 /// Whether any option is set.
 bool is_set(const KernelFilter& filter);
 bool is_set(const RangeFilter& filter);

@@ -26,6 +26,16 @@ std::size_t edit_distance(std::string_view first, std::string_view second) {
   return row.back();
 }
 
+// `occupancy` for `achieved_occupancy`: the right name, with a word too many.
+std::string longest_part(std::string_view wanted, const std::vector<std::string>& candidates) {
+  std::string longest;
+  for (const std::string& name : candidates) {
+    const bool is_part = starts_with(wanted, name + "_") || ends_with(wanted, "_" + name);
+    if (is_part && name.size() > longest.size() && 2 * name.size() >= wanted.size()) longest = name;
+  }
+  return longest;
+}
+
 }  // namespace
 
 std::vector<std::string> nearest(std::string_view wanted, const std::vector<std::string>& candidates,
@@ -42,8 +52,10 @@ std::vector<std::string> nearest(std::string_view wanted, const std::vector<std:
 
 std::string did_you_mean(std::string_view wanted, const std::vector<std::string>& candidates) {
   const auto best = nearest(wanted, candidates, 1);
-  if (best.empty() || edit_distance(wanted, best[0]) > std::max<std::size_t>(2, wanted.size() / 3)) return {};
-  return "; did you mean " + quote(best[0]) + "?";
+  const bool is_slip =
+      !best.empty() && edit_distance(wanted, best[0]) <= std::max<std::size_t>(2, wanted.size() / 3);
+  const std::string meant = is_slip ? best[0] : longest_part(wanted, candidates);
+  return meant.empty() ? "" : "; did you mean " + quote(meant) + "?";
 }
 
 }  // namespace kprof::text

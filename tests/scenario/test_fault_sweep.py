@@ -40,16 +40,20 @@ def is_count(name):
 
 
 def wrong_values(report, healthy):
-    """What a record marked ok has that the healthy run's does not."""
-    known = {identity(record): record for record in healthy["records"]}
+    """Where a readable record differs from the healthy run's. Only an incomplete one may lack a value."""
+    known = {identity(record): record["values"] for record in healthy["records"]}
+    statuses = {record["status"] for record in report["records"]}
     # A range that was lost takes its boundaries' time with it, and a timeline runs on the host's clock.
-    same_time = healthy["run"]["mode"] != "timeline" and all(
-        record["status"] == "ok" for record in report["records"]
-    )
+    same_time = healthy["run"]["mode"] != "timeline" and statuses == {"ok"}
     for record in report["records"]:
-        for name, value in known[identity(record)]["values"].items() if record["status"] == "ok" else ():
-            if (same_time or is_count(name)) and record["values"].get(name) != pytest.approx(value):
-                yield f"{record['name']} has {name} = {record['values'].get(name)}, not {value}"
+        values = record.get("values", {})
+        expected = known.get(identity(record), {})
+        names = {"ok": set(expected), "incomplete": set(expected) & set(values)}.get(record["status"], ())
+        if record["status"] == "ok" and not expected:
+            yield f"{record['name']} is not in the healthy run"
+        for name in names:
+            if (same_time or is_count(name)) and values.get(name) != pytest.approx(expected[name]):
+                yield f"{record['name']} has {name} = {values.get(name)}, not {expected[name]}"
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

@@ -167,3 +167,12 @@ TEST_CASE("a comparison says when its figures come from the simulator") {
   const Report report = made::report({range("r", count(1))}, Mode::ranges, "Simulated H100");
   CHECK_CONTAINS(to_string(compare(report, report), Format::markdown), "not measurements of a GPU");
 }
+
+TEST_CASE("a run that died fails against a whole one, though what it has is unchanged") {
+  const Report whole = made::report({range("r", count(1)), range("r", count(1))});
+  auto data = std::make_shared<Report::Data>(made::report({range("r", count(1))}).data());
+  data->run.complete = false;
+  const Report died(data);
+  CHECK(compare(whole, died).failures == Sentences{"the current run ended early"});
+  CHECK(compare(died, died).passed());
+}

@@ -28,6 +28,7 @@ TEST_CASE("a slip gets a suggestion and an unrelated word gets none") {
   const std::vector<std::string> names{"dram__bytes.sum", "sm__cycles_active.avg"};
   CHECK(did_you_mean("dram__byte.sum", names) == "; did you mean \"dram__bytes.sum\"?");
   CHECK(did_you_mean("banana", names).empty());
+  CHECK(did_you_mean("achieved_occupancy", {"occupancy", "waves"}) == "; did you mean \"occupancy\"?");
 }
 
 TEST_CASE("a duration needs its unit") {
