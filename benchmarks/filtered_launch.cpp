@@ -1,4 +1,4 @@
-// What kprof does at the entry and the exit of a launch that its filter leaves out. The callbacks are made
+// What kprof does in the four callbacks of a runtime launch that its filter leaves out. They are made
 // here, as CUPTI makes them, so that neither CUPTI's time nor the simulator's is in the figure.
 #include <benchmark/benchmark.h>
 #include <cupti.h>
@@ -37,14 +37,18 @@ class Launches {
     void* handle = next_handle();
     arguments_.f = static_cast<CUfunction>(handle);
     data_.symbolName = static_cast<std::string*>(handle)->c_str();
-    for (const CUpti_ApiCallbackSite site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
-      data_.callbackSite = site;
-      kprof::nvidia::dispatch_callback(listener_, CUPTI_CB_DOMAIN_DRIVER_API,
-                                       CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &data_);
-    }
+    call_back(CUPTI_API_ENTER, CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000);
+    call_back(CUPTI_API_ENTER, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel);
+    call_back(CUPTI_API_EXIT, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel);
+    call_back(CUPTI_API_EXIT, CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000);
   }
 
  private:
+  void call_back(CUpti_ApiCallbackSite site, CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+    data_.callbackSite = site;
+    kprof::nvidia::dispatch_callback(listener_, domain, id, &data_);
+  }
+
   kprof::nvidia::Listener& listener_ = kprof::collect::listener();
   std::array<std::string, 64> names_;
   cuLaunchKernel_params arguments_{};

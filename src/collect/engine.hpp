@@ -110,6 +110,7 @@ class Engine {
   /// Why nothing can be measured, if that is so.
   [[nodiscard]] std::optional<std::string> obstacle() const;
 
+  [[nodiscard]] const Settings& settings() const { return settings_; }
   Services& services() { return services_; }
   Recorder& recorder() { return *recorder_; }
 

@@ -77,7 +77,9 @@ void stop_at_exit() {
       unsubscribe(engine->recorder());
       const auto path = engine->conclude(!is_implicit || !process().implicit_was_suspended);
       const std::string line = "kprof: wrote " + path.value_or("") + "\n";
-      if (is_implicit && path) static_cast<void>(std::fputs(line.c_str(), stderr));
+      // Under application replay the file is only one of many, and `kprof replay` removes it.
+      if (is_implicit && path && engine->settings().replay != Replay::application)
+        static_cast<void>(std::fputs(line.c_str(), stderr));
     } catch (const std::exception& error) {
       print_diagnostic({"output_failed", error.what(), ""});
     }
@@ -157,6 +159,8 @@ void start_implicit_session() noexcept {
         process().implicit_engine = std::make_shared<Engine>(implicit_settings(), process().captures);
         process().implicit_engine->recorder().keep_nothing_in_memory();
         run_engine(process().implicit_engine);
+      } else {
+        for (const Diagnostic& slip : misspelt_variables()) print_diagnostic(slip);
       }
     } catch (const std::exception& error) {
       diagnose_quietly(nullptr, error);

@@ -1,6 +1,9 @@
 #include "collect/settings.hpp"
 
+#include <unistd.h>
+
 #include <array>
+#include <cstring>
 
 #include "metrics/resolve.hpp"
 #include "nvidia/cupti_search.hpp"
@@ -10,6 +13,7 @@
 #include "select/selector.hpp"
 #include "text/settings.hpp"
 #include "text/strings.hpp"
+#include "text/suggest.hpp"
 
 namespace kprof::collect {
 namespace {
@@ -74,6 +78,25 @@ void drop_misfits(const Options::Data& given, Settings& settings) {
 
 }  // namespace
 
+std::vector<Diagnostic> misspelt_variables() {
+  constexpr std::string_view prefix = "KPROF_";
+  std::vector<std::string> known{
+      "MODE",       "METRICS",          "REPLAY",          "REPLAY_STATE", "DEVICE",        "OUTPUT",
+      "FROM_START", "REQUIRE_COUNTERS", "SAMPLE_INTERVAL", "LABELS",       "CUPTI_LIBRARY", "UNMEASURED"};
+  for (const std::string& name : select::filter_variables()) known.push_back(name.substr(prefix.size()));
+
+  std::vector<Diagnostic> slips;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string_view name(*entry, std::strcspn(*entry, "="));
+    if (!text::starts_with(name, prefix) || text::starts_with(name, "KPROF_SIM_")) continue;
+    const auto meant = text::likely_meant(name.substr(prefix.size()), known);
+    if (!meant || *meant == name.substr(prefix.size())) continue;
+    slips.push_back({"unused_option", "kprof does not read the variable " + text::quote(name),
+                     "Did you mean KPROF_" + *meant + "?"});
+  }
+  return slips;
+}
+
 Settings explicit_settings(const Options& options) {
   const Options::Data all = with_variables(options);
   Settings settings;
@@ -88,6 +111,7 @@ Settings explicit_settings(const Options& options) {
   settings.require_counters = all.require_counters.value_or(false);
   settings.sample_interval = all.sample_interval.value_or(default_sample_interval);
   settings.labels = report::normalised(all.labels);
+  settings.remarks = misspelt_variables();
   drop_misfits(options.data(), settings);
 
   if (settings.replay == Replay::application) {

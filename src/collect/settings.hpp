@@ -62,6 +62,9 @@ struct Settings {
 /// Fills in variables and defaults. Throws Error for options that are wrong or contradict each other.
 Settings explicit_settings(const Options& options);
 
+/// One for each KPROF_* variable that kprof does not read, but that looks like one that it does.
+std::vector<Diagnostic> misspelt_variables();
+
 /// Whether a variable asks for the implicit session.
 bool implicit_session_wanted();
 Settings implicit_settings();

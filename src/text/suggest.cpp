@@ -50,12 +50,17 @@ std::vector<std::string> nearest(std::string_view wanted, const std::vector<std:
   return names;
 }
 
-std::string did_you_mean(std::string_view wanted, const std::vector<std::string>& candidates) {
+std::optional<std::string> likely_meant(std::string_view wanted, const std::vector<std::string>& candidates) {
   const auto best = nearest(wanted, candidates, 1);
-  const bool is_slip =
-      !best.empty() && edit_distance(wanted, best[0]) <= std::max<std::size_t>(2, wanted.size() / 3);
-  const std::string meant = is_slip ? best[0] : longest_part(wanted, candidates);
-  return meant.empty() ? "" : "; did you mean " + quote(meant) + "?";
+  if (!best.empty() && edit_distance(wanted, best[0]) <= std::max<std::size_t>(2, wanted.size() / 3))
+    return best[0];
+  const std::string part = longest_part(wanted, candidates);
+  return part.empty() ? std::nullopt : std::optional(part);
+}
+
+std::string did_you_mean(std::string_view wanted, const std::vector<std::string>& candidates) {
+  const auto meant = likely_meant(wanted, candidates);
+  return meant ? "; did you mean " + quote(*meant) + "?" : "";
 }
 
 }  // namespace kprof::text

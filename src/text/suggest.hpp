@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,7 +11,9 @@ namespace kprof::text {
 std::vector<std::string> nearest(std::string_view wanted, const std::vector<std::string>& candidates,
                                  std::size_t most);
 
-/// `; did you mean "x"?` where a candidate could be a slip for `wanted`, and otherwise nothing.
+/// The candidate for which `wanted` could be a slip.
+std::optional<std::string> likely_meant(std::string_view wanted, const std::vector<std::string>& candidates);
+/// `; did you mean "x"?` for that one, and otherwise nothing.
 std::string did_you_mean(std::string_view wanted, const std::vector<std::string>& candidates);
 
 }  // namespace kprof::text

@@ -90,6 +90,15 @@ def test_the_implicit_session_prints_a_mistake_and_measures_nothing(script, tmp_
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.parametrize("others", [{}, OUTPUT])
+def test_a_misspelt_variable_gets_a_suggestion(script, others):
+    slips = {"KPROF_METRIC": "basic", "KPROF_KERNEL_NAME": "gemm", "KPROF_OF_MY_OWN": "1"}
+    printed = script("+a 3 -", env=slips | others).stderr
+    assert "Did you mean KPROF_METRICS?" in printed
+    assert "Did you mean KPROF_KERNEL?" in printed
+    assert printed.count("[unused_option]") == 2
+
+
 def test_an_explicit_session_suspends_the_implicit_one_and_they_share_the_file(script, tmp_path):
     script("+before 1 - session +during 2 - report stop +after 3 - session +again 4 - stop")
     report = read(tmp_path / "out.json")
