@@ -1,6 +1,5 @@
-#include <nvperf_host.h>
-
 #include "nvidia/call.hpp"
+#include "nvidia/combiner_abi.hpp"
 #include "nvidia/counter_image.hpp"
 #include "nvidia/nvperf.hpp"
 
