@@ -9,6 +9,8 @@
 // layouts of 12.6 to 13.0.
 #ifndef NVPW_CounterDataCombiner_SumIntoRange_Params_STRUCT_SIZE
 
+extern "C" {
+
 struct NVPA_CounterDataCombiner;
 
 struct NVPW_CounterData_ExtractCounterDataPrefix_Params {
@@ -19,6 +21,8 @@ struct NVPW_CounterData_ExtractCounterDataPrefix_Params {
   std::uint8_t* pCounterDataPrefix;
   std::size_t counterDataPrefixSize;
 };
+#define NVPW_CounterData_ExtractCounterDataPrefix_Params_STRUCT_SIZE \
+  sizeof(NVPW_CounterData_ExtractCounterDataPrefix_Params)
 NVPA_Status NVPW_CounterData_ExtractCounterDataPrefix(NVPW_CounterData_ExtractCounterDataPrefix_Params*);
 
 struct NVPW_CounterData_CalculateCounterDataImageCopySize_Params {
@@ -32,6 +36,8 @@ struct NVPW_CounterData_CalculateCounterDataImageCopySize_Params {
   const std::uint8_t* pCounterDataSrc;
   std::size_t copyDataImageCounterSize;
 };
+#define NVPW_CounterData_CalculateCounterDataImageCopySize_Params_STRUCT_SIZE \
+  sizeof(NVPW_CounterData_CalculateCounterDataImageCopySize_Params)
 NVPA_Status NVPW_CounterData_CalculateCounterDataImageCopySize(
     NVPW_CounterData_CalculateCounterDataImageCopySize_Params*);
 
@@ -46,6 +52,8 @@ struct NVPW_CounterData_InitializeCounterDataImageCopy_Params {
   const std::uint8_t* pCounterDataSrc;
   std::uint8_t* pCounterDataDst;
 };
+#define NVPW_CounterData_InitializeCounterDataImageCopy_Params_STRUCT_SIZE \
+  sizeof(NVPW_CounterData_InitializeCounterDataImageCopy_Params)
 NVPA_Status NVPW_CounterData_InitializeCounterDataImageCopy(
     NVPW_CounterData_InitializeCounterDataImageCopy_Params*);
 
@@ -55,6 +63,7 @@ struct NVPW_CounterDataCombiner_Create_Params {
   std::uint8_t* pCounterDataDst;
   NVPA_CounterDataCombiner* pCounterDataCombiner;
 };
+#define NVPW_CounterDataCombiner_Create_Params_STRUCT_SIZE sizeof(NVPW_CounterDataCombiner_Create_Params)
 NVPA_Status NVPW_CounterDataCombiner_Create(NVPW_CounterDataCombiner_Create_Params*);
 
 struct NVPW_CounterDataCombiner_Destroy_Params {
@@ -62,6 +71,7 @@ struct NVPW_CounterDataCombiner_Destroy_Params {
   void* pPriv;
   NVPA_CounterDataCombiner* pCounterDataCombiner;
 };
+#define NVPW_CounterDataCombiner_Destroy_Params_STRUCT_SIZE sizeof(NVPW_CounterDataCombiner_Destroy_Params)
 NVPA_Status NVPW_CounterDataCombiner_Destroy(NVPW_CounterDataCombiner_Destroy_Params*);
 
 struct NVPW_CounterDataCombiner_CreateRange_Params {
@@ -72,6 +82,8 @@ struct NVPW_CounterDataCombiner_CreateRange_Params {
   const char* const* ppDescriptions;
   std::size_t rangeIndexDst;
 };
+#define NVPW_CounterDataCombiner_CreateRange_Params_STRUCT_SIZE \
+  sizeof(NVPW_CounterDataCombiner_CreateRange_Params)
 NVPA_Status NVPW_CounterDataCombiner_CreateRange(NVPW_CounterDataCombiner_CreateRange_Params*);
 
 struct NVPW_CounterDataCombiner_SumIntoRange_Params {
@@ -82,6 +94,9 @@ struct NVPW_CounterDataCombiner_SumIntoRange_Params {
   const std::uint8_t* pCounterDataSrc;
   std::size_t rangeIndexSrc;
 };
+#define NVPW_CounterDataCombiner_SumIntoRange_Params_STRUCT_SIZE \
+  sizeof(NVPW_CounterDataCombiner_SumIntoRange_Params)
 NVPA_Status NVPW_CounterDataCombiner_SumIntoRange(NVPW_CounterDataCombiner_SumIntoRange_Params*);
+}
 
 #endif

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 
+#include "../../../src/nvidia/combiner_abi.hpp"
 #include "core/faults.hpp"
 #include "core/image.hpp"
 #include "core/vendor_entry.hpp"
@@ -127,9 +128,11 @@ NVPERF_API(NVPW_CounterDataCombiner_CreateRange) {
 }
 
 NVPERF_API(NVPW_CounterDataCombiner_SumIntoRange) { return combine(p, 1, 1); }
+#ifdef NVPW_CounterDataCombiner_CopyIntoRange_Params_STRUCT_SIZE  // Not declared from CUDA 13.1 on.
 NVPERF_API(NVPW_CounterDataCombiner_CopyIntoRange) { return combine(p, 0, 1); }
 NVPERF_API(NVPW_CounterDataCombiner_WeightedSumIntoRange) {
   return combine(p, p.dstMultiplier, p.srcMultiplier);
 }
+#endif
 
 }  // namespace sim
