@@ -30,6 +30,9 @@ function(add_simulator_library folder file_name)
   target_link_libraries(${target} PRIVATE
     kprof_simulator_control kprof_warnings kprof_nvidia_headers Threads::Threads)
   target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+  if(KPROF_SANITIZE)  # What is forwarded to NVIDIA is defined without its parameter's type.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+  endif()
   if(NOT folder STREQUAL core)
     target_link_libraries(${target} PRIVATE kprof_simulator_core)
   endif()
