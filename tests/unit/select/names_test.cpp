@@ -47,7 +47,11 @@ std::string doubling_symbol(int levels) {
 void on_small_stack(std::function<void()> work) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
+#ifdef KPROF_SANITIZED  // Its frames are many times larger.
+  pthread_attr_setstacksize(&attributes, std::size_t{16} << 20);
+#else
   pthread_attr_setstacksize(&attributes, std::size_t{1} << 20);
+#endif
   pthread_t thread{};
   const auto run = [](void* argument) -> void* {
     (*static_cast<std::function<void()>*>(argument))();
