@@ -1,5 +1,4 @@
 # Read by CTest: one test for each case of ${scenarios}, on the simulator that its tags ask for.
-cmake_policy(SET CMP0007 NEW)
 execute_process(COMMAND ${simulator} -- ${scenarios} --list-test-cases --no-skip
   OUTPUT_VARIABLE listing RESULT_VARIABLE failed ERROR_QUIET)
 if(failed)
@@ -8,8 +7,8 @@ if(failed)
 endif()
 
 string(REPLACE ";" "?" listing "${listing}")
-string(REPLACE "\n" ";" names "${listing}")
-list(FILTER names EXCLUDE REGEX "^(\\[doctest\\]|=====|$)")
+string(REGEX MATCHALL "[^\n]+" names "${listing}")
+list(FILTER names EXCLUDE REGEX "^(\\[doctest\\]|=====)")
 foreach(name IN LISTS names)
   set(options "")
   foreach(tag device fault)

@@ -96,8 +96,7 @@ TEST_CASE("require_counters turns trouble in the environment into an exception [
                                      {"counters_busy", "dcgmi"},
                                      {"unsupported_gpu", "architecture"}}) {
     simulator::set_fault(fault);
-    const std::string message = error_of([&] { Session{strict}; });
-    CHECK_CONTAINS(message, cause);
+    CHECK_ERROR(Session{strict}, cause);
     simulator::clear_faults();
   }
   CHECK(nested_work(strict).records().size() == 4);
