@@ -74,8 +74,8 @@ void judge_range(Record::Data& record, const RangeTotals& totals) {
   } else if (totals.worst != Fate::traced && !timed) {
     record.set_status(Status::unavailable, "CUPTI gave no times for its work");
   } else if (totals.worst == Fate::lost) {
-    record.set_status(Status::incomplete, "its times leave out " + text::counted(totals.untraced, "call") +
-                                              " that CUPTI did not trace");
+    record.set_status(Status::incomplete,
+                      "CUPTI did not trace " + text::counted(totals.untraced, "call") + " in it");
   } else if (totals.worst == Fate::partial) {
     record.set_status(Status::incomplete, "CUPTI may have lost some of its copies or graph nodes");
   } else if (!timed && record.status == Status::ok) {
@@ -270,6 +270,7 @@ void TraceWriter::write_call(const TracedWork& traced, Fate fate) {
   if (!traced.parts.empty()) record.stream = traced.parts.front().activity.stream;
   if (record.usable() && !exposure.empty())
     fill(record, gpu(record.device).span_columns, exposure, kernel_time);
+  if (fate != Fate::traced) record.values = {};  // as for a range
   work.sink->add(std::move(record));
 }
 
@@ -283,6 +284,8 @@ void TraceWriter::write(const RangeTotals& totals) {
   if (!totals.exposure.empty()) {
     fill(record, gpu(record.device).span_columns, totals.exposure, totals.kernel_time);
   }
+  // The total of a part would pass a budget that the whole fails.
+  if (totals.worst != Fate::traced) record.values = {};
   totals.range->sink->add(std::move(record));
 }
 

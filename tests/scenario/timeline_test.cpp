@@ -166,7 +166,7 @@ TEST_CASE("dropped activity records are counted, and their ranges are incomplete
   for (const Record& kernel : of_kind(report, Kind::kernel)) statuses += status(kernel) + " ";
   CHECK(statuses == "unavailable ok ok unavailable ok ok ");
   CHECK(status(report.at("step")) == "incomplete");
-  CHECK(report.at("step")["kernel_time"] == 4000);
+  CHECK_ERROR(report.at("step")["kernel_time"], "did not trace 2 calls");
 }
 
 TEST_CASE("launches from eight threads each land in their own range") {
