@@ -1,6 +1,3 @@
-#include <fstream>
-#include <iterator>
-
 #include "collect/batch.hpp"
 #include "support/corpus.hpp"
 #include "support/errors.hpp"
@@ -31,10 +28,7 @@ struct Playback {
     one.launches = 1;
     batch.add_segment(one);
   }
-  void decode(const std::string& name) {
-    std::ifstream file(corpus::path("counter-images/" + name + ".counterdata"), std::ios::binary);
-    batch.settle(nvidia::Bytes(std::istreambuf_iterator<char>(file), {}), *recorder);
-  }
+  void decode(const std::string& name) { batch.settle(corpus::counter_image(name), *recorder); }
   [[nodiscard]] Record at(const char* name) const { return recorder->snapshot(false, {}, {}).at(name); }
 
   std::shared_ptr<Recorder> recorder = std::make_shared<Recorder>(Run{}, std::nullopt);

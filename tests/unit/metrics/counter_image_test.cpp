@@ -3,8 +3,6 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
-#include <fstream>
-#include <iterator>
 
 #include "metrics/resolve.hpp"
 #include "support/corpus.hpp"
@@ -17,12 +15,6 @@ using kprof::nvidia::CounterApi;
 using kprof::nvidia::CounterConfig;
 using kprof::nvidia::RangeSum;
 
-Bytes real_image(const std::string& name) {
-  std::ifstream file(corpus::path("counter-images/" + name + ".counterdata"), std::ios::binary);
-  REQUIRE(file.good());
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
 std::vector<double> evaluated(const CounterConfig& config, const Bytes& image, std::size_t index = 0) {
   std::vector<double> numbers(config.metrics().size());
   config.evaluate(image, index, numbers.data());
@@ -32,7 +24,7 @@ std::vector<double> evaluated(const CounterConfig& config, const Bytes& image, s
 }  // namespace
 
 CORPUS_TEST_CASE("a real image gives its ranges and their known values") {
-  const Bytes image = real_image("ga102_two_kernels");
+  const Bytes image = corpus::counter_image("ga102_two_kernels");
   const CounterConfig config("GA102", {"smsp__warps_launched.sum", "dram__bytes.sum"},
                              CounterApi::range_profiler);
   CHECK(kprof::nvidia::range_names(image) == std::vector<std::string>{"0", "1"});
@@ -44,7 +36,7 @@ CORPUS_TEST_CASE("a real image gives its ranges and their known values") {
 }
 
 CORPUS_TEST_CASE("two ranges of a real image add up") {
-  const Bytes image = real_image("ga102_two_kernels");
+  const Bytes image = corpus::counter_image("ga102_two_kernels");
   const CounterConfig config("GA102", {"smsp__warps_launched.sum"}, CounterApi::range_profiler);
   RangeSum sum;
   sum.add(image, 0);
@@ -56,7 +48,7 @@ CORPUS_TEST_CASE("two ranges of a real image add up") {
 }
 
 CORPUS_TEST_CASE("ten thousand ranges add up exactly") {
-  const Bytes image = real_image("ga102_two_kernels");
+  const Bytes image = corpus::counter_image("ga102_two_kernels");
   RangeSum sum;
   for (std::size_t i = 0; i < 10000; ++i) sum.add(image, i % 2);
   const CounterConfig config("GA102", {"smsp__warps_launched.sum"}, CounterApi::range_profiler);
@@ -69,17 +61,18 @@ CORPUS_TEST_CASE("real images that are already gone add up, through a resolved s
           .remove("duration,warps_launched"),
       "GA107");
   const CounterConfig& config = *resolved->all;
-  CHECK(evaluated(config, real_image("ga107_vector_add_1")) == std::vector<double>{40183, 300352});
-  CHECK(evaluated(config, real_image("ga107_vector_add_2")) == std::vector<double>{40238, 300352});
+  CHECK(evaluated(config, corpus::counter_image("ga107_vector_add_1")) == std::vector<double>{40183, 300352});
+  CHECK(evaluated(config, corpus::counter_image("ga107_vector_add_2")) == std::vector<double>{40238, 300352});
   RangeSum sum;
-  sum.add(real_image("ga107_vector_add_1"), 0);
-  sum.add(real_image("ga107_vector_add_2"), 0);
+  sum.add(corpus::counter_image("ga107_vector_add_1"), 0);
+  sum.add(corpus::counter_image("ga107_vector_add_2"), 0);
   CHECK(evaluated(config, sum.image()) == std::vector<double>{40183 + 40238, 2 * 300352});
 }
 
 CORPUS_TEST_CASE("an image of another chip is refused, with the call") {
   const CounterConfig config("GH100", {"smsp__warps_launched.sum"}, CounterApi::range_profiler);
-  CHECK_ERROR(evaluated(config, real_image("ga102_two_kernels")), "cuptiProfilerHostEvaluateToGpuValues");
+  CHECK_ERROR(evaluated(config, corpus::counter_image("ga102_two_kernels")),
+              "cuptiProfilerHostEvaluateToGpuValues");
 }
 
 TEST_CASE("a refused name does not poison the next config") {
