@@ -99,6 +99,8 @@ int main() {
   std::thread([] {}).join();  // as in any CUDA program; glibc's locks cheat while there is one thread
   measure("A launch filtered out by its name of 10 characters", kprof::KernelFilter("regex:gemm"), 10);
   measure("A launch filtered out by its name of 5,000 characters", kprof::KernelFilter("regex:gemm"), 5000);
+  measure("A launch whose name matches, after count is used up", kprof::KernelFilter("regex:^k").count(1),
+          5000);
   measure("A launch whose name matches, left out by skip",
           kprof::KernelFilter("regex:^k").skip(1'000'000'000), 5000);
 }

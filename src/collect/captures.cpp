@@ -32,7 +32,7 @@ Captures::Capture* Captures::holding(nvidia::Stream stream) {
   return nullptr;
 }
 
-bool Captures::swallows(nvidia::Stream stream) {
+[[gnu::noinline]] bool Captures::swallows(nvidia::Stream stream) {
   const std::lock_guard lock(mutex_);
   return holding(stream) != nullptr;
 }

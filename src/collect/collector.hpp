@@ -15,7 +15,7 @@ namespace kprof::collect {
 struct Context {
   nvidia::ContextHandle handle = nullptr;
   Device device;  ///< Without its chip, which only the profiler knows.
-  Gate gate;
+  Gate* gate = nullptr;
   /// Set before Collector::release. A collector that finds it set must not start on the context again.
   std::atomic<bool> ended{false};
   /// It is being destroyed, and CUPTI allows no synchronising call in that callback. It was drained just

@@ -30,6 +30,8 @@ struct Route {
 
 /// A context, with what the engine knows of it. The engine's mutex guards all but the last two.
 struct Track : Context {
+  explicit Track(BriefLock& engine_mutex) : own_gate(engine_mutex) { gate = &own_gate; }
+
   /// Session::measure's route, which stands in for the session's.
   struct Detour {
     Route route;
@@ -37,6 +39,7 @@ struct Track : Context {
     Occurrences occurrences;         ///< Each run counts from one.
   };
 
+  Gate own_gate;
   std::optional<std::uint32_t> id;
   bool has_window = false;
   std::optional<Detour> detour;
@@ -115,6 +118,8 @@ class Engine {
   Recorder& recorder() { return *recorder_; }
 
  private:
+  using Held = std::unique_lock<BriefLock>;
+
   Track* find_track(nvidia::ContextHandle handle) {
     for (Track* track : live_tracks_) {
       if (track->handle == handle) return track;
@@ -133,22 +138,24 @@ class Engine {
   void owe_record(OpenRange& range, OpenRange::State state);
   void bind(OpenRange& range, Track& track);
   /// Binds the waiting ranges that work on `track` would be inside. Unlocks meanwhile.
-  void bind_waiting(ThreadId thread, Track& track, bool with_window, std::unique_lock<std::mutex>& lock);
+  void bind_waiting(ThreadId thread, Track& track, bool with_window, Held& lock);
   /// Takes a measured range on `track` back from its collector, for a measurement inside it.
   void surrender(OpenRange& range, const Track& track);
   void record_idle_window();
   void settle(OpenRange& range, const std::string& cut_short, bool discard = false);
   void settle_all(const std::vector<RangePointer>& ranges, const std::string& cut_short);
 
-  Track* track_of(const nvidia::WorkCall& call, std::unique_lock<std::mutex>& lock);
-  bool select_work(const nvidia::WorkCall& call, ThreadId thread, Track& track, Flight& flight,
-                   std::unique_lock<std::mutex>& lock);
+  Track* learn_context(const nvidia::WorkCall& call, Track* track, Held& lock);
+  void hand_over(Flight& flight, Held& lock);
+  void take_back(Flight& flight, bool succeeded);
+  void tell_of_other_context(const OpenRange& range, const Track& track);
+  bool select_work(const nvidia::WorkCall& call, ThreadId thread, Track& track, Flight& flight, Held& lock);
   bool passes_filter(const nvidia::WorkCall& call, const LaunchBook::KnownKernel* kernel,
                      const OpenRange* innermost, std::uint64_t id, const Track& track, std::uint32_t stream);
-  bool route_work(const OpenRange* innermost, Track& track, Flight& flight,
-                  std::unique_lock<std::mutex>& lock);
+  bool route_work(const nvidia::WorkCall& call, const LaunchBook::KnownKernel* kernel,
+                  const OpenRange* innermost, Track& track, Flight& flight, Held& lock);
   bool count_in_ranges(const OpenRange* innermost, const Track& track, bool is_launch);
-  std::uint32_t stream_of(const nvidia::WorkCall& call, std::unique_lock<std::mutex>& lock);
+  std::uint32_t stream_of(const nvidia::WorkCall& call, Held& lock);
 
   const Settings settings_;
   const bool needs_range_;  // only launches inside a selected range are measured
@@ -159,7 +166,7 @@ class Engine {
   std::atomic<bool> concluded_{false};
   std::mutex probing_;  // taken before mutex_
 
-  mutable std::mutex mutex_;
+  mutable BriefLock mutex_;
   bool running_ = false;
   std::optional<std::string> obstacle_;
   Route route_;
@@ -175,7 +182,9 @@ class Engine {
   RangeBook ranges_;
   select::RangeSelector range_selector_;
   const std::shared_ptr<const Path> no_path_ = std::make_shared<Path>();
+  const Kernel no_kernel_{};
   const bool admits_no_path_;
+  const bool reads_stream_ = launches_.selector().reads_stream();
   int waiting_ = 0;  // ranges in that state
 
   struct Window {

@@ -22,7 +22,7 @@ Track* Engine::track_for(nvidia::ContextHandle handle) {
   lock.lock();
   if (!running_) return nullptr;
   if (Track* known = find_track(handle)) return known;
-  Track& track = tracks_.emplace_back();
+  Track& track = tracks_.emplace_back(mutex_);
   track.handle = handle;
   track.device = device;
   live_tracks_.push_back(&track);

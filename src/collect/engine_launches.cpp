@@ -2,6 +2,8 @@
 #include "collect/kernel_tally.hpp"
 #include "text/strings.hpp"
 
+// Most launches of a program are filtered out. What they run through is inlined into the listener, and the
+// rest is marked `noinline`.
 namespace kprof::collect {
 
 void Engine::begin_work(const nvidia::WorkCall& call, ThreadId thread, Flight& flight) {
@@ -10,7 +12,9 @@ void Engine::begin_work(const nvidia::WorkCall& call, ThreadId thread, Flight& f
   if (capturing && is_launch && services_.captures.swallows(call.stream)) return;
 
   std::unique_lock lock(mutex_);
-  Track* track = running_ ? track_of(call, lock) : find_track(call.context);
+  Track* track = find_track(call.context);
+  if (running_ && (track == nullptr || track->id != call.context_id))
+    track = learn_context(call, track, lock);
   if (track == nullptr) return;
   // While the session stops, work still waits at the gate: CUPTI may be replaying another thread's kernel,
   // and would restore memory over it.
@@ -20,38 +24,41 @@ void Engine::begin_work(const nvidia::WorkCall& call, ThreadId thread, Flight& f
   // A copy's stream is not read, so during a capture there is no telling whether it runs.
   const bool selected =
       !is_muted && (is_launch || !capturing) && select_work(call, thread, *track, flight, lock);
-  lock.unlock();
-
-  try {
-    if (selected) flight.collector->before(flight.work);
-  } catch (const std::exception& error) {
-    recorder_->diagnose(error);
-  }
-  if (!selected || !flight.work.alone) track->gate.enter();
+  if (selected) hand_over(flight, lock);
+  if (!selected || !flight.work.alone) track->own_gate.enter();
   flight.track = track;
   flight.correlation = call.correlation;
 }
 
 void Engine::end_work(Flight& flight, bool succeeded) {
   Track* track = std::exchange(flight.track, nullptr);
-  if (!flight.collector) return track->gate.leave();
+  const bool alone = flight.collector && flight.work.alone;
+  if (flight.collector) take_back(flight, succeeded);
+  if (!alone) track->own_gate.leave();
+}
 
-  const bool alone = flight.work.alone;
+[[gnu::noinline]] void Engine::hand_over(Flight& flight, Held& lock) {
+  lock.unlock();
+  try {
+    flight.collector->before(flight.work);
+  } catch (const std::exception& error) {
+    recorder_->diagnose(error);
+  }
+  lock.lock();
+}
+
+[[gnu::noinline]] void Engine::take_back(Flight& flight, bool succeeded) {
   try {
     flight.collector->after(flight.work, succeeded);
   } catch (const std::exception& error) {
     recorder_->diagnose(error);
   }
-  if (!alone) track->gate.leave();
   flight.collector = nullptr;
   flight.work.sink = nullptr;
   flight.work.ranges.clear();
 }
 
-Track* Engine::track_of(const nvidia::WorkCall& call, std::unique_lock<std::mutex>& lock) {
-  Track* track = find_track(call.context);
-  if (track != nullptr && track->id == call.context_id) return track;
-
+[[gnu::noinline]] Track* Engine::learn_context(const nvidia::WorkCall& call, Track* track, Held& lock) {
   const bool is_stale = track != nullptr && track->id;  // its handle is reused, and its end went unheard
   dead_handles_.erase(call.context);
   lock.unlock();
@@ -71,6 +78,14 @@ Track* Engine::track_of(const nvidia::WorkCall& call, std::unique_lock<std::mute
   return track;
 }
 
+[[gnu::noinline]] void Engine::tell_of_other_context(const OpenRange& range, const Track& track) {
+  recorder_->diagnose({"other_context",
+                       text::quote(range.subject->name) + " measures a context of GPU " +
+                           std::to_string(range.context->device.index) +
+                           ", so it misses launches on another, of GPU " + std::to_string(track.device.index),
+                       "Open a range for each GPU, after cudaSetDevice."});
+}
+
 // Returns whether any range around the work is selected.
 bool Engine::count_in_ranges(const OpenRange* innermost, const Track& track, bool is_launch) {
   bool in_selected = false;
@@ -81,18 +96,13 @@ bool Engine::count_in_ranges(const OpenRange* innermost, const Track& track, boo
     if (range->context == &track) {
       ++range->bound->launches;
     } else if (!std::exchange(range->told_of_other_context, true)) {
-      recorder_->diagnose({"other_context",
-                           text::quote(range->subject->name) + " measures a context of GPU " +
-                               std::to_string(range->context->device.index) +
-                               ", so it misses launches on another, of GPU " +
-                               std::to_string(track.device.index),
-                           "Open a range for each GPU, after cudaSetDevice."});
+      tell_of_other_context(*range, track);
     }
   }
   return in_selected;
 }
 
-std::uint32_t Engine::stream_of(const nvidia::WorkCall& call, std::unique_lock<std::mutex>& lock) {
+[[gnu::noinline]] std::uint32_t Engine::stream_of(const nvidia::WorkCall& call, Held& lock) {
   if (const auto known = launches_.stream(call)) return *known;
   lock.unlock();
   std::optional<std::uint32_t> id;
@@ -107,7 +117,7 @@ std::uint32_t Engine::stream_of(const nvidia::WorkCall& call, std::unique_lock<s
 }
 
 bool Engine::select_work(const nvidia::WorkCall& call, ThreadId thread, Track& track, Flight& flight,
-                         std::unique_lock<std::mutex>& lock) {
+                         Held& lock) {
   const bool is_launch = call.kind == Kind::kernel || call.kind == Kind::graph;
   const std::uint64_t id = is_launch ? launches_.next_id() : 0;
   const Route::Style style = route_of(track).style;
@@ -120,8 +130,7 @@ bool Engine::select_work(const nvidia::WorkCall& call, ThreadId thread, Track& t
   const LaunchBook::KnownKernel* kernel = call.kind == Kind::kernel ? &launches_.kernel(call) : nullptr;
   select::LaunchSelector& selector = launches_.selector();
   const bool is_filtered = style != Route::Style::ranges;
-  if (is_filtered && is_eligible && kernel != nullptr && selector.rejects_by_name(*kernel->state))
-    return false;
+  if (is_filtered && is_eligible && kernel != nullptr && selector.rules_out(*kernel->state)) return false;
 
   Work& work = flight.work;
   work.path_hash = innermost != nullptr ? innermost->path_hash : 0;
@@ -136,27 +145,20 @@ bool Engine::select_work(const nvidia::WorkCall& call, ThreadId thread, Track& t
   if (is_filtered && (!is_eligible || (!is_launch && filters_kernels_))) return false;
 
   if (is_filtered && is_launch) {
-    if (selector.reads_stream()) work.stream = stream_of(call, lock);
-    innermost = selector.reads_stream() ? ranges_.around(thread, track) : innermost;  // the lock was let go
+    if (reads_stream_) {
+      work.stream = stream_of(call, lock);
+      innermost = ranges_.around(thread, track);  // the lock was let go
+    }
     if (!passes_filter(call, kernel, innermost, id, track, work.stream)) return false;
   }
-  work.call = call;
-  work.call.symbol = nullptr;
-  work.context = &track;
-  work.kernel = kernel != nullptr ? kernel->names : nullptr;
   work.id = id;
-  work.path = innermost != nullptr
-                  ? std::shared_ptr<const Path>(innermost->subject, &innermost->subject->path)
-                  : no_path_;
-  work.alone = false;
-  return route_work(innermost, track, flight, lock);
+  return route_work(call, kernel, innermost, track, flight, lock);
 }
 
 bool Engine::passes_filter(const nvidia::WorkCall& call, const LaunchBook::KnownKernel* kernel,
                            const OpenRange* innermost, std::uint64_t id, const Track& track,
                            std::uint32_t stream) {
-  static const auto* const nameless = new Kernel;
-  const Launch launch{kernel != nullptr ? *kernel->names : *nameless,
+  const Launch launch{kernel != nullptr ? *kernel->names : no_kernel_,
                       innermost != nullptr ? innermost->subject->path : *no_path_,
                       id,
                       track.device.index,
@@ -171,9 +173,18 @@ bool Engine::passes_filter(const nvidia::WorkCall& call, const LaunchBook::Known
   return launches_.selector().select_graph(launch, admitted);
 }
 
-bool Engine::route_work(const OpenRange* innermost, Track& track, Flight& flight,
-                        std::unique_lock<std::mutex>& lock) {
+[[gnu::noinline]] bool Engine::route_work(const nvidia::WorkCall& call, const LaunchBook::KnownKernel* kernel,
+                                          const OpenRange* innermost, Track& track, Flight& flight,
+                                          Held& lock) {
   Work& work = flight.work;
+  work.call = call;
+  work.call.symbol = nullptr;
+  work.context = &track;
+  work.kernel = kernel != nullptr ? kernel->names : nullptr;
+  work.path = innermost != nullptr
+                  ? std::shared_ptr<const Path>(innermost->subject, &innermost->subject->path)
+                  : no_path_;
+  work.alone = false;
   work.ranges.clear();
   const Route::Style style = route_of(track).style;
   for (const RangePointer& range : ranges_.all()) {

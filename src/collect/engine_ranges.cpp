@@ -71,8 +71,7 @@ RangePointer Engine::open_range(std::string_view name, Labels labels, ThreadId t
   return range;
 }
 
-void Engine::bind_waiting(ThreadId thread, Track& track, bool with_window,
-                          std::unique_lock<std::mutex>& lock) {
+[[gnu::noinline]] void Engine::bind_waiting(ThreadId thread, Track& track, bool with_window, Held& lock) {
   if (with_window && window_ && window_->selected && !track.has_window) {
     track.has_window = true;
     window_->saw_work = true;

@@ -2,34 +2,31 @@
 
 namespace kprof::collect {
 
-void Gate::wait_to_enter() {
-  std::unique_lock lock(mutex_);
-  state_.fetch_sub(one_inside);
+[[gnu::noinline]] void Gate::wait_to_enter() {
   ++waiting_to_enter_;
-  changed_.notify_all();
-  changed_.wait(lock, [&] { return (state_ & closed) == 0; });
-  state_.fetch_add(one_inside + one_entry);
-  --waiting_to_enter_;
-  changed_.notify_all();
-}
-
-void Gate::wake() {
-  const std::lock_guard lock(mutex_);
-  changed_.notify_all();
+  changed_.wait(entrance_, [&] { return !closed_; });
+  if (--waiting_to_enter_ == 0) changed_.notify_all();
 }
 
 void Gate::lock() {
-  std::unique_lock lock(mutex_);
+  std::unique_lock held(entrance_);
   // Launches that the last holder kept waiting go first, so that a run of boundaries cannot starve them.
-  changed_.wait(lock, [&] { return (state_ & closed) == 0 && waiting_to_enter_ == 0; });
-  state_.fetch_or(closed);
-  changed_.wait(lock, [&] { return state_ % one_entry == closed; });
+  changed_.wait(held, [&] { return !closed_ && waiting_to_enter_ == 0; });
+  closed_ = true;
+  const std::uint64_t entered = entered_;
+  held.unlock();
+  poll_until([&] { return left_.load(std::memory_order_acquire) == entered; });
 }
 
 void Gate::unlock() {
-  const std::lock_guard lock(mutex_);
-  state_.fetch_and(~closed);
+  const std::lock_guard held(entrance_);
+  closed_ = false;
   changed_.notify_all();
+}
+
+Gate::Traffic Gate::traffic() const {
+  const std::lock_guard held(entrance_);
+  return {entered_, left_.load(std::memory_order_acquire)};
 }
 
 }  // namespace kprof::collect

@@ -6,10 +6,18 @@
 
 namespace kprof::collect {
 
-void LaunchBook::clear() {
+[[gnu::noinline]] void LaunchBook::clear() {
   stale_ = false;
   by_handle_.clear();
+  recent_ = {};
   streams_.clear();
+}
+
+[[gnu::noinline]] const LaunchBook::KnownKernel& LaunchBook::look_up(const nvidia::WorkCall& call) {
+  const auto found = by_handle_.find(call.function);
+  if (found == by_handle_.end()) return learn(call);
+  recent_[slot_of(call.function)] = {call.function, found->second};
+  return *found->second;
 }
 
 const LaunchBook::KnownKernel& LaunchBook::learn(const nvidia::WorkCall& call) {

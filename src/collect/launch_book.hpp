@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <map>
 #include <optional>
@@ -25,8 +26,8 @@ class LaunchBook {
 
   const KnownKernel& kernel(const nvidia::WorkCall& call) {
     refresh();
-    const auto found = by_handle_.find(call.function);
-    return found != by_handle_.end() ? *found->second : learn(call);
+    const Recent& recent = recent_[slot_of(call.function)];
+    return recent.kernel != nullptr && recent.handle == call.function ? *recent.kernel : look_up(call);
   }
   /// Nothing until `remember_stream` has been told.
   std::optional<std::uint32_t> stream(const nvidia::WorkCall& call);
@@ -46,11 +47,21 @@ class LaunchBook {
     if (stale_.load(std::memory_order_acquire)) clear();
   }
   void clear();
+  // A small table in front of `by_handle_`, which divides to find its bucket.
+  struct Recent {
+    void* handle = nullptr;
+    const KnownKernel* kernel = nullptr;
+  };
+  static std::size_t slot_of(void* handle) {
+    return reinterpret_cast<std::uintptr_t>(handle) * 0x9e3779b97f4a7c15 >> 54;
+  }
+  const KnownKernel& look_up(const nvidia::WorkCall& call);
   const KnownKernel& learn(const nvidia::WorkCall& call);
 
   select::LaunchSelector selector_;
   std::unordered_map<std::string, KnownKernel> by_symbol_;
   std::unordered_map<void*, const KnownKernel*> by_handle_;
+  std::array<Recent, 1024> recent_{};
   std::map<StreamKey, std::uint32_t> streams_;
   std::atomic<bool> stale_{false};
   std::uint64_t launches_ = 0;

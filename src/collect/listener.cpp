@@ -24,12 +24,12 @@ void hear(Action action) noexcept {
 
 class EngineListener final : public nvidia::Listener {
  public:
-  void work_begins(const nvidia::WorkCall& call) noexcept override {
+  [[gnu::flatten]] void work_begins(const nvidia::WorkCall& call) noexcept override {
     hear([&](Engine& engine, ThreadState& thread) { engine.begin_work(call, thread.id, thread.flight); });
   }
 
   // With the engine that heard the entry, whichever runs by now.
-  void work_ends(std::uint32_t correlation, bool succeeded) noexcept override {
+  [[gnu::flatten]] void work_ends(std::uint32_t correlation, bool succeeded) noexcept override {
     if (is_forked()) return;
     try {
       ThreadState& thread = this_thread();

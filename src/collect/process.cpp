@@ -44,6 +44,15 @@ void publish(std::shared_ptr<Engine> engine) {
   ++engine_generation;
 }
 
+[[gnu::noinline]] void catch_up(ThreadState& thread) {
+  std::unique_lock lock(process().publishing);
+  std::shared_ptr<Engine> engine = process().running;
+  thread.generation = engine_generation;
+  lock.unlock();
+  if (engine != thread.engine) thread.flight = {};  // its exit will never be heard
+  thread.engine = std::move(engine);
+}
+
 void unsubscribe(Recorder& recorder) {
   try {
     if (process().subscriber) process().subscriber->unsubscribe();
@@ -174,20 +183,13 @@ void start_implicit_session() noexcept {
 }
 
 const std::shared_ptr<Engine>& running_engine(ThreadState& thread) {
-  if (thread.generation != engine_generation.load(std::memory_order_acquire)) {
-    std::unique_lock lock(process().publishing);
-    std::shared_ptr<Engine> engine = process().running;
-    thread.generation = engine_generation;
-    lock.unlock();
-    if (engine != thread.engine) thread.flight = {};  // its exit will never be heard
-    thread.engine = std::move(engine);
-  }
+  if (thread.generation != engine_generation.load(std::memory_order_acquire)) catch_up(thread);
   return thread.engine;
 }
 
 Captures& captures() { return process().captures; }
 
-void diagnose_quietly(Engine* engine, const std::exception& error) noexcept {
+[[gnu::noinline]] void diagnose_quietly(Engine* engine, const std::exception& error) noexcept {
   try {
     if (engine != nullptr) engine->recorder().diagnose(error);
     if (engine == nullptr) print_diagnostic(nvidia::diagnose(error));

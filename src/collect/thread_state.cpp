@@ -7,7 +7,7 @@ namespace {
 
 thread_local ThreadState* state_of_thread = nullptr;
 
-ThreadState& make_thread_state() {
+[[gnu::noinline]] ThreadState& make_thread_state() {
   static std::atomic<ThreadId> last_id{0};
   static const pthread_key_t key = [] {
     pthread_key_t made{};

@@ -36,11 +36,11 @@ struct Hook {
 
 constexpr std::uint32_t first_driver_id_after_12_6 = 759;
 constexpr std::uint32_t first_runtime_id_after_12_6 = 480;
-using DriverHooks = std::array<Hook, 841>;
+using Hooks = std::array<Hook, 841>;  // by callback id
 
 // Runtime launches arrive in the driver's domain too, and Triton bypasses the runtime.
-constexpr DriverHooks driver_hooks = [] {
-  DriverHooks hooks{};
+constexpr Hooks driver_hooks = [] {
+  Hooks hooks{};
 #define KPROF_HOOK(call, meaning) hooks[CUPTI_DRIVER_TRACE_CBID_##call] = {Meaning::meaning, false}
 #define KPROF_HOOK_BOTH(call, meaning) \
   KPROF_HOOK(call, meaning), hooks[CUPTI_DRIVER_TRACE_CBID_##call##_ptsz] = {Meaning::meaning, true}
@@ -91,19 +91,23 @@ constexpr DriverHooks driver_hooks = [] {
 }();
 
 // Without a context, the runtime's profiler calls never reach the driver. Nor need a launch that fails.
-constexpr std::array<std::pair<std::uint32_t, Meaning>, 11> runtime_hooks{{
-    {505, Meaning::runtime_launch},  // __cudaLaunchKernel, which is `<<<...>>>` from CUDA 13 on
-    {506, Meaning::runtime_launch},
-    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000, Meaning::runtime_launch},
-    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_ptsz_v7000, Meaning::runtime_launch},
-    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernelExC_v11060, Meaning::runtime_launch},
-    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernelExC_ptsz_v11060, Meaning::runtime_launch},
-    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchCooperativeKernel_v9000, Meaning::runtime_launch},
-    {CUPTI_RUNTIME_TRACE_CBID_cudaLaunchCooperativeKernel_ptsz_v9000, Meaning::runtime_launch},
-    {CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000, Meaning::open_window},
-    {CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000, Meaning::close_window},
-    {CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020, Meaning::end_context},
-}};
+constexpr Hooks runtime_hooks = [] {
+  Hooks hooks{};
+#define KPROF_HOOK(call, meaning) hooks[CUPTI_RUNTIME_TRACE_CBID_##call] = {Meaning::meaning, false}
+  hooks[505] =
+      hooks[506] = {Meaning::runtime_launch, false};  // __cudaLaunchKernel: `<<<...>>>` from CUDA 13 on
+  KPROF_HOOK(cudaLaunchKernel_v7000, runtime_launch);
+  KPROF_HOOK(cudaLaunchKernel_ptsz_v7000, runtime_launch);
+  KPROF_HOOK(cudaLaunchKernelExC_v11060, runtime_launch);
+  KPROF_HOOK(cudaLaunchKernelExC_ptsz_v11060, runtime_launch);
+  KPROF_HOOK(cudaLaunchCooperativeKernel_v9000, runtime_launch);
+  KPROF_HOOK(cudaLaunchCooperativeKernel_ptsz_v9000, runtime_launch);
+  KPROF_HOOK(cudaProfilerStart_v4000, open_window);
+  KPROF_HOOK(cudaProfilerStop_v4000, close_window);
+  KPROF_HOOK(cudaDeviceReset_v3020, end_context);
+#undef KPROF_HOOK
+  return hooks;
+}();
 
 constexpr std::array<std::uint32_t, 4> resource_hooks{
     CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
@@ -128,30 +132,29 @@ WorkCall work_call(Kind kind, const CUpti_CallbackData& data) {
   return call;
 }
 
-void hear_work(Listener& listener, Kind kind, std::uint32_t id, bool per_thread,
-               const CUpti_CallbackData& data) {
-  if (data.callbackSite == CUPTI_API_EXIT) {
-    const bool succeeded = result_of(data) == CUDA_SUCCESS;
-    if (!succeeded) driver_refused = true;
-    listener.work_ends(data.correlationId, succeeded);
-    return;
-  }
+[[gnu::noinline]] void hear_entry(Listener& listener, Kind kind, std::uint32_t id, bool per_thread,
+                                  const CUpti_CallbackData& data) {
   WorkCall call = work_call(kind, data);
   if (kind == Kind::kernel || kind == Kind::graph) read_launch(id, per_thread, data.functionParams, call);
   listener.work_begins(call);
 }
 
+void hear_work(Listener& listener, Kind kind, std::uint32_t id, bool per_thread,
+               const CUpti_CallbackData& data) {
+  if (data.callbackSite == CUPTI_API_ENTER) return hear_entry(listener, kind, id, per_thread, data);
+  const bool succeeded = result_of(data) == CUDA_SUCCESS;
+  if (!succeeded) driver_refused = true;
+  listener.work_ends(data.correlationId, succeeded);
+}
+
 // The runtime may refuse a bad shape, or a kernel with no code for this GPU, without asking the driver.
-void hear_runtime_launch(Listener& listener, const CUpti_CallbackData& data) {
-  if (data.callbackSite == CUPTI_API_ENTER) {
-    driver_refused = false;
-  } else if (result_of(data) != CUDA_SUCCESS && !driver_refused) {
-    WorkCall call = work_call(Kind::kernel, data);
-    call.grid = call.block = {0, 0, 0};
-    call.shape_known = false;
-    listener.work_begins(call);
-    listener.work_ends(call.correlation, false);
-  }
+[[gnu::noinline]] void hear_runtime_refusal(Listener& listener, const CUpti_CallbackData& data) {
+  if (driver_refused) return;
+  WorkCall call = work_call(Kind::kernel, data);
+  call.grid = call.block = {0, 0, 0};
+  call.shape_known = false;
+  listener.work_begins(call);
+  listener.work_ends(call.correlation, false);
 }
 
 void hear_capture(Listener& listener, Hook hook, const CUpti_CallbackData& data) {
@@ -165,11 +168,10 @@ void hear_capture(Listener& listener, Hook hook, const CUpti_CallbackData& data)
   }
 }
 
-void hear_call(Listener& listener, Hook hook, std::uint32_t id, const CUpti_CallbackData& data) {
+[[gnu::noinline]] void hear_rare_call(Listener& listener, Hook hook, std::uint32_t id,
+                                      const CUpti_CallbackData& data) {
   switch (hook.meaning) {
-    case Meaning::kernel: return hear_work(listener, Kind::kernel, id, hook.per_thread, data);
     case Meaning::graph: return hear_work(listener, Kind::graph, id, hook.per_thread, data);
-    case Meaning::runtime_launch: return hear_runtime_launch(listener, data);
     case Meaning::copy: return hear_work(listener, Kind::copy, id, false, data);
     case Meaning::memset: return hear_work(listener, Kind::memset, id, false, data);
     case Meaning::begin_capture:
@@ -191,7 +193,7 @@ void hear_call(Listener& listener, Hook hook, std::uint32_t id, const CUpti_Call
   }
 }
 
-void hear_resource(Listener& listener, std::uint32_t id, const CUpti_ResourceData& data) {
+[[gnu::noinline]] void hear_resource(Listener& listener, std::uint32_t id, const CUpti_ResourceData& data) {
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return listener.context_begins(data.context);
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) listener.context_ends(data.context);
   listener.handles_die();
@@ -201,26 +203,32 @@ void hear_resource(Listener& listener, std::uint32_t id, const CUpti_ResourceDat
 
 std::vector<CallbackId> wanted_callbacks() {
   std::vector<CallbackId> wanted;
-  for (std::uint32_t id = 0; id < driver_hooks.size(); ++id) {
-    if (driver_hooks[id].meaning == Meaning::none) continue;
-    wanted.push_back({CUPTI_CB_DOMAIN_DRIVER_API, id, id >= first_driver_id_after_12_6});
-  }
-  for (const auto& hook : runtime_hooks)
-    wanted.push_back({CUPTI_CB_DOMAIN_RUNTIME_API, hook.first, hook.first >= first_runtime_id_after_12_6});
+  const auto want = [&](int domain, const Hooks& hooks, std::uint32_t first_optional) {
+    for (std::uint32_t id = 0; id < hooks.size(); ++id) {
+      if (hooks[id].meaning != Meaning::none) wanted.push_back({domain, id, id >= first_optional});
+    }
+  };
+  want(CUPTI_CB_DOMAIN_DRIVER_API, driver_hooks, first_driver_id_after_12_6);
+  want(CUPTI_CB_DOMAIN_RUNTIME_API, runtime_hooks, first_runtime_id_after_12_6);
   for (const auto id : resource_hooks) wanted.push_back({CUPTI_CB_DOMAIN_RESOURCE, id, false});
   return wanted;
 }
 
-void dispatch_callback(Listener& listener, int domain, std::uint32_t id, const void* data) noexcept {
-  const auto* call = static_cast<const CUpti_CallbackData*>(data);
-  if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < driver_hooks.size()) {
-    hear_call(listener, driver_hooks[id], id, *call);
-  } else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
-    for (const auto& [hooked, meaning] : runtime_hooks) {
-      if (hooked == id) hear_call(listener, {meaning, false}, id, *call);
-    }
-  } else if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-    hear_resource(listener, id, *static_cast<const CUpti_ResourceData*>(data));
+// It runs four times for every launch of the program, so all else is kept out of line.
+[[gnu::flatten]] void dispatch_callback(Listener& listener, int domain, std::uint32_t id,
+                                        const void* data) noexcept {
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+    return hear_resource(listener, id, *static_cast<const CUpti_ResourceData*>(data));
+  const bool is_driver = domain == CUPTI_CB_DOMAIN_DRIVER_API;
+  if ((!is_driver && domain != CUPTI_CB_DOMAIN_RUNTIME_API) || id >= driver_hooks.size()) return;
+  const Hook hook = (is_driver ? driver_hooks : runtime_hooks)[id];
+  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+  if (hook.meaning == Meaning::kernel) return hear_work(listener, Kind::kernel, id, hook.per_thread, call);
+  if (hook.meaning != Meaning::runtime_launch) return hear_rare_call(listener, hook, id, call);
+  if (call.callbackSite == CUPTI_API_ENTER) {
+    driver_refused = false;
+  } else if (result_of(call) != CUDA_SUCCESS) {
+    hear_runtime_refusal(listener, call);
   }
 }
 

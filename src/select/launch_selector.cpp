@@ -111,6 +111,7 @@ struct LaunchSelector::State {
   std::uint64_t to_skip;
   StepTally tally;
   std::uint64_t matches = 0;
+  bool has_enough = false;  ///< `count` launches are selected, and no other can be.
   std::map<int, std::uint64_t> device_matches;
   std::deque<KernelState> kernels;
   KernelState graphs;
@@ -141,8 +142,8 @@ bool LaunchSelector::admits(const Path& path) {
   return false;
 }
 
-bool LaunchSelector::rejects_by_name(KernelState& kernel) {
-  if (kernel.by_name == Step::selected) return false;
+bool LaunchSelector::rules_out(KernelState& kernel) {
+  if (kernel.by_name == Step::selected) return state_->has_enough;
   ++state_->tally[state_->first_steps(kernel)];
   return true;
 }
@@ -150,6 +151,9 @@ bool LaunchSelector::rejects_by_name(KernelState& kernel) {
 bool LaunchSelector::select(KernelState& kernel, const Launch& launch, bool path_admitted) {
   const Step step = state_->judge(kernel, launch, path_admitted);
   ++state_->tally[step];
+  if (step == Step::selected && state_->filter.count_per.value_or(CountPer::session) == CountPer::session) {
+    state_->has_enough = state_->tally[step] == state_->filter.count;
+  }
   return step == Step::selected;
 }
 

@@ -27,9 +27,9 @@ class LaunchSelector {
   /// Whether a path meets the filter's `inside`. Call it once per range.
   bool admits(const Path& path);
 
-  /// If the kernel's name rules it out, counts the launch as seen and returns true; `select` is then not
-  /// called. It allocates nothing and takes a few nanoseconds.
-  bool rejects_by_name(KernelState& kernel);
+  /// Whether the kernel's name, or a `count` that is used up, settles it; `select` is then not called. It
+  /// allocates nothing and takes a few nanoseconds.
+  bool rules_out(KernelState& kernel);
   /// Allocates nothing, except at the first sight of a device or configuration that is counted apart.
   bool select(KernelState& kernel, const Launch& launch, bool path_admitted);
   /// A graph launch has no name: it is taken if the filter asks for graphs and all else holds.

@@ -8,13 +8,23 @@
 using namespace kprof::collect;
 using namespace std::chrono_literals;
 
+namespace {
+
+void enter(Gate& gate, BriefLock& entrance) {
+  const std::lock_guard held(entrance);
+  gate.enter();
+}
+
+}  // namespace
+
 TEST_CASE("no thread is inside the gate while another holds it alone") {
-  Gate gate;
+  BriefLock entrance;
+  Gate gate(entrance);
   std::atomic<int> inside{0};
   std::atomic<bool> done{false};
   const auto pass_through = [&] {
     while (!done) {
-      gate.enter();
+      enter(gate, entrance);
       ++inside;
       std::this_thread::yield();
       --inside;
@@ -34,12 +44,13 @@ TEST_CASE("no thread is inside the gate while another holds it alone") {
 }
 
 TEST_CASE("the gate's traffic shows whether anything went through") {
-  Gate gate;
+  BriefLock entrance;
+  Gate gate(entrance);
   const auto before = gate.traffic();
   gate.lock();
   CHECK(gate.traffic() == before);
   gate.unlock();
-  gate.enter();
+  enter(gate, entrance);
   gate.leave();
   CHECK(gate.traffic() != before);
 }

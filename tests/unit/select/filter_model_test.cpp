@@ -166,7 +166,7 @@ TEST_CASE("a kernel filter picks what a naive model picks, and speaks up exactly
     std::vector<std::size_t> picked;
     for (std::size_t id = 0; id < program.size(); ++id) {
       const auto& [kernel, path, device, stream, grid, shared_memory] = program[id];
-      if (dice.one_in(2) && selector.rejects_by_name(*states[kernel])) continue;
+      if (dice.one_in(2) && selector.rules_out(*states[kernel])) continue;
       const Launch launch{model_kernels()[kernel],
                           path,
                           id,

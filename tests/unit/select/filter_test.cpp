@@ -26,7 +26,7 @@ class Program {
       kernel = std::make_shared<Kernel>(name_kernel(symbol));
       state = &selector_.introduce(kernel);
     }
-    return !selector_.rejects_by_name(*state) &&
+    return !selector_.rules_out(*state) &&
            selector_.select(*state, {*kernel, path, 0, 0, 7, {}, {}, 0}, selector_.admits(path));
   }
   bool launch_graph() { return selector_.select_graph({Kernel{}, {}, 0, 0, 7, {}, {}, 0}, true); }
