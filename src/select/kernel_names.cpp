@@ -61,7 +61,8 @@ Kernel name_kernel(std::string_view symbol, Demangler preferred) {
     demangled = demangle(mangled, preferred);
     if (!demangled && preferred != Demangler::runtime) demangled = demangle(mangled, Demangler::runtime);
   }
-  if (!outline.names.empty()) return {whole, demangled.value_or(whole), std::string(outline.names.back())};
+  if (!outline.names.empty() && !outline.names.back().empty())
+    return {whole, demangled.value_or(whole), std::string(outline.names.back())};
   return {whole, demangled.value_or(whole), demangled ? name_demangled_kernel(*demangled).function : whole};
 }
 

@@ -190,7 +190,8 @@ TEST_CASE_FIXTURE(LedgerBench,
   REQUIRE(records().size() == 3);
   CHECK(records()[1].status() == Status::unavailable);
   CHECK(records()[2].status() == Status::incomplete);
-  CHECK(records()[2]["kernel_time"] == 5);
+  CHECK(records()[0]["kernel_time"] == 5);
+  CHECK_FALSE(records()[2].get("kernel_time"));
   CHECK(records()[2].kernels().at(0).count == 2);
 }
 
