@@ -1,5 +1,6 @@
 // The host's work for one finished range, from the decoded image to the record with its findings, against the
 // one CUPTI call that it cannot do without. The image is a real GPU's, from the corpus.
+#include <cstdlib>
 #include <iterator>
 
 #include "collect/batch.hpp"
@@ -42,6 +43,7 @@ void measure(const std::string& what, const nvidia::Bytes& image, const std::opt
 }  // namespace
 
 int main() {
+  unsetenv("KPROF_CUPTI_LIBRARY");  // both sides call NVIDIA's CUPTI itself, not through the simulator
   const auto corpus = text::variable("KPROF_CORPUS");
   if (!corpus) {
     std::cout << "Not run: KPROF_CORPUS does not name the corpus.\n";

@@ -5,15 +5,25 @@
 #include <numeric>
 
 namespace kprof::report {
+namespace {
+
+// Metric names share long beginnings, so their lengths tell them apart far sooner.
+bool comes_before(std::string_view a, std::string_view b) {
+  return a.size() != b.size() ? a.size() < b.size() : a < b;
+}
+
+}  // namespace
 
 Columns::Columns(std::vector<std::string> names) : names_(std::move(names)), sorted_(names_.size()) {
   std::iota(sorted_.begin(), sorted_.end(), 0);
-  std::sort(sorted_.begin(), sorted_.end(), [&](auto a, auto b) { return names_[a] < names_[b]; });
+  std::sort(sorted_.begin(), sorted_.end(),
+            [&](auto a, auto b) { return comes_before(names_[a], names_[b]); });
 }
 
 std::optional<std::size_t> Columns::find(std::string_view name) const {
-  const auto found = std::lower_bound(sorted_.begin(), sorted_.end(), name,
-                                      [&](auto column, auto wanted) { return names_[column] < wanted; });
+  const auto found = std::lower_bound(sorted_.begin(), sorted_.end(), name, [&](auto column, auto wanted) {
+    return comes_before(names_[column], wanted);
+  });
   if (found == sorted_.end() || names_[*found] != name) return std::nullopt;
   return *found;
 }
