@@ -76,6 +76,25 @@ TEST_CASE("the launch calls from before CUDA 4 are seen too") {
   CHECK(warps(session.report().at("legacy")) == 14);
 }
 
+TEST_CASE("a launch that spans GPUs is listed in a range, and is not replayed [sim]") {
+  create_context();
+  const DriverKernel kernel("spanning");
+  CUDA_LAUNCH_PARAMS launch{kernel.function, 3, 1, 1, 32, 1, 1, 0, new_stream(), nullptr};
+  const auto launch_on_all = driver_function<CUresult(CUDA_LAUNCH_PARAMS*, unsigned, unsigned)>(
+      "cuLaunchCooperativeKernelMultiDevice");
+  for (const Mode mode : {Mode::ranges, Mode::kernels}) {
+    Session session(Options().mode(mode));
+    {
+      KPROF_RANGE("all");
+      REQUIRE(launch_on_all(&launch, 1, 0) == CUDA_SUCCESS);
+    }
+    const Report report = session.report();
+    CHECK(report.at("all").kernels().at(0).kernel->function == "spanning");
+    CHECK(status(report.at("all")) == (mode == Mode::ranges ? "ok" : "unavailable"));
+    CHECK(diagnostic(report, "multi_device_launch").empty() == (mode == Mode::ranges));
+  }
+}
+
 TEST_CASE("a cluster launch has its cluster's size, and on Blackwell no self-check [device=rtx5090]") {
   create_context();
   cudaLaunchAttribute cluster{};

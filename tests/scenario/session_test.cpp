@@ -1,6 +1,8 @@
 #include <cuda_profiler_api.h>
 
 #include <cstdlib>
+#include <locale>
+#include <sstream>
 
 #include "scenario.hpp"
 
@@ -30,6 +32,36 @@ TEST_CASE("one session at a time, any number in a row") {
   }
   const Session running;
   CHECK_ERROR(Session(), "already running");
+}
+
+TEST_CASE("no format depends on the locale") {
+  struct German : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\1"; }
+  };
+  create_context();
+  const std::array reports{nested_work(Options().mode(Mode::kernels)),
+                           nested_work(Options().mode(Mode::timeline))};
+  const auto every_format = [&] {
+    std::ostringstream out;
+    for (const Report& report : reports) {
+      for (const char* format : {"text", "table", "details", "markdown", "csv", "json", "html"})
+        write(out, report, parse_format(format));
+      out << Report::parse(to_string(report, Format::json)) << to_string(compare(report, report));
+    }
+    write(out, reports[1], Format::trace);
+    return out.str();
+  };
+  const std::string classic = every_format();
+  std::locale::global(std::locale(std::locale::classic(), new German));
+  REQUIRE((std::ostringstream() << 12.5).str() == "1.2,5");
+  CHECK(every_format() == classic);
+}
+
+TEST_CASE("a range filter that matches nothing says what it saw") {
+  create_context();
+  CHECK_CONTAINS(diagnostic(nested_work(Options().ranges("iner")), "no_range_matched"), "inner");
 }
 
 TEST_CASE("a mistake in the options throws from the constructor") {
