@@ -9,10 +9,10 @@
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
-#include <fstream>
 #include <stdexcept>
 #include <vector>
 
+#include "figures.hpp"
 #include "kprof/kprof.hpp"
 #include "simulator/control.hpp"
 #include "support/named_kernels.hpp"
@@ -29,12 +29,6 @@ struct Cost {
   [[nodiscard]] double megabytes() const { return peak_megabytes - megabytes_before; }
 };
 
-double resident_megabytes() {
-  double pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
-}
-
 // Steps of 20 kernels in turn on four streams. The clock starts once CUPTI is loaded and sampling.
 Cost trace(std::size_t launches, const std::string& output) {
   simulator::record_events(false);
@@ -48,7 +42,7 @@ Cost trace(std::size_t launches, const std::string& output) {
   if (!output.empty()) options.output(output);
   kprof::Session session(options);
   { const kprof::Range start_sampling("start"); }
-  const double before = resident_megabytes();
+  const double before = figures::resident_megabytes();
   const auto start = std::chrono::steady_clock::now();
   for (std::size_t done = 0; done < launches; done += launches_per_step) {
     const kprof::Range step("step");

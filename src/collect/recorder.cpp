@@ -176,11 +176,6 @@ void Recorder::diagnose(const Diagnostic& diagnostic) {
   keep_diagnostic(diagnostic);
 }
 
-void Recorder::diagnose_once(const Diagnostic& diagnostic) {
-  const std::lock_guard lock(mutex_);
-  if (said_.count(diagnostic.code) == 0) keep_diagnostic(diagnostic);
-}
-
 std::string Recorder::diagnose(const std::exception& error) {
   const Diagnostic diagnostic = nvidia::diagnose(error);
   diagnose(diagnostic);

@@ -45,8 +45,6 @@ class Recorder : public Sink {
 
   /// Prints and keeps it, unless it has been said already.
   void diagnose(const Diagnostic& diagnostic);
-  /// As `diagnose`, for the first of its code only.
-  void diagnose_once(const Diagnostic& diagnostic);
   /// Diagnoses any exception, and returns its message for a record's reason.
   std::string diagnose(const std::exception& error);
   [[nodiscard]] std::optional<Diagnostic> first_of(std::initializer_list<std::string_view> codes) const;

@@ -20,11 +20,6 @@ CUdevice device_handle(int index) {
 
 void initialise_driver() { KPROF_DRIVER(cuInit)(0U); }
 
-bool driver_initialised() {
-  CUcontext context = nullptr;
-  return KPROF_DRIVER(cuCtxGetCurrent).raw(&context) == CUDA_SUCCESS;
-}
-
 int device_count() {
   int count = 0;
   KPROF_DRIVER(cuDeviceGetCount)(&count);

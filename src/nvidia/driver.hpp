@@ -14,8 +14,6 @@ using ContextHandle = CUctx_st*;
 
 /// cuInit. It fixes CUDA_VISIBLE_DEVICES and breaks forked children, so only call it when the program would.
 void initialise_driver();
-/// Whether anyone has called cuInit. Asking does not initialise CUDA.
-bool driver_initialised();
 int device_count();
 /// All but the chip's name, which `chip_name` gives.
 Device describe_device(int index);
