@@ -38,6 +38,9 @@ class KPROF_API Options {
   Options& from_start(bool measure);
   /// Throws where the counters cannot be read, instead of going on without them.
   Options& require_counters(bool require = true);
+  /// Reads and journals each range as it ends, whatever that costs. By default kprof changes to batches once
+  /// reading has taken two seconds and over a tenth of the run.
+  Options& read_each_range(bool strict = true);
   /// The spacing of `timeline` mode's curves. Zero turns them off.
   Options& sample_interval(std::chrono::nanoseconds interval);
   /// Labels the whole run.

@@ -16,7 +16,7 @@ Engine::Engine(Settings settings, Captures& captures)
       needs_range_(settings_.mode == Mode::ranges || select::is_set(settings_.ranges)),
       filters_kernels_(select::is_set(settings_.filter)),
       recorder_(std::make_shared<Recorder>(describe_run(settings_.mode, settings_.labels), settings_.output,
-                                           settings_.preloaded)),
+                                           settings_.preloaded, settings_.read_each_range)),
       services_{*recorder_, captures},
       launches_(settings_.filter, settings_.mode == Mode::kernels),
       range_selector_(settings_.ranges),

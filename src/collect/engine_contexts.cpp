@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "collect/engine.hpp"
-#include "collect/process.hpp"
+#include "nvidia/lifetime.hpp"
 #include "nvidia/platform.hpp"
 
 namespace kprof::collect {
@@ -17,7 +17,7 @@ Track* Engine::track_for(nvidia::ContextHandle handle) {
   const Device device = nvidia::describe_device(*index);
   recorder_->note_use();
   recorder_->add_device(device);
-  stop_before_cuda_exits();
+  nvidia::renew_exit_handler(nvidia::FirstUse::context);
 
   lock.lock();
   if (!running_) return nullptr;

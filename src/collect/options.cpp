@@ -114,6 +114,11 @@ Options& Options::require_counters(bool require) {
   return *this;
 }
 
+Options& Options::read_each_range(bool strict) {
+  text::edit(data_).read_each_range = strict;
+  return *this;
+}
+
 Options& Options::sample_interval(std::chrono::nanoseconds interval) {
   text::edit(data_).sample_interval = at_least<std::int64_t>(0, "sample_interval", interval.count());
   return *this;
@@ -146,6 +151,8 @@ Options& Options::set(std::string_view option, std::string_view value) {
           {"from_start", [](Options& o, Text v) { o.from_start(text::read_flag("from_start", v)); }},
           {"require_counters",
            [](Options& o, Text v) { o.require_counters(text::read_flag("require_counters", v)); }},
+          {"read_each_range",
+           [](Options& o, Text v) { o.read_each_range(text::read_flag("read_each_range", v)); }},
           {"sample_interval",
            [](Options& o, Text v) {
              o.sample_interval(std::chrono::nanoseconds(text::read_duration("sample_interval", v)));

@@ -7,6 +7,7 @@
 
 #include "collect/listener.hpp"
 #include "kprof/range.hpp"
+#include "nvidia/lifetime.hpp"
 
 // True at first, so that the first Range looks at the variables.
 bool kprof::detail::listening = true;
@@ -101,7 +102,8 @@ void run_engine(const std::shared_ptr<Engine>& engine) {
       forked = true;
       detail::listening = false;
     });
-    return std::atexit(stop_at_exit) == 0;
+    nvidia::set_exit_handler(stop_at_exit);
+    return true;
   }();
   static_cast<void>(watches_process);
 
@@ -208,11 +210,6 @@ std::shared_ptr<Engine> forked_engine(Settings settings) {
                            "this process was forked from one that had used kprof, so it measures nothing",
                            "Start workers with spawn or exec, or fork before the first session."});
   return engine;
-}
-
-void stop_before_cuda_exits() {
-  static const bool registered = std::atexit(stop_at_exit) == 0;
-  static_cast<void>(registered);
 }
 
 }  // namespace kprof::collect

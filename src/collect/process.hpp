@@ -27,7 +27,4 @@ bool is_forked();
 /// An engine that measures nothing and says why.
 std::shared_ptr<Engine> forked_engine(Settings settings);
 
-/// Call it once CUDA is up. Exit handlers run in reverse, so only one registered now runs before CUDA's.
-void stop_before_cuda_exits();
-
 }  // namespace kprof::collect

@@ -17,8 +17,8 @@ void print_diagnostic(const Diagnostic& diagnostic) {
   static_cast<void>(std::fputs(line.c_str(), stderr));
 }
 
-Recorder::Recorder(Run run, const std::optional<std::string>& output, bool on_first_use)
-    : unopened_(output), journals_(output.has_value()) {
+Recorder::Recorder(Run run, const std::optional<std::string>& output, bool on_first_use, bool read_each_range)
+    : pace_(read_each_range), unopened_(output), journals_(output.has_value()) {
   report_.producer.kprof = KPROF_VERSION;
   report_.run = std::move(run);
   if (!on_first_use) open_output();
@@ -195,6 +195,22 @@ std::uint64_t Recorder::time_origin(std::uint64_t now) {
   if (!origin_ && output_) output_->set_time_origin(now);
   if (!origin_) origin_ = now;
   return *origin_;
+}
+
+void Recorder::add_reading_cost(ReadingPace::Clock::duration cost) {
+  if (!pace_.add_cost(cost) || !journals_) return;
+  diagnose({"reading_in_batches",
+            "reading each range as it ends has taken over a tenth of this run, so ranges are now read in "
+            "batches, and a crash can lose the last second of them",
+            "To read each range at once whatever it costs, set Options::read_each_range or "
+            "KPROF_READ_EACH_RANGE=1."});
+}
+
+void Recorder::count_unread(std::int64_t change) {
+  const std::lock_guard lock(mutex_);
+  if (!output_ || change == 0) return;
+  output_->count_unread(change);
+  hear_output();
 }
 
 std::uint64_t Recorder::record_count() const {

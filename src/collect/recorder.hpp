@@ -6,6 +6,7 @@
 #include <mutex>
 #include <set>
 
+#include "collect/reading_pace.hpp"
 #include "metrics/resolve.hpp"
 #include "report/model.hpp"
 #include "report/output.hpp"
@@ -26,7 +27,8 @@ class Recorder : public Sink {
  public:
   /// Throws Error if `output` is set and cannot be written. With `on_first_use` the file is left alone until
   /// `note_use`.
-  Recorder(Run run, const std::optional<std::string>& output, bool on_first_use = false);
+  Recorder(Run run, const std::optional<std::string>& output, bool on_first_use = false,
+           bool read_each_range = false);
   void note_use();
   [[nodiscard]] bool awaits_use() const;
 
@@ -53,6 +55,12 @@ class Recorder : public Sink {
   std::uint64_t time_origin(std::uint64_t now);
 
   [[nodiscard]] bool journals() const { return journals_; }
+  [[nodiscard]] const ReadingPace& pace() const { return pace_; }
+  /// Tells the pace how long it took to read finished ranges, and says so when that changes it to batches.
+  void add_reading_cost(ReadingPace::Clock::duration cost);
+  /// `change` more ranges, or fewer, have ended without a record yet. The journal keeps the total, so that
+  /// after a crash it can say what it lacks.
+  void count_unread(std::int64_t change);
   [[nodiscard]] std::uint64_t record_count() const;
   /// Keeps records in the output file only, for a session whose report nobody can ask for.
   void keep_nothing_in_memory() { remembers_ = false; }
@@ -73,6 +81,7 @@ class Recorder : public Sink {
   std::shared_ptr<const Record::Data> store(Record::Data record);
   void derive_locked(Record::Data& record) const;
 
+  ReadingPace pace_;
   mutable std::mutex mutex_;
   Report::Data report_;
   std::unique_ptr<report::Output> output_;

@@ -32,7 +32,7 @@ void set_from_variable(Options& options, const char* option) {
 
 Options::Data with_variables(Options options) {
   const Options::Data given = options.data();
-  const std::array<std::pair<const char*, bool>, 8> is_given{{
+  const std::array<std::pair<const char*, bool>, 9> is_given{{
       {"metrics", given.metrics.has_value()},
       {"replay", given.replay.has_value()},
       {"replay_state", given.replay_state.has_value()},
@@ -40,6 +40,7 @@ Options::Data with_variables(Options options) {
       {"output", given.output.has_value()},
       {"from_start", given.from_start.has_value()},
       {"require_counters", given.require_counters.has_value()},
+      {"read_each_range", given.read_each_range.has_value()},
       {"sample_interval", given.sample_interval.has_value()},
   }};
   for (const auto& [option, skip] : is_given) {
@@ -81,8 +82,9 @@ void drop_misfits(const Options::Data& given, Settings& settings) {
 std::vector<Diagnostic> misspelt_variables() {
   constexpr std::string_view prefix = "KPROF_";
   std::vector<std::string> known{
-      "MODE",       "METRICS",          "REPLAY",          "REPLAY_STATE", "DEVICE",        "OUTPUT",
-      "FROM_START", "REQUIRE_COUNTERS", "SAMPLE_INTERVAL", "LABELS",       "CUPTI_LIBRARY", "UNMEASURED"};
+      "MODE",          "METRICS",    "REPLAY",           "REPLAY_STATE",    "DEVICE",
+      "OUTPUT",        "FROM_START", "REQUIRE_COUNTERS", "SAMPLE_INTERVAL", "LABELS",
+      "CUPTI_LIBRARY", "UNMEASURED", "READ_EACH_RANGE",  "FOLLOW_FORKS"};
   for (const std::string& name : select::filter_variables()) known.push_back(name.substr(prefix.size()));
 
   std::vector<Diagnostic> slips;
@@ -109,6 +111,9 @@ Settings explicit_settings(const Options& options) {
   settings.output = all.output;
   settings.from_start = all.from_start.value_or(true);
   settings.require_counters = all.require_counters.value_or(false);
+  settings.read_each_range = all.read_each_range.value_or(false);
+  if (const auto follow = text::variable("KPROF_FOLLOW_FORKS"))
+    settings.follow_forks = text::read_flag("KPROF_FOLLOW_FORKS", *follow);
   settings.sample_interval = all.sample_interval.value_or(default_sample_interval);
   settings.labels = report::normalised(all.labels);
   settings.remarks = misspelt_variables();

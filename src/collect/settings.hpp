@@ -21,6 +21,7 @@ struct Options::Data {
   std::optional<std::string> output;
   std::optional<bool> from_start;
   std::optional<bool> require_counters;
+  std::optional<bool> read_each_range;
   std::optional<std::int64_t> sample_interval;
   Labels labels;
 };
@@ -54,6 +55,9 @@ struct Settings {
   bool preloaded = false;
   bool from_start = true;
   bool require_counters = false;
+  bool read_each_range = false;
+  /// Whether a child that is forked before CUDA starts is measured too (KPROF_FOLLOW_FORKS).
+  bool follow_forks = true;
   std::int64_t sample_interval = 0;
   Labels labels;
   std::vector<Diagnostic> remarks;  ///< Options that have no effect.

@@ -14,8 +14,9 @@ struct Activity {
   std::uint32_t correlation = 0;  ///< Of the call that launched it. A graph's nodes share the graph's.
   std::uint32_t device = 0;       ///< As CUPTI numbers them.
   std::uint32_t stream = 0;
-  Span span;               ///< In CUPTI's time.
-  std::uint64_t node = 0;  ///< Zero outside a graph.
+  Span span;                ///< In CUPTI's time.
+  std::uint32_t graph = 0;  ///< The id of the executable graph. Zero outside a graph.
+  std::uint64_t node = 0;   ///< Zero outside a graph.
   /// A kernel's symbol, which may be null, or a literal such as "memcpy HtoD".
   const char* name = nullptr;
   std::uint64_t bytes = 0;

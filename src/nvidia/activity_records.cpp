@@ -13,6 +13,7 @@ Activity start_activity(Kind kind, const Source& record, const char* name) {
   activity.device = record.deviceId;
   activity.stream = record.streamId;
   activity.span = {static_cast<std::int64_t>(record.start), static_cast<std::int64_t>(record.end)};
+  activity.graph = record.graphId;
   activity.node = record.graphNodeId;
   activity.name = name;
   return activity;

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "nvidia/libraries.hpp"
+#include "nvidia/lifetime.hpp"
 #include "nvidia/trouble.hpp"
 
 // How this folder calls NVIDIA's libraries. The types come from NVIDIA's headers, the addresses from dlsym.
@@ -20,7 +21,13 @@ struct Entry {
 
   template <class... Arguments>
   void operator()(Arguments... arguments) const {
+    require_usable();
     check(raw(arguments...));
+  }
+  /// False once CUPTI has finalised itself. Ask before a `raw` call that reaches the GPU.
+  [[nodiscard]] bool usable() const { return api != Api::cupti || fatal_error() == nullptr; }
+  void require_usable() const {
+    if (!usable()) throw Trouble(*fatal_error());
   }
   void check(int result) const {
     if (result != 0) throw call_failed(api, name, result);

@@ -122,6 +122,13 @@ class ReportReader {
                                         "Mend or remove that line to read the rest."});
       }
     }
+    if (unread_ != 0) {
+      report().diagnostics.push_back(
+          {"unread_ranges",
+           "The journal lacks the records of " + text::counted(unread_, "range") +
+               " that had ended but had not been read yet.",
+           "To read each range as it ends, set Options::read_each_range or KPROF_READ_EACH_RANGE=1."});
+    }
     report().run.complete = false;
     reading_.superseded = saved_ || report().records.size() < carried_;
   }
@@ -145,6 +152,8 @@ class ReportReader {
       if (version_ > format_version) throw Error("the version is too new");
     } else if (key == "carried" && format_ == journal_format) {
       carried_ = value.count<std::uint64_t>();
+    } else if (key == "unread" && format_ == journal_format) {
+      unread_ = value.count<std::uint64_t>();
     } else if (key == "saved" && format_ == journal_format) {
       saved_ = true;
     } else if (key == "producer") {
@@ -211,6 +220,7 @@ class ReportReader {
   std::string format_;
   std::optional<int> version_;
   std::uint64_t carried_ = 0;
+  std::uint64_t unread_ = 0;
   bool saved_ = false;
   std::map<std::pair<std::optional<int>, int>, std::size_t> devices_;
   std::map<std::tuple<std::optional<int>, int, std::string>, std::size_t> curves_;

@@ -102,6 +102,10 @@ void Output::add(const Curve& curve) {
   state_->edit([&](SharedFile& file) { file.add(curve, state_->time_shift); });
 }
 
+void Output::count_unread(std::int64_t change) {
+  state_->edit([&](SharedFile& file) { file.count_unread(change); });
+}
+
 void Output::set_time_origin(std::uint64_t timestamp) {
   state_->edit([&](SharedFile& file) { state_->time_shift = file.time_shift(timestamp); });
 }

@@ -34,6 +34,8 @@ class Output {
   /// More samples for a curve.
   void add(const Curve& curve);
 
+  /// `change` more ranges, or fewer, have ended but have no record yet. Only the journal keeps the total.
+  void count_unread(std::int64_t change);
   /// The CUPTI timestamp that this session's times count from. It puts the sessions of a file on one axis.
   void set_time_origin(std::uint64_t timestamp);
 

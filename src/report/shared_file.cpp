@@ -167,6 +167,11 @@ void SharedFile::add(const Curve& curve, std::int64_t time_shift) {
   unsaved_ = true;
 }
 
+void SharedFile::count_unread(std::int64_t change) {
+  unread_ = std::max<std::int64_t>(unread_ + change, 0);
+  journal_->add("unread", [&](JsonText& json) { json.integer(unread_); });
+}
+
 std::int64_t SharedFile::time_shift(std::uint64_t origin) {
   if (!time_origin_) time_origin_ = origin;
   return static_cast<std::int64_t>(origin - *time_origin_);

@@ -35,6 +35,7 @@ class Session:
         output: str | os.PathLike[str] | None = None,
         from_start: bool | None = None,
         require_counters: bool | None = None,
+        read_each_range: bool | None = None,
         sample_interval: str | None = None,
         labels: Mapping[str, object] | None = None,
     ) -> None:
@@ -47,6 +48,7 @@ class Session:
             output=output,
             from_start=from_start,
             require_counters=require_counters,
+            read_each_range=read_each_range,
             sample_interval=sample_interval,
         )
         options.label(labels)

@@ -25,8 +25,19 @@ constexpr std::array kFaultNames = {"no_gpu",
                                     "no_combiner",
                                     "no_attributes_in_callback",
                                     "no_tracing_in_callback",
-                                    "no_sampler_in_callback"};
-static_assert(kFaultNames.size() == static_cast<size_t>(Fault::no_sampler_in_callback) + 1);
+                                    "no_sampler_in_callback",
+                                    "cupti_12",
+                                    "cupti_11",
+                                    "slow_start",
+                                    "fatal_error",
+                                    "replay_fails",
+                                    "graphs_do_not_run",
+                                    "stale_graph_ids",
+                                    "incomplete_record",
+                                    "no_push_in_auto_range",
+                                    "no_row_under_push",
+                                    "no_restart"};
+static_assert(kFaultNames.size() == static_cast<size_t>(Fault::no_restart) + 1);
 
 unsigned fault_bit(std::string_view name) {
   const auto* found = std::find(kFaultNames.begin(), kFaultNames.end(), name);
@@ -53,6 +64,7 @@ void set_fault(std::string_view name, bool on) {
   active_faults() = on ? active_faults() | fault_bit(name) : active_faults() & ~fault_bit(name);
 }
 
-void clear_faults() { active_faults() = 0; }
+// A process keeps the CUPTI that it has loaded.
+void clear_faults() { active_faults() &= fault_bit("cupti_12") | fault_bit("cupti_11"); }
 
 }  // namespace sim

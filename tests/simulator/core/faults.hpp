@@ -24,6 +24,17 @@ enum class Fault {
   no_attributes_in_callback,
   no_tracing_in_callback,
   no_sampler_in_callback,
+  cupti_12,
+  cupti_11,
+  slow_start,
+  fatal_error,
+  replay_fails,
+  graphs_do_not_run,
+  stale_graph_ids,
+  incomplete_record,
+  no_push_in_auto_range,
+  no_row_under_push,
+  no_restart,
 };
 
 bool has(Fault fault);

@@ -10,6 +10,7 @@
 
 #include "core/callbacks.hpp"
 #include "core/faults.hpp"
+#include "core/teardown.hpp"
 #include "cupti/entry.hpp"
 
 namespace sim {
@@ -71,6 +72,7 @@ CUptiResult give_stream_id(CUcontext context, CUstream handle, bool per_thread, 
 }  // namespace
 
 void check_cupti_usable() {
+  check_not_torn_down();
   if (driver_state() == DriverState::forked)
     violation("CUPTI's threads did not survive the fork; this can hang");
   if (turned_away && has(Fault::cupti_taken))
@@ -137,7 +139,9 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, con
 
 CUptiResult cuptiGetVersion(uint32_t* version) {
   SIM_ENTER(CUPTI_ERROR_UNKNOWN);
-  return real_cupti_call(version);
+  if (version == nullptr || !has(Fault::cupti_12)) return real_cupti_call(version);
+  *version = 26;  // CUDA 12.8
+  return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiGetResultString(CUptiResult result, const char** str) {
