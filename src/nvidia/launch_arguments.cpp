@@ -101,7 +101,9 @@ void read_launch(std::uint32_t id, bool per_thread, const void* arguments, WorkC
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchGridAsync:
       call.stream = stream_from(read_grid_launch<AsyncGridLaunch>(arguments, call).hStream, false);
       return;
-    default: call.stream = stream_from(arguments_as<GraphLaunch>(arguments).hStream, per_thread);
+    default:
+      call.graph = arguments_as<GraphLaunch>(arguments).hGraph;
+      call.stream = stream_from(arguments_as<GraphLaunch>(arguments).hStream, per_thread);
   }
 }
 

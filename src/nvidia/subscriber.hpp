@@ -25,6 +25,7 @@ struct WorkCall {
   std::uint32_t context_id = 0;   ///< Never reused, unlike the handle.
   std::uint32_t correlation = 0;  ///< Also in the activity records of the work.
   Stream stream;                  ///< Not for copies and memsets.
+  void* graph = nullptr;          ///< The CUgraphExec of a graph launch.
   // For kernels:
   void* function = nullptr;
   const char* symbol = nullptr;
