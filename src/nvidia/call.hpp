@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstring>
 
 #include "nvidia/libraries.hpp"
 #include "nvidia/lifetime.hpp"
@@ -34,9 +36,20 @@ struct Entry {
   }
 };
 
+/// A parameter struct with room after it. NVIDIA adds fields to these structs, and CUPTI 13.1 and later clear
+/// some of the new fields even when `structSize` says that the caller's struct ends before them.
 template <class Params>
-Params sized_params(std::size_t size) {
-  Params params{};
+struct Padded : Params {
+  static constexpr std::size_t room_size = 128;
+  std::array<unsigned char, room_size> room;
+};
+
+template <class Params, std::size_t size>
+Padded<Params> sized_params() {
+  static_assert(sizeof(Params) - size <= Padded<Params>::room_size / 2,
+                "In these headers the struct has grown into half of the room. Make the room larger.");
+  Padded<Params> params;
+  std::memset(&params, 0, sizeof params);  // unlike `{}`, this also clears the padding after the last field
   params.structSize = size;
   return params;
 }
@@ -60,6 +73,6 @@ Params sized_params(std::size_t size) {
 
 // A zeroed parameter struct whose size ends at `last`, the last field that it had in CUDA 12.6. An older
 // library refuses a newer size, and a newer library takes the older one, so NVIDIA's _STRUCT_SIZE macros are
-// not used.
+// not used. Keep the result in an `auto` or a Padded<Type>: a copy in a plain Type has no room after it.
 #define KPROF_PARAMS(Type, last) \
-  ::kprof::nvidia::sized_params<Type>(offsetof(Type, last) + sizeof(decltype(Type::last)))
+  ::kprof::nvidia::sized_params<Type, offsetof(Type, last) + sizeof(decltype(Type::last))>()

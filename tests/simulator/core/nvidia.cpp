@@ -2,8 +2,11 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
+
+#include "core/faults.hpp"
 
 namespace sim {
 namespace {
@@ -36,6 +39,20 @@ void* real_cupti() {
   return library;
 }
 
+// CUPTI 13.1 and 13.2 each added a field to one of these structs, and clear it whatever structSize says.
+size_t bytes_written_past(std::string_view function) {
+  if (has(Fault::cupti_11) || has(Fault::cupti_12)) return 0;
+  if (function == "cuptiProfilerHostInitialize") return 8;
+  return function == "cuptiProfilerGetCounterAvailability" ? 1 : 0;
+}
+
+void write_past(char* end) {
+  const size_t count = bytes_written_past(this_event().call);
+  if (std::any_of(end, end + count, [](char byte) { return byte != 0; }))
+    violation("CUPTI 13.1 and later write past these params, and there is no zeroed room after them");
+  std::fill_n(end, count, 0);
+}
+
 }  // namespace
 
 void* real_cupti_function(const char* name) {
@@ -53,7 +70,7 @@ bool& inside_nvidia() {
   return inside;
 }
 
-void check_params(const void* params, size_t size, size_t oldest_size) {
+void check_params(void* params, size_t size, size_t oldest_size) {
   struct Head {
     size_t size;
     const void* reserved;
@@ -64,6 +81,7 @@ void check_params(const void* params, size_t size, size_t oldest_size) {
     violation("structSize is " + std::to_string(head.size) + ", not " + std::to_string(oldest_size));
   }
   if (head.reserved != nullptr) violation("pPriv is not null");
+  write_past(static_cast<char*>(params) + oldest_size);
 }
 
 }  // namespace sim

@@ -24,7 +24,8 @@ Result call_nvidia(void* function, Result if_missing, Arguments... arguments) {
   return result;
 }
 
-/// `structSize` must be the header's, or that of the oldest supported CUPTI, and `pPriv` null.
-void check_params(const void* params, size_t size, size_t oldest_size);
+/// `structSize` must be the header's, or that of the oldest supported CUPTI, and `pPriv` null. Where a
+/// newer CUPTI writes past a struct of that size, so does this, and the bytes there must be zero already.
+void check_params(void* params, size_t size, size_t oldest_size);
 
 }  // namespace sim

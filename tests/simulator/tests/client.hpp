@@ -8,6 +8,7 @@
 #include <cupti_range_profiler.h>
 #include <doctest/doctest.h>
 
+#include <array>
 #include <functional>
 #include <simulator/control.hpp>
 #include <string>
@@ -19,9 +20,15 @@
 
 namespace client {
 
+/// Newer releases of CUPTI write past some structs.
 template <class Params>
-Params sized(size_t size) {
-  Params params{};
+struct Padded : Params {
+  std::array<uint8_t, 8> room;
+};
+
+template <class Params>
+Padded<Params> sized(size_t size) {
+  Padded<Params> params{};
   params.structSize = size;
   return params;
 }
