@@ -1,0 +1,33 @@
+#ifndef KPROF_C_RANGE_H
+#define KPROF_C_RANGE_H
+
+#include "kprof/c/base.h"
+
+KPROF_C_BEGIN
+
+typedef struct kprof_range kprof_range;
+
+/* Opens a range. It is null where nothing listens, which kprof_range_end accepts, so there is nothing to
+ * check. A null name, key or value also gives null, and sets kprof_last_error. */
+KPROF_API kprof_range* kprof_range_begin(const char* name);
+KPROF_API kprof_range* kprof_range_begin_with_labels(const char* name, const kprof_label* labels,
+                                                     size_t count);
+/* Ends and releases it. Ranges may end in any order and on any thread. */
+KPROF_API void kprof_range_end(kprof_range* range);
+
+/* A range that lasts to the end of the enclosing block. Defining KPROF_DISABLE compiles it out. C++ has its
+ * own in kprof/range.hpp. */
+#if !defined(__cplusplus) && defined(KPROF_DISABLE)
+#define KPROF_RANGE(name) ((void)0)
+#elif !defined(__cplusplus)
+static inline void kprof_detail_leave(kprof_range* const* range) { kprof_range_end(*range); }
+#define KPROF_DETAIL_PASTE(a, b) a##b
+#define KPROF_DETAIL_NAME(line) KPROF_DETAIL_PASTE(kprof_range_, line)
+#define KPROF_RANGE(name)                                                                               \
+  __attribute__((cleanup(kprof_detail_leave), unused)) kprof_range* const KPROF_DETAIL_NAME(__LINE__) = \
+      kprof_range_begin(name)
+#endif
+
+KPROF_C_END
+
+#endif

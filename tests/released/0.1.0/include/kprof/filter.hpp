@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "kprof/export.h"
+#include "kprof/launch.hpp"
+
+namespace kprof {
+
+/// Which of a kernel's names a filter reads.
+enum class NameBase { function, demangled, mangled };
+
+/// What `skip` and `count` count over.
+enum class CountPer { session, device, config };
+
+/// Picks launches. In order: `skip_before_match`, the conditions (all must hold), `skip`, `count`.
+///
+/// A pattern is a whole name, case-sensitive, or `regex:E`, which matches anywhere, in Perl syntax. A bad
+/// pattern throws Error at once. Giving a condition twice widens it: `name("a").name("b")` takes both.
+class KPROF_API KernelFilter {
+ public:
+  KernelFilter();
+  /// As `name`.
+  explicit KernelFilter(std::string_view pattern);
+
+  KernelFilter& name(std::string_view pattern);
+  KernelFilter& regex(std::string_view expression);
+  KernelFilter& exclude(std::string_view pattern);
+  KernelFilter& name_base(NameBase base);
+  /// The nth launches of each kernel, from 1: `"3"`, `"2-5"`, `"1,10-"`.
+  KernelFilter& invocations(std::string_view list);
+  KernelFilter& device(int index);
+  KernelFilter& stream(std::uint32_t id);
+  /// Launches inside a range whose name, or whose path joined by `/`, matches.
+  KernelFilter& inside(std::string_view pattern);
+  KernelFilter& min_grid_size(std::uint64_t blocks);
+  /// Runs inside the launch call, so it must not call CUDA or kprof. Every predicate given must hold.
+  KernelFilter& where(std::function<bool(const Launch&)> predicate);
+  /// In `kernels` mode, also profiles each graph launch, as one summed record.
+  KernelFilter& graphs(bool include = true);
+
+  KernelFilter& skip_before_match(std::uint64_t launches);
+  KernelFilter& skip(std::uint64_t launches);
+  KernelFilter& count(std::uint64_t launches);
+  KernelFilter& count_per(CountPer scope);
+
+  /// Sets an option from text, by the name of its setter: `set("count_per", "device")`.
+  KernelFilter& set(std::string_view option, std::string_view value);
+
+  struct Data;
+  [[nodiscard]] const Data& data() const { return *data_; }
+
+ private:
+  std::shared_ptr<const Data> data_;
+};
+
+/// Picks ranges. One that is left out is only a label: it stays in paths, waits for nothing and has no
+/// record.
+///
+/// `skip` and `count` count the entries of each outermost matching range, by name. Matching ranges inside it
+/// share its fate, so `skip(2)` leaves two whole warm-up steps out.
+class KPROF_API RangeFilter {
+ public:
+  RangeFilter();
+  /// As `name`.
+  explicit RangeFilter(std::string_view pattern);
+
+  /// Matches a range's name, or its path joined by `/`.
+  RangeFilter& name(std::string_view pattern);
+  RangeFilter& exclude(std::string_view pattern);
+  RangeFilter& skip(std::uint64_t entries);
+  RangeFilter& count(std::uint64_t entries);
+
+  /// Sets an option from text, by the name of its setter.
+  RangeFilter& set(std::string_view option, std::string_view value);
+
+  struct Data;
+  [[nodiscard]] const Data& data() const { return *data_; }
+
+ private:
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace kprof

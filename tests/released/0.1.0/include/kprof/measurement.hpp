@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "kprof/enums.hpp"
+#include "kprof/export.h"
+#include "kprof/labels.hpp"
+#include "kprof/record.hpp"
+
+namespace kprof {
+
+/// How Session::measure runs its callable.
+class KPROF_API MeasureOptions {
+ public:
+  MeasureOptions();
+
+  /// Runs before the first measured one. Default: 1.
+  MeasureOptions& warmup(int runs);
+  /// Samples of each metric. One sample takes one run per pass. Default: 5.
+  MeasureOptions& repeats(int samples);
+  /// Called before every run, outside the measurement.
+  MeasureOptions& setup(std::function<void()> callback);
+  /// Default: cold, because a warm L2 hides a small test's DRAM traffic.
+  MeasureOptions& cache(Cache cache);
+  /// Puts device memory back before every run but the first, so an in-place kernel takes effect once.
+  MeasureOptions& restore_memory(bool restore = true);
+  /// Whether `kernel_time` is measured, by one more run per repeat with the counters off. Default: yes.
+  MeasureOptions& timed(bool trace);
+  /// The bytes that one run has to move. Gives `declared_bytes` and `achieved_bandwidth`.
+  MeasureOptions& bytes(double count);
+  /// The floating-point operations that one run has to do. Gives `declared_flops` and `achieved_flops`.
+  MeasureOptions& flops(double count);
+  MeasureOptions& label(const Label& label);
+  template <class Value>
+  MeasureOptions& label(std::string_view key, const Value& value) {
+    return label(Label(key, value));
+  }
+
+  /// Sets an option from text, by the name of its setter: `set("cache", "warm")`.
+  MeasureOptions& set(std::string_view option, std::string_view value);
+
+  struct Data;
+  [[nodiscard]] const Data& data() const { return *data_; }
+
+ private:
+  std::shared_ptr<const Data> data_;
+};
+
+/// The record of one Session::measure call: `m["dram_bytes"]` is the median, `m.stats("dram_bytes")` the
+/// rest.
+class Measurement : public Record {
+ public:
+  explicit Measurement(const Record& record) : Record(record) {}
+};
+
+}  // namespace kprof

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string_view>
+
+#include "kprof/enums.hpp"
+#include "kprof/export.h"
+#include "kprof/filter.hpp"
+#include "kprof/labels.hpp"
+#include "kprof/metric_set.hpp"
+
+namespace kprof {
+
+/// How a Session measures. `KPROF_*` variables fill what is left unset here, except the mode.
+class KPROF_API Options {
+ public:
+  Options();
+
+  Options& mode(Mode mode);
+  Options& metrics(const MetricSet& set);
+  Options& metrics(std::string_view names);
+  /// For `kernels` and `timeline` modes. In `ranges` mode a filter is an error.
+  Options& filter(const KernelFilter& filter);
+  Options& filter(std::string_view pattern);
+  /// In `kernels` and `timeline` modes, this also leaves out launches that are in no selected range.
+  Options& ranges(const RangeFilter& filter);
+  Options& ranges(std::string_view pattern);
+  Options& replay(Replay replay);
+  /// The folder in which `Replay::application` keeps its passes between runs. Default: `kprof-replay`.
+  Options& replay_state(std::string_view folder);
+  /// Retains this device's primary context at once, and measures it wherever no context is current.
+  Options& device(int index);
+  /// Saves the report here when the session stops, and journals it until then. `%p` is the process id, `%h`
+  /// the host name, `%r` the rank.
+  Options& output(std::string_view path);
+  /// With `false`, only what lies between `cudaProfilerStart` and `cudaProfilerStop` is measured.
+  Options& from_start(bool measure);
+  /// Throws where the counters cannot be read, instead of going on without them.
+  Options& require_counters(bool require = true);
+  /// The spacing of `timeline` mode's curves. Zero turns them off.
+  Options& sample_interval(std::chrono::nanoseconds interval);
+  /// Labels the whole run.
+  Options& label(const Label& label);
+  template <class Value>
+  Options& label(std::string_view key, const Value& value) {
+    return label(Label(key, value));
+  }
+
+  /// Sets an option from text, by the name of its setter: `set("sample_interval", "50us")`.
+  Options& set(std::string_view option, std::string_view value);
+
+  struct Data;
+  [[nodiscard]] const Data& data() const { return *data_; }
+
+ private:
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace kprof

@@ -1,0 +1,9 @@
+#ifndef KPROF_VERSION_H
+#define KPROF_VERSION_H
+
+#define KPROF_VERSION_MAJOR 0
+#define KPROF_VERSION_MINOR 1
+#define KPROF_VERSION_PATCH 0
+#define KPROF_VERSION "0.1.0"
+
+#endif
