@@ -6,7 +6,7 @@
 
 #include <array>
 #include <cerrno>
-#include <filesystem>
+#include <vector>
 
 #include "report/journal.hpp"
 #include "report/output_path.hpp"
@@ -66,13 +66,11 @@ std::optional<std::string> take_claim(Claim& claim) {
   return rank ? ranks_report(*rank) : in_use;
 }
 
-std::vector<std::string> paths_beside(const std::filesystem::path& wanted) {
+std::vector<std::string> paths_beside(const std::string& wanted) {
   const std::string process = std::to_string(getpid());
   std::vector<std::string> paths{process, host_name() + "." + process};
   if (const auto rank = process_rank()) paths.insert(paths.begin(), "rank" + std::to_string(*rank));
-  for (auto& path : paths) {
-    path = std::filesystem::path(wanted).replace_extension(path.append(wanted.extension().string())).string();
-  }
+  for (auto& path : paths) path = tagged_path(wanted, path);
   return paths;
 }
 
@@ -89,6 +87,7 @@ Claim claim_path(const std::string& wanted) {
     if (access(wanted.c_str(), F_OK) != 0) refuse_writing(wanted);
     auto [journal, path] = temporary_file();
     unlink(path.c_str());
+    fcntl(journal.number(), F_SETFL, O_APPEND);
     claim.journal = std::move(journal);
     return claim;
   }

@@ -1,11 +1,9 @@
 #include "report/files.hpp"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <filesystem>
 
@@ -17,19 +15,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void write_contents(const Descriptor& file, const std::string& path, const Contents& contents) {
+void write_contents(int file, const std::string& path, const Contents& contents) {
   contents([&](std::string_view text) {
-    if (file.write_without_signals(text) != text.size()) refuse_writing(path);
+    const WriteSignalsBlocked blocked;
+    if (write_all(file, text) != text.size()) refuse_writing(path);
   });
 }
 
 void write_stream(const Target& target, const Contents& contents) {
   if (target.descriptor == STDOUT_FILENO) static_cast<void>(std::fflush(stdout));
   // Opening /dev/stdout anew would start at the beginning of a redirected file.
-  const auto stream = target.descriptor < 0 ? Descriptor(target.path, O_WRONLY | O_NOCTTY)
-                                            : Descriptor(fcntl(target.descriptor, F_DUPFD_CLOEXEC, 0));
+  if (target.descriptor >= 0) return write_contents(target.descriptor, target.path, contents);
+  const Descriptor stream(target.path, O_WRONLY | O_NOCTTY);
   if (!stream) refuse_writing(target.path);
-  write_contents(stream, target.path, contents);
+  write_contents(stream.number(), target.path, contents);
 }
 
 void replace_file(const std::string& path, const Contents& contents) {
@@ -41,7 +40,7 @@ void replace_file(const std::string& path, const Contents& contents) {
   if (!file) refuse_writing(path);
   try {
     if (struct stat old{}; stat(path.c_str(), &old) == 0) fchmod(file.number(), old.st_mode & 0777);
-    write_contents(file, path, contents);
+    write_contents(file.number(), path, contents);
     if (!file.close() || rename(partial.c_str(), path.c_str()) != 0) refuse_writing(path);
   } catch (...) {
     unlink(partial.c_str());
@@ -50,48 +49,6 @@ void replace_file(const std::string& path, const Contents& contents) {
 }
 
 }  // namespace
-
-Descriptor::Descriptor(const std::string& path, int flags)
-    : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-
-struct stat Descriptor::status() const {
-  struct stat result {};
-  fstat(number_, &result);
-  return result;
-}
-
-std::size_t Descriptor::write(std::string_view text) const {
-  std::size_t written = 0;
-  while (written < text.size()) {
-    const auto part = ::write(number_, text.data() + written, text.size() - written);
-    if (part > 0) {
-      written += part;
-    } else if (part == 0 || errno != EINTR) {
-      break;
-    }
-  }
-  return written;
-}
-
-std::size_t Descriptor::write_without_signals(std::string_view text) const {
-  sigset_t fatal;
-  sigset_t before;
-  sigemptyset(&fatal);
-  sigaddset(&fatal, SIGPIPE);
-  sigaddset(&fatal, SIGXFSZ);
-  pthread_sigmask(SIG_BLOCK, &fatal, &before);
-  const std::size_t written = write(text);
-  const int cause = errno;
-  if (written < text.size() && (cause == EPIPE || cause == EFBIG)) {
-    const timespec no_wait{};
-    sigtimedwait(&fatal, nullptr, &no_wait);
-  }
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  errno = cause;
-  return written;
-}
-
-bool Descriptor::close() { return number_ < 0 || ::close(std::exchange(number_, -1)) == 0; }
 
 Target find_target(const std::string& path) {
   constexpr int most_links = 40;  // the kernel's own limit
@@ -139,7 +96,7 @@ void write_target(const Target& target, const Contents& contents) {
 std::pair<Descriptor, std::string> temporary_file() {
   constexpr std::string_view suffix = ".json";
   std::string path = text::variable("TMPDIR").value_or("/tmp") + "/kprof-XXXXXX" + std::string(suffix);
-  Descriptor file(mkostemps(path.data(), suffix.size(), O_CLOEXEC | O_APPEND));
+  Descriptor file = Descriptor::unique(path, suffix.size());
   if (!file) refuse_writing(path);
   return {std::move(file), path};
 }

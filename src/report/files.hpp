@@ -1,46 +1,15 @@
 #pragma once
 
-#include <sys/stat.h>
-
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "report/descriptor.hpp"
 #include "report/json_entries.hpp"
 
 namespace kprof::report {
-
-/// Owns a file descriptor.
-class Descriptor {
- public:
-  Descriptor() = default;
-  explicit Descriptor(int number) : number_(number) {}
-  /// Closed on exec. If it cannot be opened it is false, and errno says why.
-  Descriptor(const std::string& path, int flags);
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor() { close(); }
-
-  explicit operator bool() const { return number_ >= 0; }
-  [[nodiscard]] int number() const { return number_; }
-  /// All zero if it is not open.
-  [[nodiscard]] struct stat status() const;
-
-  /// How much was written. If that is not all, errno says why.
-  [[nodiscard]] std::size_t write(std::string_view text) const;
-  /// As `write`, but a closed pipe or the file size limit cannot end the program with a signal.
-  [[nodiscard]] std::size_t write_without_signals(std::string_view text) const;
-  /// False if the file system reports a late failure, as NFS does for a full disk.
-  bool close();
-
- private:
-  int number_ = -1;
-};
 
 /// What an output path leads to.
 struct Target {

@@ -28,7 +28,9 @@ void Journal::add_saved_mark() {
 }
 
 int Journal::flush() {
-  const std::size_t written = size_limited_ ? file_.write_without_signals(waiting_) : file_.write(waiting_);
+  std::optional<WriteSignalsBlocked> blocked;
+  if (size_limited_) blocked.emplace();
+  const std::size_t written = write_all(file_.number(), waiting_);
   const int cause = written == waiting_.size() ? 0 : errno;
   waiting_.erase(0, written);
   return cause;

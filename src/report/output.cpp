@@ -1,9 +1,9 @@
 #include "report/output.hpp"
 
-#include <cstdio>
 #include <system_error>
 
 #include "report/places.hpp"
+#include "report/standard_streams.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::report {
@@ -144,11 +144,7 @@ void Report::save(const std::string& path) const {
     throw;
   }
   claim.release();
-  if (const auto& diversion = claim.diversion) {
-    const std::string said =
-        "kprof: " + diversion->message + " [" + diversion->code + "]\nkprof: " + diversion->fix + "\n";
-    static_cast<void>(std::fputs(said.c_str(), stderr));
-  }
+  if (claim.diversion) report::print_diagnostic(*claim.diversion);
 }
 
 }  // namespace kprof

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "kprof/error.hpp"
+#include "report/files.hpp"
 #include "text/settings.hpp"
 #include "text/strings.hpp"
 
@@ -36,6 +37,13 @@ std::string expand_placeholders(std::string_view pattern) {
     }
   }
   return path;
+}
+
+bool has_process_placeholder(std::string_view pattern) {
+  for (auto at = pattern.find('%'); at != std::string_view::npos; at = pattern.find('%', at + 2)) {
+    if (pattern.substr(at, 2) == "%p") return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -74,6 +82,21 @@ std::string resolve_output_path(std::string_view pattern) {
     throw Error("the output path " + text::quote(pattern) + " is a folder; name a file in it");
   }
   return path.string();
+}
+
+std::string tagged_path(std::string_view path, std::string_view tag) {
+  std::filesystem::path tagged(path);
+  return tagged.replace_extension(std::string(tag) + tagged.extension().string()).string();
+}
+
+std::string child_output_pattern(std::string_view pattern) {
+  try {
+    const bool stream = find_target(resolve_output_path(pattern)).stream;
+    if (!stream && !has_process_placeholder(pattern)) return tagged_path(pattern, "%p");
+  } catch (const Error&) {
+    return std::string(pattern);
+  }
+  return std::string(pattern);
 }
 
 }  // namespace kprof::report
