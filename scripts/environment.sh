@@ -14,7 +14,7 @@ if [[ -z ${KPROF_CORPUS-} && -d $root/../shared/corpus ]]; then
 fi
 
 if [[ :$PATH: != *:$deps/venv/bin:* ]]; then
-  export PATH=$deps/venv/bin:$deps/cuda/bin:$deps/tools/bin:$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:$deps/nsight/bin
+  export PATH=$deps/venv/bin:$deps/cuda/bin:$deps/tools/bin:$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
   export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$deps/tools:$deps/cuxxfilt/$cuda_target
 fi
 
@@ -31,6 +31,12 @@ fail() {
 have() { command -v "$1" >/dev/null; }
 
 has_gpu() { [[ -e /dev/nvgpu || $(nvidia-smi -L 2>/dev/null) == GPU* ]]; }
+
+# The newest CUDA that the driver supports, such as 12.8. Nothing if there is no driver.
+driver_cuda() { nvidia-smi 2>/dev/null | grep -oPm1 'CUDA (UMD )?Version: \K[0-9]+\.[0-9]+' || true; }
+
+# The release of the nvcc on the PATH, such as 13.0. Nothing if there is none.
+toolkit_cuda() { nvcc --version 2>/dev/null | grep -oP 'release \K[0-9.]+' || true; }
 
 need() {
   "$root/scripts/need" "$@"

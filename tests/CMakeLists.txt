@@ -1,7 +1,16 @@
+# scripts/gpu-kit sets this for CUDA 12, with which the simulator cannot be built.
+if(KPROF_KIT_ONLY)
+  set(CMAKE_CXX_FLAGS_RELEASE "")
+  set(CMAKE_CUDA_FLAGS_RELEASE "")
+  add_subdirectory(scenario)
+  add_subdirectory(gpu)
+  return()
+endif()
+
 if(CUDAToolkit_VERSION_MAJOR LESS 13)
   message(FATAL_ERROR "The simulator, on which the tests and benchmarks run, stands in for CUDA 13, but the toolkit "
     "is ${CUDAToolkit_VERSION}. Set KPROF_BUILD_TESTS and KPROF_BUILD_BENCHMARKS to OFF, or run "
-    "`scripts/need cuda13` and then ./dev with a new build folder.")
+    "`scripts/need cuda13` and then ./dev with a new build folder. `./dev verify` works with this toolkit.")
 endif()
 
 # Only the library's speed matters, and optimising test code would triple the time it takes to build.

@@ -15,6 +15,17 @@ file(GLOB experiments CONFIGURE_DEPENDS cupti/*.cpp)
 add_executable(gpu_cupti ${experiments})
 target_link_libraries(gpu_cupti PRIVATE gpu_kernels kprof_internal kprof_test_main)
 
-# It does not link kprof, so that Nsight Compute can profile the very same program.
+# A program that knows nothing of kprof, which the kit preloads.
 add_executable(gpu_workload workload.cpp)
 target_link_libraries(gpu_workload PRIVATE gpu_kernels kprof_warnings)
+
+# The same program with the static runtime, which is nvcc's default. The simulator cannot run it.
+add_executable(gpu_workload_static workload.cpp kernels.cu ../scenario/kernels.cu)
+set_target_properties(gpu_workload_static PROPERTIES CUDA_RUNTIME_LIBRARY None UNITY_BUILD OFF)
+target_include_directories(gpu_workload_static PRIVATE ../scenario)
+target_link_libraries(gpu_workload_static PRIVATE CUDA::cudart_static kprof_warnings)
+
+# All that `pack` takes.
+add_custom_target(gpu_kit)
+add_dependencies(gpu_kit kprof_cli kprof_auto scenarios gpu_checks gpu_cupti gpu_workload gpu_workload_static
+  program_auto_no_ranges program_auto_handshake)

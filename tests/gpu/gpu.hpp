@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <iomanip>
 #include <iostream>
 #include <string>
 
@@ -17,6 +18,12 @@ using namespace std::chrono_literals;
 template <class... Parts>
 void answer(const Parts&... parts) {
   ((std::cout << "answer: ") << ... << parts) << std::endl;
+}
+
+/// A measurement for the kit's one-page summary. It must make sense without the case's name.
+template <class... Parts>
+void figure(const Parts&... parts) {
+  ((std::cout << "figure: " << std::setprecision(4)) << ... << parts) << std::endl;
 }
 
 /// For a case that this machine cannot settle. Return after it.
@@ -47,6 +54,31 @@ inline double free_mebibytes() {
   return static_cast<double>(free) / (1 << 20);
 }
 
+inline int read_int(const int* device) {
+  int value = 0;
+  CUDA_OK(cudaMemcpy(&value, device, sizeof value, cudaMemcpyDeviceToHost));
+  return value;
+}
+
+/// An executable graph of what `work` puts on `stream`.
+template <class Work>
+cudaGraphExec_t captured_graph(cudaStream_t stream, Work work) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  work();
+  CUDA_OK(cudaStreamEndCapture(stream, &graph));
+  CUDA_OK(cudaGraphInstantiate(&executable, graph, 0));
+  return executable;
+}
+
+/// A graph of that many kernels of one warp, each of which adds one to `*counter`.
+inline cudaGraphExec_t counting_graph(cudaStream_t stream, int* counter, int kernels) {
+  return captured_graph(stream, [&] {
+    for (int i = 0; i < kernels; ++i) CUDA_OK(launch_count(counter, stream));
+  });
+}
+
 /// A kernel's first launch loads it, which waits for the GPU and takes time.
 inline void load_kernels() {
   CUDA_OK(launch_spin(0ns));
@@ -64,7 +96,8 @@ double host_microseconds(Action action) {
 /// kprof hides a refusal behind a fallback, so right values alone do not show that CUPTI granted a step.
 inline kprof::Report without_fallback(kprof::Report report) {
   for (const kprof::Diagnostic& diagnostic : report.diagnostics()) {
-    CHECK_MESSAGE(diagnostic.code == "metrics_dropped", diagnostic.message);
+    const bool harmless = diagnostic.code == "metrics_dropped" || diagnostic.code == "reading_in_batches";
+    CHECK_MESSAGE(harmless, diagnostic.message);
   }
   return report;
 }

@@ -17,6 +17,8 @@ cudaError_t launch_copy(const void* from, void* to, std::size_t bytes);
 cudaError_t launch_multiply_add(float* out, int blocks, int steps);
 /// Keeps one warp of each block busy for that long.
 cudaError_t launch_spin(std::chrono::nanoseconds time, cudaStream_t stream = nullptr, int blocks = 1);
+/// One warp; adds one to `*counter`, which shows how often the kernel took effect.
+cudaError_t launch_count(int* counter, cudaStream_t stream = nullptr);
 /// One block, with `staged_bytes` of static shared memory. It reverses `block_threads` floats.
 cudaError_t launch_reverse(float* values);
 cudaError_t reverse_attributes(cudaFuncAttributes* attributes);

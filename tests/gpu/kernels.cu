@@ -23,6 +23,10 @@ __global__ void spin(long long nanoseconds) {
   }
 }
 
+__global__ void count(int* counter) {
+  if (threadIdx.x == 0) atomicAdd(counter, 1);
+}
+
 __global__ void reverse(float* values) {
   __shared__ float staged[gpu::staged_bytes / sizeof(float)];
   staged[threadIdx.x] = values[threadIdx.x];
@@ -45,6 +49,11 @@ cudaError_t launch_multiply_add(float* out, int blocks, int steps) {
 
 cudaError_t launch_spin(std::chrono::nanoseconds time, cudaStream_t stream, int blocks) {
   spin<<<blocks, 32, 0, stream>>>(time.count());
+  return cudaGetLastError();
+}
+
+cudaError_t launch_count(int* counter, cudaStream_t stream) {
+  count<<<1, 32, 0, stream>>>(counter);
   return cudaGetLastError();
 }
 

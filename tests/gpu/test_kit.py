@@ -1,8 +1,10 @@
 """Packs the GPU kit, moves it, and rehearses a few of its checks on the simulator."""
 
+import itertools
 import os
 import re
 import shutil
+import signal
 import subprocess
 import tarfile
 from pathlib import Path
@@ -47,6 +49,7 @@ def test_a_rehearsal_gives_verdicts_and_images_and_confirms_nothing(rehearse, tm
     assert not re.search(r"^ *(passed|answered)|: (partly )?(confirmed|answered)", output, re.MULTILINE)
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         "log.txt",
+        "summary.txt",
         "verdicts.txt",
         "images.tar.gz",
     }
@@ -54,9 +57,84 @@ def test_a_rehearsal_gives_verdicts_and_images_and_confirms_nothing(rehearse, tm
         assert {"combiner_sum.image", "open_at_exit.json"} <= set(images.getnames())
 
 
-def test_a_step_that_cupti_refuses_fails_its_assumption(rehearse):
-    output = rehearse("rewind", env={"KPROF_SIM_FAULT": "no_live_set_config"}, code=1)
-    assert "rewind: FAILED" in output
+def test_stdout_is_one_page_that_names_the_machine_and_each_verdict(rehearse, tmp_path):
+    page = rehearse("main", "the cost of Start and Stop")
+    assert page == (tmp_path / "out/summary.txt").read_text()
+    for line in ("kprof \\d", "GPU: Simulated H100", "Driver: supports CUDA 13.0", "CUPTI: .*libcupti"):
+        assert re.search(f"^{line}", page, re.MULTILINE)
+    assert "The main job: needs hardware" in page
+    assert re.search(r"^needs hardware \(\d\): modes, measure, known_work, overlap", page, re.MULTILINE)
+    assert "Medians in ms" not in page  # the simulator's times are not figures
+    assert len(page.splitlines()) < 20
+
+
+def test_the_main_job_comes_first_then_the_frameworks_and_the_experiments_last(kit, native):
+    groups = [line.split()[0] for line in native(kit / "run", "--list").stdout.splitlines()]
+    in_turn = [group for group, _ in itertools.groupby(groups)]
+    assert in_turn[:2] == ["main", "frameworks"]
+    assert in_turn.index("questions") == len(in_turn) - 1
+
+
+@pytest.mark.parametrize(
+    ("fault", "claim"),
+    [
+        ("no_live_set_config", "rewind"),
+        ("lose_counts", "first_warps"),
+    ],
+)
+def test_a_gpu_that_breaks_an_assumption_fails_its_row(rehearse, fault, claim):
+    page = rehearse(claim, env={"KPROF_SIM_FAULT": fault}, code=1)
+    assert re.search(rf"^FAILED \(\d+\):.* {claim}\b", page, re.MULTILINE)
+    assert "Failed checks:\n- " in page
+
+
+def test_a_machine_without_counter_permission_blames_no_assumption(rehearse):
+    page = rehearse(
+        "rewind", "trace_in_callback", "kprof doctor", env={"KPROF_SIM_FAULT": "no_permission"}, code=1
+    )
+    assert "[permission_denied]" in page
+    assert "blocked (1): rewind\n" in page
+    assert "rehearsed (1): trace_in_callback\n" in page
+
+
+def test_nsight_compute_runs_only_on_request(rehearse):
+    assert "ncu_agrees (it needs --with-ncu)" in rehearse("ncu_agrees")
+    assert "needs hardware (1): ncu_agrees" in rehearse("ncu_agrees", options=["--with-ncu"])
+
+
+def test_ctrl_c_still_gives_the_page(kit, build, tmp_path):
+    with subprocess.Popen(
+        [kit / "run", "--rehearse", build / "sim"],
+        env=os.environ | {"OUT": str(tmp_path)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A job in the background inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        next(line for line in run.stderr if "kprof doctor finds nothing" in line)
+        run.send_signal(signal.SIGINT)
+        page, _ = run.communicate()
+    assert run.returncode == 1
+    assert re.search("To finish: run .*--only questions", page)
+
+
+@pytest.mark.parametrize(
+    ("nvidia_smi", "message"),
+    [
+        ("exit 9", "./dev verify --rehearse"),
+        ("echo 'GPU 0: T4'; echo 'CUDA Version: 11.8'", "need a driver for CUDA 12"),
+        ("if [ $# = 2 ]; then echo 7.0; else echo 'GPU 0: V100'; fi", "compute capability 7.0"),
+    ],
+)
+def test_verify_says_why_it_cannot_run_before_it_builds(native, tmp_path, nvidia_smi, message):
+    if Path("/dev/nvgpu").exists():
+        pytest.skip("a Jetson has a GPU whatever nvidia-smi says")
+    (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\n{nvidia_smi}\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "KPROF_BUILD": tmp_path / "build"}
+    assert message in native(HERE.parent.parent / "dev", "verify", env=variables, code=1).stderr
+    assert not (tmp_path / "build").exists()
 
 
 def test_checks_that_find_no_time_fail_the_run(rehearse):

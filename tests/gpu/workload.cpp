@@ -1,6 +1,12 @@
-// What kprof and Nsight Compute both profile. `agree`: two long kernels of known work. `many`: 1,000 short
-// ones. `open_at_exit`: a profiler window of three warps that is never closed.
+// A program for the kit to profile from outside. Its argument picks the work:
+//   agree          two long kernels of known work
+//   many           1,000 short kernels
+//   window         a profiler window of three warps, and an exit right after it
+//   open_at_exit   a profiler window of three warps that is never closed
+//   fork           a child with a window of three warps, and then the parent with one of five
 #include <cuda_profiler_api.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -23,10 +29,30 @@ float* allocate(std::size_t bytes) {
   return static_cast<float*>(memory);
 }
 
+int run_window(unsigned warps) {
+  require(cudaProfilerStart());
+  require(scenario::launch(scenario::Idle::first, warps));
+  require(cudaProfilerStop());
+  return EXIT_SUCCESS;
+}
+
+// As a pre-fork server does, it forks before any CUDA call. The two take turns, since a GPU has one set of
+// counters.
+int run_child_then_parent() {
+  const pid_t child = fork();
+  if (child == 0) return run_window(3);
+  int status = 0;
+  if (child > 0 && waitpid(child, &status, 0) == child && status == 0) return run_window(5);
+  std::fprintf(stderr, "the child failed, with wait status %d\n", status);
+  return EXIT_FAILURE;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const std::string_view variant = argc == 2 ? argv[1] : "";
+  if (variant == "window") return run_window(3);
+  if (variant == "fork") return run_child_then_parent();
   if (variant == "agree") {
     constexpr std::size_t bytes = 512 << 20;  // far more than L2, so that what it held hardly matters
     float* const out = allocate(bytes);
@@ -40,7 +66,7 @@ int main(int argc, char** argv) {
     require(scenario::launch(scenario::Idle::first, 3));
     return EXIT_SUCCESS;
   } else {
-    std::fputs("usage: gpu_workload agree|many|open_at_exit\n", stderr);
+    std::fputs("usage: gpu_workload agree|many|window|open_at_exit|fork\n", stderr);
     return 2;
   }
   require(cudaDeviceSynchronize());

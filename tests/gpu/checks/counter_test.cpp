@@ -114,3 +114,16 @@ TEST_CASE("a device-level metric sees a copy cross PCIe") {
   CHECK(upload["duration"] > 0);
   if (on_hardware()) CHECK(upload["pcie__read_bytes.sum"] > 0.9 * bytes);
 }
+
+// kprof takes three first records with no warps as a sign that the counters do not work.
+TEST_CASE("the smallest kernel counts a warp from the first record on") {
+  for (const Mode mode : {Mode::ranges, Mode::kernels}) {
+    Session session(Options().mode(mode));
+    for (int i = 0; i < 4; ++i) {
+      Range range("tiny");
+      CUDA_OK(launch(Idle::first, 1, 1));
+      range.end();
+      CHECK(warps(without_fallback(session.take_report()).at("tiny")) == 1);
+    }
+  }
+}

@@ -16,9 +16,7 @@ template <class Profile>
 int incremented(Profile profile) {
   int* counter = zeroed_ints(1);
   profile([&] { CUDA_OK(launch_increment(counter)); });
-  int result = 0;
-  CUDA_OK(cudaMemcpy(&result, counter, sizeof result, cudaMemcpyDeviceToHost));
-  return result;
+  return read_int(counter);
 }
 
 }  // namespace
@@ -99,7 +97,7 @@ TEST_CASE("a measured kernel runs as fast as an unmeasured one") {
   }
 }
 
-TEST_CASE("the cost of a range around one launch, in each mode") {
+TEST_CASE("the cost of a range around one launch, in each mode" * doctest::test_suite("speed")) {
   constexpr int steps = 200;
   const auto microseconds_a_step = [](int count) {
     const auto work = [&] {

@@ -32,6 +32,12 @@ double highest_in(const Curve& curve, Span span) {
   return highest;
 }
 
+template <class Samples>
+bool has_gap(const Samples& samples) {
+  const auto apart = [](const auto& a, const auto& b) { return b.span.start - a.span.end > 10'000; };
+  return std::adjacent_find(samples.begin(), samples.end(), apart) != samples.end();
+}
+
 }  // namespace
 
 TEST_CASE("sampling starts inside the first launch") {
@@ -94,8 +100,25 @@ TEST_CASE("samples follow each other at the interval, across decodes") {
   answer(samples.size(), " samples, ", spacing, " us apart for ", sample_interval.count(), " us asked");
   CHECK(spacing > sample_interval.count() / 2.0);
   CHECK(spacing < sample_interval.count() * 2.0);
-  const auto gap = [](const auto& a, const auto& b) { return b.span.start - a.span.end > 10'000; };
-  CHECK((std::adjacent_find(samples.begin(), samples.end(), gap) == samples.end()));
+  CHECK_FALSE(has_gap(samples));
+}
+
+TEST_CASE("the samples of a capture of two seconds are all kept") {
+  cudaStream_t stream = new_stream();
+  load_kernels();
+  Session session(sampled());
+  run(Idle::first);
+  CUDA_OK(cudaDeviceSynchronize());
+  cudaGraphExec_t graph = captured_graph(stream, [&] {
+    run(Idle::second, 1, stream);
+    std::this_thread::sleep_for(2s);
+  });
+  CUDA_OK(cudaGraphLaunch(graph, stream));
+  const Report report = without_fallback(session.report());
+  const auto samples = curve_of(report, "sm__cycles_active").samples;
+  CHECK(samples.back().span.end - samples.front().span.start > 2'000'000'000);
+  CHECK_FALSE(has_gap(samples));
+  CHECK(report.at("second").get("sm_activity").has_value());
 }
 
 TEST_CASE("a chip that samples by cycles comes near the interval") {
@@ -171,7 +194,18 @@ TEST_CASE("a traced kernel has the registers and shared memory of its attributes
     Session session(Options().mode(mode));
     CUDA_OK(launch_reverse(values));
     const Record reversed = without_fallback(session.report()).at("reverse");
-    CHECK(reversed["registers"] == attributes.numRegs);
+    CHECK(reversed["registers"] == std::max(16, attributes.numRegs));
     if (on_hardware()) CHECK(reversed["static_shared_memory"] == staged_bytes);
   }
+}
+
+TEST_CASE("an empty kernel has the same registers in both modes, and at least 16") {
+  std::vector<double> registers;
+  for (const Mode mode : {Mode::timeline, Mode::kernels}) {
+    Session session(Options().mode(mode));
+    run(Idle::first);
+    registers.push_back(without_fallback(session.report()).at("first")["registers"]);
+  }
+  CHECK(registers[0] >= 16);
+  CHECK(registers[0] == registers[1]);
 }

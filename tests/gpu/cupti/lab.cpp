@@ -116,6 +116,7 @@ nvidia::SamplingPlan sampling_plan(std::size_t buffer_mebibytes) {
 }
 
 void Trace::receive(const nvidia::ActivityBatch& batch) noexcept {
+  if (batch.error) failed_ = true;
   const std::lock_guard lock(mutex_);
   std::copy_if(batch.activities.begin(), batch.activities.end(), std::back_inserter(kernels_),
                [](const nvidia::Activity& activity) { return activity.kind == kprof::Kind::kernel; });

@@ -35,6 +35,24 @@ void observe(const std::string& label, const std::function<std::string()>& exper
 /// Into the folder that the kit archives.
 void save_image(const std::string& name, const nvidia::Bytes& image);
 
+/// Makes a CUPTI call with guard bytes behind `params` and the room that KPROF_PARAMS gives it, and fails the
+/// case if CUPTI writes to them. A refusal throws Trouble.
+template <class Entry, class Params>
+void call_guarded(const Entry& entry, Params& params) {
+  using Guard = std::array<std::uint8_t, 1024>;
+  Guard pattern{};
+  pattern.fill(0xA5);
+  struct {
+    Params params;
+    Guard guard;
+  } guarded{params, pattern};
+  const int result = entry.raw(&guarded.params);
+  params = guarded.params;
+  if (guarded.guard != pattern)
+    FAIL_CHECK(std::string(entry.name) << " wrote past the room behind its struct");
+  entry.check(result);
+}
+
 /// Warps launched, duration and SM activity, in that order: one pass.
 Names one_pass();
 /// The same and more: several passes.
@@ -64,11 +82,15 @@ class Profiler {
   /// Returns whether that was the last pass.
   bool stop();
   std::size_t decode();
+  /// Empties the image.
+  void clear();
 
   /// Push, a launch of that many warps, a wait, Pop.
   void range(const std::string& name, unsigned warps);
   /// Start, `work` and Stop, until the last pass. Returns how many there were.
   int run_passes(const std::function<void()>& work);
+  /// Decodes, and gives the first metric of each range: its warps, unless the config has other metrics.
+  std::vector<double> counts();
   /// Decodes, saves the image under this name, and lists its ranges with their warps.
   std::string result(const std::string& image_name);
 
@@ -100,10 +122,13 @@ class Trace final : public nvidia::ActivityReceiver {
   std::vector<nvidia::Activity> take_kernels();
   /// Takes those that have come so far.
   std::vector<nvidia::Activity> take_delivered();
+  /// Whether kprof has failed to read a buffer.
+  [[nodiscard]] bool failed() const { return failed_; }
 
  private:
   void receive(const nvidia::ActivityBatch& batch) noexcept override;
 
+  std::atomic<bool> failed_{false};
   std::mutex mutex_;
   std::vector<nvidia::Activity> kernels_;
 

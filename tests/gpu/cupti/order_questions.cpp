@@ -96,35 +96,39 @@ TEST_CASE("ask activity records while the Range Profiler runs") {
   const auto profiled = [&](const Config& config) {
     Profiler profiler(config);
     profiler.run_passes([&] {
-      if (config.range == CUPTI_UserRange) profiler.push("spin");
+      profiler.push("spin");
       CUDA_OK(launch_spin(1ms));
       CUDA_OK(cudaDeviceSynchronize());
-      if (config.range == CUPTI_UserRange) profiler.pop();
+      profiler.pop();
     });
     const std::string counted = profiler.result("traced_" + std::to_string(config.range));
     return traced() + "; " + counted;
   };
   observe("a kernel of 1 ms in a user range", [&] { return profiled({}); });
-  observe("under kernel replay", [&] { return profiled(auto_range(CUPTI_KernelReplay, many_passes())); });
+  observe("under kernel replay", [&] { return profiled(auto_range(CUPTI_KernelReplay, many_passes(), 1)); });
   CUDA_OK(launch_spin(1ms));
   observe("after Disable", traced);
 }
 
+// kprof never does this: on one machine the call succeeded and changed nothing. Each half has a profiler of
+// its own, and the number of passes or of ranges shows which config was in force.
 TEST_CASE("ask a second SetConfig") {
   open_gpu();
-  Profiler profiler;
-  profiler.run_passes([&] { profiler.range("first", 3); });
-  profiler.decode();
-  observe("with other metrics, 5 warps", [&] {
-    profiler.configure({many_passes()});
-    const int passes = profiler.run_passes([&] { profiler.range("second", 5); });
-    return std::to_string(passes) + " passes, " + profiler.result("second_metrics");
-  });
-  observe("with auto range and kernel replay, 3 and 5 warps", [&] {
-    profiler.configure(auto_range(CUPTI_KernelReplay));
-    profiler.run_passes(launch_three_and_five);
-    return profiler.result("second_mode");
-  });
+  const auto reconfigured = [](const Config& config, const std::string& image_name) {
+    Profiler profiler;
+    profiler.run_passes([&] { profiler.range("first", 1); });
+    profiler.decode();
+    profiler.configure(config);
+    const int passes = profiler.run_passes([&] {
+      profiler.push("second");
+      launch_three_and_five();
+      profiler.pop();
+    });
+    return kprof::text::counted(passes, "pass", "passes") + ", " + profiler.result(image_name);
+  };
+  observe("from one pass to several", [&] { return reconfigured({many_passes()}, "second_metrics"); });
+  observe("from user range to auto range, with 3 and 5 warps",
+          [&] { return reconfigured(auto_range(CUPTI_KernelReplay, one_pass(), 1), "second_mode"); });
 }
 
 TEST_CASE("ask Start after the last pass") {
@@ -132,7 +136,7 @@ TEST_CASE("ask Start after the last pass") {
   Profiler profiler({many_passes()});
   const int passes = profiler.run_passes([&] { profiler.range("first", 3); });
   profiler.decode();
-  observe("after " + std::to_string(passes) + " passes of 3 warps, a range of 5", [&] {
+  observe("after " + std::to_string(passes) + " passes of 3 warps and no clearing, a range of 5", [&] {
     const int more = profiler.run_passes([&] { profiler.range("second", 5); });
     return std::to_string(more) + " more passes, " + profiler.result("after_last_pass");
   });
@@ -206,4 +210,26 @@ TEST_CASE("ask each call during a capture") {
   captured("Pop", [&] { profiler.pop(); });
   captured("Stop", [&] { profiler.stop(); });
   captured("Decode", [&] { profiler.decode(); });
+}
+
+TEST_CASE("ask whether a graph runs in auto range") {
+  open_gpu();
+  cudaStream_t stream = new_stream();
+  for (const auto replay : {CUPTI_KernelReplay, CUPTI_UserReplay}) {
+    const std::string name = replay == CUPTI_KernelReplay ? "kernel" : "user";
+    int* counter = zeroed_ints(1);
+    cudaGraphExec_t graph = counting_graph(stream, counter, 3);
+    observe("3 kernels under " + name + " replay", [&] {
+      Profiler profiler(auto_range(replay, one_pass(), 1));
+      cudaError_t result = cudaSuccess;
+      profiler.run_passes([&] {
+        profiler.push("graph");
+        result = cudaGraphLaunch(graph, stream);
+        CUDA_OK(cudaDeviceSynchronize());
+        profiler.pop();
+      });
+      const std::string rows = profiler.result("graph_" + name + "_replay");
+      return cudaGetErrorName(result) + (", " + std::to_string(read_int(counter))) + " ran, " + rows;
+    });
+  }
 }

@@ -10,7 +10,7 @@ namespace lab {
 Profiler::Profiler(const Config& config) {
   LAB_PARAMS(Enable, pRangeProfilerObject);
   params.ctx = nvidia::current_context();
-  KPROF_CUPTI(cuptiRangeProfilerEnable)(&params);
+  call_guarded(KPROF_CUPTI(cuptiRangeProfilerEnable), params);
   object_ = params.pRangeProfilerObject;
   try {
     configure(config);
@@ -46,15 +46,10 @@ void Profiler::configure(const Config& config) {
     params.numMetrics = counters.metrics().size();
     params.maxNumOfRanges = config.capacity;
     params.maxNumRangeTreeNodes = static_cast<std::uint32_t>(config.capacity);
-    KPROF_CUPTI(cuptiRangeProfilerGetCounterDataSize)(&params);
+    call_guarded(KPROF_CUPTI(cuptiRangeProfilerGetCounterDataSize), params);
     image.resize(params.counterDataSize);
   }
-  {
-    LAB_PARAMS(CounterDataImage_Initialize, pCounterData);
-    params.counterDataSize = image.size();
-    params.pCounterData = image.data();
-    KPROF_CUPTI(cuptiRangeProfilerCounterDataImageInitialize)(&params);
-  }
+  clear();
   LAB_PARAMS(SetConfig, targetNestingLevel);
   params.configSize = counters.image().size();
   params.pConfig = counters.image().data();
@@ -65,38 +60,45 @@ void Profiler::configure(const Config& config) {
   params.maxRangesPerPass = config.capacity;
   params.numNestingLevels = params.minNestingLevel = 1;
   params.targetNestingLevel = config.level;
-  KPROF_CUPTI(cuptiRangeProfilerSetConfig)(&params);
+  call_guarded(KPROF_CUPTI(cuptiRangeProfilerSetConfig), params);
+}
+
+void Profiler::clear() {
+  LAB_PARAMS(CounterDataImage_Initialize, pCounterData);
+  params.counterDataSize = images_.back().size();
+  params.pCounterData = images_.back().data();
+  call_guarded(KPROF_CUPTI(cuptiRangeProfilerCounterDataImageInitialize), params);
 }
 
 void Profiler::start() {
   LAB_PARAMS(Start, pRangeProfilerObject);
-  KPROF_CUPTI(cuptiRangeProfilerStart)(&params);
+  call_guarded(KPROF_CUPTI(cuptiRangeProfilerStart), params);
   started_ = true;
 }
 
 void Profiler::push(const std::string& name) {
   LAB_PARAMS(PushRange, pRangeName);
   params.pRangeName = names_.emplace_back(name).c_str();
-  KPROF_CUPTI(cuptiRangeProfilerPushRange)(&params);
+  call_guarded(KPROF_CUPTI(cuptiRangeProfilerPushRange), params);
   ++depth_;
 }
 
 void Profiler::pop() {
   LAB_PARAMS(PopRange, pRangeProfilerObject);
-  KPROF_CUPTI(cuptiRangeProfilerPopRange)(&params);
+  call_guarded(KPROF_CUPTI(cuptiRangeProfilerPopRange), params);
   --depth_;
 }
 
 bool Profiler::stop() {
   LAB_PARAMS(Stop, isAllPassSubmitted);
-  KPROF_CUPTI(cuptiRangeProfilerStop)(&params);
+  call_guarded(KPROF_CUPTI(cuptiRangeProfilerStop), params);
   started_ = false;
   return params.isAllPassSubmitted != 0;
 }
 
 std::size_t Profiler::decode() {
   LAB_PARAMS(DecodeData, numOfRangeDropped);
-  KPROF_CUPTI(cuptiRangeProfilerDecodeData)(&params);
+  call_guarded(KPROF_CUPTI(cuptiRangeProfilerDecodeData), params);
   return params.numOfRangeDropped;
 }
 
@@ -116,6 +118,13 @@ int Profiler::run_passes(const std::function<void()>& work) {
     ++passes;
   } while (!stop() && passes < most_passes);
   return passes;
+}
+
+std::vector<double> Profiler::counts() {
+  decode();
+  std::vector<double> found(nvidia::range_names(image()).size());
+  for (std::size_t i = 0; i < found.size(); ++i) found[i] = values_of(config(), image(), i)[0];
+  return found;
 }
 
 std::string Profiler::result(const std::string& image_name) {

@@ -49,12 +49,9 @@ TEST_CASE("a graph's nodes share one correlation id, and their ids are in the or
   cudaStream_t stream = new_stream();
   Trace trace;
   for (int graphs = 0; graphs < 2; ++graphs) {
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t executable = nullptr;
-    CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    for (unsigned blocks = 1; blocks <= 4; ++blocks) run(Idle::first, blocks, stream);
-    CUDA_OK(cudaStreamEndCapture(stream, &graph));
-    CUDA_OK(cudaGraphInstantiate(&executable, graph, 0));
+    cudaGraphExec_t executable = captured_graph(stream, [&] {
+      for (unsigned blocks = 1; blocks <= 4; ++blocks) run(Idle::first, blocks, stream);
+    });
     CUDA_OK(cudaGraphLaunch(executable, stream));
     auto nodes = trace.take_kernels();
     REQUIRE(nodes.size() == 4);
@@ -64,6 +61,23 @@ TEST_CASE("a graph's nodes share one correlation id, and their ids are in the or
       CHECK(nodes[i].correlation == nodes[0].correlation);
     }
   }
+}
+
+TEST_CASE("a record that is flushed before its kernel ends is only a gap") {
+  open_gpu();
+  Trace trace;
+  CUDA_OK(launch_spin(200ms));
+  trace.trace.flush(true);
+  const auto early = trace.take_delivered();
+  answer("the flush gave ", early.empty()      ? "no record"
+                            : early[0].timed() ? "a timed record"
+                                               : "an untimed record");
+  trace.take_kernels();
+  run(Idle::first, 3);
+  const auto later = trace.take_kernels();
+  CHECK_FALSE(trace.failed());
+  REQUIRE(later.size() == 1);
+  CHECK(later[0].timed());
 }
 
 TEST_CASE("tracing goes on after the profiler is initialised") {

@@ -12,6 +12,7 @@ ANSWERED = "answered"  # an experiment, which has no right result
 FAILED = "FAILED"
 OUT_OF_TIME = "OUT OF TIME"
 NOT_RUN = "not run"
+BLOCKED = "blocked"  # the machine withholds its counters, so the check could not show anything
 # On the simulator, which never gives PASSED or ANSWERED:
 REHEARSED = "rehearsed"
 NEEDS_HARDWARE = "needs hardware"
@@ -21,7 +22,8 @@ VIOLATION = "simulator violation"
 @dataclass
 class Result:
     outcome: str
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # if it failed or was not run, the reason comes first
+    figures: list[str] = field(default_factory=list)  # measurements that belong on the page
 
 
 @dataclass
@@ -30,6 +32,7 @@ class Check:
     group: str
     run: Callable[[Machine], Result]
     seconds: float = 30
+    main: bool = False  # whether it settles the main job, and so runs first
 
 
 def require(condition, problem: str) -> None:

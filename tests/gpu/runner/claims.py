@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import check
 
 ROW = re.compile(r"^\| `(\w+)` \| (.*?) \|(?:.*\|)? ([^|]*) \|$", re.MULTILINE)
+MAIN_SECTION = re.compile(r"^## The main job$(.*?)^## ", re.MULTILINE | re.DOTALL)
 
 
 @dataclass
@@ -15,6 +16,7 @@ class Claim:
     id: str
     text: str
     checks: list[str]
+    main: bool
 
 
 def read_claims(page: str, names: list[str]) -> list[Claim]:
@@ -25,8 +27,11 @@ def read_claims(page: str, names: list[str]) -> list[Claim]:
         check.require(len(found) == 1, f"assumptions.md names `{start}`, which fits {len(found)} checks")
         return found[0]
 
+    section = MAIN_SECTION.search(page)
+    check.require(section, 'assumptions.md has no section "The main job"')
+    main = [id for id, _, _ in ROW.findall(section[1])]
     claims = [
-        Claim(id, text, [full_name(start) for start in re.findall("`([^`]+)`", cell)])
+        Claim(id, text, [full_name(start) for start in re.findall("`([^`]+)`", cell)], id in main)
         for id, text, cell in ROW.findall(page)
     ]
     for claim in claims:
@@ -41,6 +46,6 @@ def verdict(outcomes: list[str]) -> str:
             return decisive
     settled = [outcome for outcome in outcomes if outcome in (check.PASSED, check.ANSWERED)]
     if not settled:
-        return "open"
+        return check.BLOCKED if check.BLOCKED in outcomes else "open"
     word = "answered" if check.ANSWERED in settled else "confirmed"
     return word if settled == outcomes else f"partly {word}"

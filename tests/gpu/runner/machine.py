@@ -6,11 +6,12 @@ import contextlib
 import os
 import signal
 import subprocess
-import sys
 import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import installed
 
 KIT = Path(__file__).resolve().parent.parent
 KEPT_VARIABLES = ("KPROF_CUPTI_LIBRARY", "KPROF_SIM_")
@@ -36,8 +37,10 @@ class Machine:
     simulator: Path | None  # the folder that holds its `run`
     folder: Path  # where programs run; what they leave there is archived
     deadline: float = 0
+    with_ncu: bool = False  # whether the user has asked for the checks that run Nsight Compute
     cupti: Path | None = None  # set where kprof does not find CUPTI by itself
     checkups: list[dict] = field(default_factory=list)  # what `kprof doctor` found
+    other_checkups: dict[str, list[dict]] = field(default_factory=dict)  # the same, for each other CUPTI
     transcript: list[str] = field(default_factory=list)
 
     def run(self, *command, variables=None, seconds=None, plain=False) -> Process:
@@ -65,17 +68,15 @@ class Machine:
         folders += filter(None, [environment.get("LD_LIBRARY_PATH")])
         environment["LD_LIBRARY_PATH"] = ":".join(map(str, folders))
         environment["GPU_KIT_IMAGES"] = str(self.folder)
+        # No check uses a third GPU, and each visible one adds to the start of every process.
+        environment.setdefault("CUDA_VISIBLE_DEVICES", "0,1")
+        if cublas := installed.cublas_libraries():
+            environment.setdefault("GPU_KIT_CUBLAS", ":".join(map(str, cublas)))
         if plain:
             environment.pop("KPROF_CUPTI_LIBRARY", None)
         elif self.cupti:
             environment["KPROF_CUPTI_LIBRARY"] = str(self.cupti)
         return environment
-
-
-def wheel_cupti() -> Path | None:
-    """The newest CUPTI among the wheels of this Python."""
-    found = [path for folder in sys.path for path in Path(folder).glob("nvidia/*/lib/libcupti.so.1[0-9]")]
-    return max(found, key=lambda path: path.name, default=None)
 
 
 def _run_bounded(words, environment, folder, limit) -> Process:

@@ -1,4 +1,8 @@
-"""kprof beside Nsight Compute, on the same program."""
+"""kprof beside Nsight Compute, on the same program.
+
+Nsight Compute's licence restricts its use in developing other tools, so these checks run only if the user
+asks for them with --with-ncu, and only with a copy that is already installed.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,8 @@ import shutil
 from pathlib import Path
 
 from check import FAILED, NEEDS_HARDWARE, NOT_RUN, PASSED, Check, Result, require, succeeded
-from programs import KPROF, PRELOADED, WORKLOAD, profiled
+from doctor import KPROF
+from programs import PRELOADED, WORKLOAD, profiled
 
 # By default ncu locks the clocks and flushes the caches. kprof does neither.
 AS_KPROF = ["--clock-control", "none", "--cache-control", "none"]
@@ -28,6 +33,12 @@ def find_ncu() -> str | None:
         *Path("/opt/nvidia").glob("nsight-compute*/*/ncu"),
     ]
     return shutil.which("ncu") or max(map(str, installed), default=None)
+
+
+def reason_to_skip(machine) -> str | None:
+    if not machine.with_ncu:
+        return "it needs --with-ncu"
+    return None if machine.simulator or find_ncu() else "ncu is not installed"
 
 
 def overview_of(machine, variant):
@@ -56,8 +67,8 @@ def require_agreement(machine, baseline) -> list[str]:
 
 
 def agreement(machine) -> Result:
-    if not machine.simulator and not find_ncu():
-        return Result(NOT_RUN, ["ncu is not installed"])
+    if reason := reason_to_skip(machine):
+        return Result(NOT_RUN, [reason])
     _, metrics = overview_of(machine, "agree")
     if machine.simulator:
         require_agreement(machine, "agree.json")
@@ -68,8 +79,8 @@ def agreement(machine) -> Result:
 
 
 def speed(machine) -> Result:
-    if not machine.simulator and not find_ncu():
-        return Result(NOT_RUN, ["ncu is not installed"])
+    if reason := reason_to_skip(machine):
+        return Result(NOT_RUN, [reason])
     alone = succeeded(machine.run(WORKLOAD, "many"), "the workload")
     kprof, metrics = overview_of(machine, "many")
     if machine.simulator:
@@ -90,12 +101,13 @@ def speed(machine) -> Result:
         ratio = ncu.seconds / kprof.seconds
         bound = "" if ncu.status == 0 else "over "
         verdict = "met" if ratio >= target else "missed" if ncu.status == 0 else "no time was left to tell"
-        result.notes.append(
+        result.figures.append(
             f"1,000 kernels, {what} | kprof {kprof.seconds:.1f} s | ncu {bound}{ncu.seconds:.1f} s "
             f"({begun} kernels) | {bound}{ratio:.1f}x | {target}x | {verdict}"
         )
         if ratio < target:
             result.outcome = FAILED
+            result.notes.insert(0, f"with {what}, kprof is {bound}{ratio:.1f} times as fast, not {target}")
     return result
 
 

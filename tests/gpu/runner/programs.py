@@ -8,55 +8,48 @@ import sys
 from pathlib import Path
 
 from check import NEEDS_HARDWARE, NOT_RUN, PASSED, Check, Result, require, succeeded
+from doctor import KPROF
 from machine import KIT, Machine
 
-KPROF = KIT / "bin" / "kprof"
 WORKLOAD = KIT / "bin" / "gpu_workload"
 PRELOADED = {"LD_PRELOAD": "libkprof_auto.so"}  # by name, since LD_PRELOAD cannot hold a path with a space
 WARPS = "sm__warps_launched.sum"
-
-
-def doctor_checks(machine: Machine) -> list[dict]:
-    process = machine.run(KPROF, "doctor", "--format", "json", "--timeout", "20s")
-    if process.status != 1:
-        succeeded(process, "kprof doctor")
-    return json.loads(process.stdout)["checks"]
-
-
-def doctor_line(check: dict) -> str:
-    return f"{check['name']}: " + (
-        f"{check['message']}. {check['fix']}" if "code" in check else check["detail"]
-    )
 
 
 def profiled(machine: Machine, name: str, *command, variables=None):
     """Runs a program under the implicit session. Gives the process and the report, kept as NAME.json."""
     variables = {"KPROF_OUTPUT": f"{name}.json"} | (variables or {})
     process = succeeded(machine.run(*command, variables=variables), Path(command[0]).name)
-    report = json.loads((machine.folder / f"{name}.json").read_text())
+    return process, read_report(machine.folder / f"{name}.json")
+
+
+def read_report(path: Path) -> dict:
+    """Fails on a diagnostic, because kprof hides a refusal behind a fallback."""
+    require(path.exists(), f"{path.name} was not written")
+    report = json.loads(path.read_text())
     for diagnostic in report["diagnostics"]:
         require(diagnostic["code"] == "metrics_dropped", diagnostic["message"])
-    return process, report
+    return report
+
+
+def in_mode(mode: str) -> dict[str, str]:
+    return PRELOADED | {"KPROF_MODE": mode}
+
+
+def require_launch(report, mode, warps) -> None:
+    """The report of a profiler window around one launch, whose blocks are one warp each."""
+    if mode == "ranges":
+        require_window(report, "ok", warps)
+        return
+    metric = WARPS if mode == "kernels" else "launch__grid_size"
+    kernels = [record for record in report["records"] if record["kind"] == "kernel"]
+    found = [(kernel["name"], kernel["status"], kernel.get("values", {}).get(metric)) for kernel in kernels]
+    require(found == [("first", "ok", warps)], f"in {mode} mode the kernels are {found}")
 
 
 def require_window(report, status, warps) -> None:
     found = [(r["name"], r["status"], r.get("values", {}).get(WARPS)) for r in report["records"]]
     require(found == [("profiler", status, warps)], f"the records are {found}")
-
-
-def doctor(machine) -> Result:
-    troubles = [doctor_line(check) for check in machine.checkups if check["health"] != "ok"]
-    require(not troubles, "; ".join(troubles))
-    return Result(PASSED)
-
-
-def jetson(machine) -> Result:
-    if not Path("/etc/nv_tegra_release").exists():
-        return Result(NOT_RUN, ["it needs a Jetson"])
-    nodes = [*Path("/dev").glob("nvgpu/*/prof*"), *Path("/dev").glob("nvhost-prof*")]
-    require(nodes, "no profiling device node is where kprof looks")
-    require(all(check.get("code") != "crashed" for check in machine.checkups), "CUPTI crashed")
-    return Result(PASSED, [" ".join(map(str, nodes))])
 
 
 def early_window(variant, machine) -> Result:
@@ -72,6 +65,49 @@ def early_window(variant, machine) -> Result:
 def open_at_exit(machine) -> Result:
     _, report = profiled(machine, "open_at_exit", WORKLOAD, "open_at_exit", variables=PRELOADED)
     require_window(report, "incomplete", 3)
+    return Result(PASSED)
+
+
+def timeline_exits(machine) -> Result:
+    # The sampler's thread and CUPTI's exit handlers race, so one clean exit shows little.
+    for run in range(10):
+        _, report = profiled(machine, f"exit_{run}", WORKLOAD, "window", variables=in_mode("timeline"))
+        require_launch(report, "timeline", 3)
+        require(report.get("curves"), f"run {run + 1} has no curves")
+    return Result(PASSED)
+
+
+def counting_exits(machine) -> Result:
+    for mode in ("ranges", "kernels"):
+        for run in range(3):
+            _, report = profiled(machine, f"exit_{mode}_{run}", WORKLOAD, "window", variables=in_mode(mode))
+            require_launch(report, mode, 3)
+    return Result(PASSED)
+
+
+def static_runtime(machine) -> Result:
+    program = WORKLOAD if machine.simulator else KIT / "bin" / "gpu_workload_static"
+    for mode in ("ranges", "kernels", "timeline"):
+        _, report = profiled(machine, f"static_{mode}", program, "window", variables=in_mode(mode))
+        require_launch(report, mode, 3)
+    return Result(NEEDS_HARDWARE if machine.simulator else PASSED)
+
+
+def forked_child(machine) -> Result:
+    for mode in ("ranges", "kernels", "timeline"):
+        _, parent = profiled(machine, f"fork_{mode}", WORKLOAD, "fork", variables=in_mode(mode))
+        require_launch(parent, mode, 5)
+        children = list(machine.folder.glob(f"fork_{mode}?*.json"))
+        require(len(children) == 1, f"in {mode} mode the child wrote {len(children)} reports")
+        require_launch(read_report(children[0]), mode, 3)
+    return Result(PASSED)
+
+
+def inert_child(machine) -> Result:
+    variables = PRELOADED | {"KPROF_FOLLOW_FORKS": 0}
+    _, parent = profiled(machine, "inert", WORKLOAD, "fork", variables=variables)
+    require_window(parent, "ok", 5)
+    require(not list(machine.folder.glob("inert?*.json")), "the child wrote a report")
     return Result(PASSED)
 
 
@@ -116,7 +152,6 @@ def _framework_check(script, *modules) -> Check:
 
 
 CHECKS = [
-    Check("kprof doctor finds nothing", "programs", doctor),
     *(
         Check(
             f"a window opens before any context: {variant}",
@@ -127,8 +162,14 @@ CHECKS = [
     ),
     Check("a window that is open at exit keeps its counts", "programs", open_at_exit),
     Check("kprof replay measures kernels that wait for each other", "programs", replay, 60),
-    Check("a Jetson has its device nodes where kprof looks", "programs", jetson),
-    Check("the Python package starts a session", "programs", python_package),
+    Check("an implicit timeline exits cleanly ten times", "programs", timeline_exits, 90),
+    Check(
+        "a program that exits right after its first record does so cleanly", "programs", counting_exits, 60
+    ),
+    Check("a program with the static runtime is measured in every mode", "programs", static_runtime, 60),
+    Check("a child that is forked before any CUDA call is measured", "programs", forked_child, 45),
+    Check("KPROF_FOLLOW_FORKS=0 leaves a forked child unmeasured", "programs", inert_child),
+    Check("the Python package starts a session", "frameworks", python_package),
     _framework_check("pytorch_warps.py", "torch"),
     _framework_check("triton_warps.py", "triton", "torch"),
     _framework_check("cupy_warps.py", "cupy"),

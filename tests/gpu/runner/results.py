@@ -1,4 +1,4 @@
-"""What a run leaves behind: three files, each under 16 MiB."""
+"""What a run leaves behind: every verdict in full, and an archive of under 16 MiB."""
 
 from __future__ import annotations
 
@@ -14,6 +14,10 @@ MOST_ARCHIVED = 15 << 20
 UNSELECTED = Result(NOT_RUN, ["not selected"])
 
 
+def results_of(claim: Claim, results: dict[str, Result]) -> dict[str, Result]:
+    return {name: results.get(name, UNSELECTED) for name in claim.checks}
+
+
 def verdicts(claims: list[Claim], results: dict[str, Result]) -> list[str]:
     """Each claim that a check was selected for, then whatever else went wrong or was left out."""
     lines = []
@@ -22,12 +26,12 @@ def verdicts(claims: list[Claim], results: dict[str, Result]) -> list[str]:
     def show(name, result):
         lines.append(f"    {result.outcome}: {name}")
         if name not in shown:
-            lines.extend(f"        {note}" for note in result.notes)
+            lines.extend(f"        {note}" for note in result.notes + result.figures)
         shown.add(name)
 
     for claim in claims:
         if any(name in results for name in claim.checks):
-            own = {name: results.get(name, UNSELECTED) for name in claim.checks}
+            own = results_of(claim, results)
             lines.append(f"{claim.id}: {verdict([result.outcome for result in own.values()])}. {claim.text}")
             for name, result in own.items():
                 show(name, result)

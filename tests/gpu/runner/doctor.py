@@ -1,0 +1,129 @@
+"""What `kprof doctor` says of this machine, with the CUPTI that kprof picks and with each other one."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+
+import installed
+from check import FAILED, NOT_RUN, PASSED, Check, Result, require, succeeded
+from machine import KIT, Machine
+
+KPROF = KIT / "bin" / "kprof"
+# With one of these, the machine gives no counters to anybody, and that is no fault of an assumption.
+OBSTACLES = ("permission_denied", "counters_busy", "unsupported_gpu", "cupti_taken", "old_cupti")
+# With one of these, a CUPTI does not go with this driver or this GPU.
+MISMATCHES = ("no_cupti", "old_driver", "unsupported_gpu")
+
+
+def examine(machine: Machine, variables=None) -> list[dict]:
+    process = machine.run(KPROF, "doctor", "--format", "json", "--timeout", "20s", variables=variables)
+    if process.status != 1:
+        succeeded(process, "kprof doctor")
+    return json.loads(process.stdout)["checks"]
+
+
+def described(checkup: dict) -> str:
+    if "code" not in checkup:
+        return checkup["detail"]
+    return f"{checkup['message']} [{checkup['code']}]. {checkup['fix']}".strip()
+
+
+def has_code(checkups: list[dict], *codes: str) -> bool:
+    return any(checkup.get("code") in codes for checkup in checkups)
+
+
+def troubles(checkups: list[dict]) -> list[str]:
+    return list(dict.fromkeys(f"{one['name']}: {described(one)}" for one in checkups if "code" in one))
+
+
+def survey(machine: Machine) -> None:
+    """Finds a CUPTI that the driver can run, and fills in `machine.checkups`. Fails unless there is a GPU."""
+    machine.checkups = examine(machine)
+    for library in [] if os.getenv("KPROF_CUPTI_LIBRARY") else installed.cupti_libraries():
+        if not has_code(machine.checkups, "no_cupti", "old_driver"):
+            break
+        machine.cupti = library
+        machine.checkups = examine(machine)
+    for checkup in machine.checkups:
+        if checkup["name"] in ("driver", "gpus") and checkup["health"] != "ok":
+            raise AssertionError(
+                f"there is no GPU to use: {described(checkup)}\n"
+                "./dev verify --rehearse runs the checks on the simulator, which confirms nothing."
+            )
+        unusable = has_code([checkup], "no_cupti", "old_driver")
+        require(not unusable, f"there is no CUPTI to use: {described(checkup)}")
+        simulated = checkup["detail"].startswith("Simulated")
+        require(machine.simulator or not simulated, "this GPU is simulated; say --rehearse")
+
+
+def withholds_counters(machine: Machine) -> bool:
+    return has_code([checkup for checkup in machine.checkups if checkup["device"] in (None, 0)], *OBSTACLES)
+
+
+def finds_nothing(machine) -> Result:
+    found = troubles(machine.checkups)
+    return Result(FAILED if found else PASSED, found)
+
+
+def jetson(machine) -> Result:
+    if not Path("/etc/nv_tegra_release").exists():
+        return Result(NOT_RUN, ["it needs a Jetson"])
+    nodes = [*Path("/dev").glob("nvgpu/*/prof*"), *Path("/dev").glob("nvhost-prof*")]
+    require(nodes, "no profiling device node is where kprof looks")
+    require(not has_code(machine.checkups, "crashed"), "CUPTI crashed")
+    return Result(PASSED, [" ".join(map(str, nodes))])
+
+
+def _with_other_cuptis(machine) -> dict[str, list[dict]]:
+    """The doctor uses only the driver API, so it runs with a CUPTI of any major version."""
+    if machine.simulator:
+        choices = {fault: {"KPROF_SIM_FAULT": fault} for fault in ("cupti_12", "cupti_11")}
+    else:
+        detail = next(checkup["detail"] for checkup in machine.checkups if checkup["name"] == "cupti")
+        in_use = Path(detail.partition(", ")[2]).resolve()
+        others = [path for path in installed.cupti_libraries() if path.resolve() != in_use]
+        choices = {str(path): {"KPROF_CUPTI_LIBRARY": path} for path in others}
+    for name, variables in choices.items():
+        if name not in machine.other_checkups:
+            machine.other_checkups[name] = examine(machine, variables)
+    return {name: found for name, found in machine.other_checkups.items() if not has_code(found, *MISMATCHES)}
+
+
+def other_cuptis(machine) -> Result:
+    tried = {name: found for name, found in _with_other_cuptis(machine).items() if not _is_old(found)}
+    if not tried:
+        return Result(NOT_RUN, ["it needs a second CUPTI"])
+    return _judge_each({name: troubles(found) for name, found in tried.items()}, "every mode works")
+
+
+def old_cuptis(machine) -> Result:
+    every = {"the CUPTI in use": machine.checkups} | _with_other_cuptis(machine)
+    problems = {
+        name: [described(one) for one in found if one["name"] == "timeline" and one["health"] != "ok"]
+        for name, found in every.items()
+        if _is_old(found)
+    }
+    if not problems:
+        return Result(NOT_RUN, ["it needs a CUPTI before 12.6 Update 2"])
+    return _judge_each(problems, "kernels are timed")
+
+
+def _is_old(checkups) -> bool:
+    return has_code(checkups, "old_cupti")
+
+
+def _judge_each(problems: dict[str, list[str]], success: str) -> Result:
+    notes = [f"with {name}, {problem}" for name, found in problems.items() for problem in found]
+    figures = [f"With {name}, {success}" for name, found in problems.items() if not found]
+    return Result(FAILED if notes else PASSED, notes, figures)
+
+
+DOCTOR = Check("kprof doctor finds nothing", "programs", finds_nothing)
+CHECKS = [
+    DOCTOR,
+    Check("a Jetson has its device nodes where kprof looks", "programs", jetson),
+    Check("each other CUPTI on this machine measures in every mode", "frameworks", other_cuptis, 90),
+    Check("a CUPTI with no Range Profiler gives times", "frameworks", old_cuptis, 90),
+]
