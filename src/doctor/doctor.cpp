@@ -17,7 +17,7 @@ using trials::Passed;
 
 Passed check_platform() {
   if (const auto obstacle = nvidia::tegra_obstacle()) throw nvidia::Trouble(*obstacle);
-  return {"no old JetPack, and no Jetson device node that is closed to this user"};
+  return {"no Jetson device node is closed to this user"};
 }
 
 Passed check_driver() { return {"supports CUDA " + nvidia::cuda_release(nvidia::driver_version())}; }
@@ -29,7 +29,8 @@ Passed check_gpus() {
 
 Passed check_cupti() {
   nvidia::require_driver_for_cupti();
-  return {"API version " + std::to_string(nvidia::cupti_version()) + ", " + nvidia::cupti_path()};
+  const char* limit = nvidia::cupti_has_counters() ? "" : ", which gives kernel times but no counters";
+  return {"API version " + std::to_string(nvidia::cupti_version()) + ", " + nvidia::cupti_path() + limit};
 }
 
 Passed check_context(int index) {

@@ -2,6 +2,7 @@
 
 #include "collect/process.hpp"
 #include "kprof/range.hpp"
+#include "nvidia/libraries.hpp"
 #include "nvidia/probe_kernel.hpp"
 #include "nvidia/trouble.hpp"
 #include "text/strings.hpp"
@@ -92,8 +93,10 @@ void require_value(const Report& report, const std::string& name, std::size_t re
 }  // namespace
 
 Passed subscribe() {
-  TrialSession session(Mode::kernels);  // which leaves the counters alone until a launch
-  Range("subscribed").end();            // a session with no record would complain of it
+  // Kernels mode leaves the counters alone until a launch. With a context current it does look up its
+  // metrics, which an old CUPTI cannot do.
+  TrialSession session(nvidia::cupti_has_counters() ? Mode::kernels : Mode::timeline);
+  Range("subscribed").end();  // a session with no record would complain of it
   if (const auto trouble = first_trouble(session.stop())) throw nvidia::Trouble(*trouble);
   return {"no other tool holds CUPTI"};
 }

@@ -20,10 +20,10 @@ bool is_kprof_name(std::string_view name) {
   return is_set_name(name) || report::find_short_name(name) != nullptr || find_own_value(name) != nullptr;
 }
 
-bool cupti_loads() {
+// Without a CUPTI that lists metrics, the session goes on and says what it lacks.
+bool cupti_lists_metrics() {
   try {
-    nvidia::cupti_path();
-    return true;
+    return nvidia::cupti_has_counters();
   } catch (const nvidia::Trouble& trouble) {
     if (trouble.result() != 0) throw;
     return false;
@@ -95,7 +95,7 @@ void check_names(const MetricSet& set) {
   static auto* const passed = new Passed;
   const std::lock_guard lock(passed->mutex);
   std::string recipe = recipe_key(set.data());
-  if (passed->recipes.count(recipe) != 0 || !cupti_loads()) return;
+  if (passed->recipes.count(recipe) != 0 || !cupti_lists_metrics()) return;
   std::vector<std::string> derived;
   check_each_name(set.data(), derived);
   check_whole_set(set.data());

@@ -5,6 +5,8 @@
 namespace kprof::nvidia {
 namespace {
 
+constexpr int first_version_with_clusters = 18;  // CUDA 11.8
+
 template <class Source>
 Activity start_activity(Kind kind, const Source& record, const char* name) {
   Activity activity;
@@ -26,14 +28,15 @@ Activity read_transfer(Kind kind, const Source& record, const char* name) {
   return activity;
 }
 
-Activity read_kernel(const CUpti_ActivityKernel9& record) {
+Activity read_kernel(const CUpti_ActivityKernel9& record, int version) {
   const auto dim3 = [](std::int32_t x, std::int32_t y, std::int32_t z) {
     return Dim3{static_cast<std::uint32_t>(x), static_cast<std::uint32_t>(y), static_cast<std::uint32_t>(z)};
   };
   Activity activity = start_activity(Kind::kernel, record, record.name);
   activity.grid = dim3(record.gridX, record.gridY, record.gridZ);
   activity.block = dim3(record.blockX, record.blockY, record.blockZ);
-  activity.cluster = {record.clusterX, record.clusterY, record.clusterZ};
+  if (version >= first_version_with_clusters)
+    activity.cluster = {record.clusterX, record.clusterY, record.clusterZ};
   activity.registers_per_thread = record.registersPerThread;
   activity.static_shared_memory = record.staticSharedMemory;
   activity.dynamic_shared_memory = record.dynamicSharedMemory;
@@ -60,12 +63,13 @@ const char* copy_name(int kind) {
 
 }  // namespace
 
-// These are the record versions of CUDA 12.6. Later ones only add fields at the end.
-std::optional<Activity> read_activity(const void* record) {
+// These are the record types of CUDA 12.6. Each release only adds fields at the end, so an older record is
+// shorter: never copy one whole. tests/versions/record_layouts.cpp checks each field that is read here.
+std::optional<Activity> read_activity(const void* record, int version) {
   switch (static_cast<const CUpti_Activity*>(record)->kind) {
     case CUPTI_ACTIVITY_KIND_KERNEL:
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-      return read_kernel(*static_cast<const CUpti_ActivityKernel9*>(record));
+      return read_kernel(*static_cast<const CUpti_ActivityKernel9*>(record), version);
     case CUPTI_ACTIVITY_KIND_MEMCPY: {
       const auto& copy = *static_cast<const CUpti_ActivityMemcpy5*>(record);
       return read_transfer(Kind::copy, copy, copy_name(copy.copyKind));

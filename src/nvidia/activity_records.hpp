@@ -3,10 +3,12 @@
 #include <optional>
 
 #include "nvidia/activity.hpp"
+#include "nvidia/libraries.hpp"
 
 namespace kprof::nvidia {
 
 /// Reads a `CUpti_Activity`. Nothing for a kind that another tool in the process turned on.
-std::optional<Activity> read_activity(const void* record);
+/// `version` is that of the CUPTI that wrote the record, and says where the record ends.
+std::optional<Activity> read_activity(const void* record, int version = cupti_version());
 
 }  // namespace kprof::nvidia

@@ -14,9 +14,10 @@ constexpr std::uint32_t flush_threads = 256;
 constexpr std::uint32_t sector_bytes = 32;
 
 // Each thread loads one word of one sector. The load is volatile, so that it is kept though nothing uses it.
+// It is for Maxwell, because `measure` also times kernels on GPUs that are too old for counters.
 constexpr const char* flush_ptx = R"(
 .version 6.3
-.target sm_75
+.target sm_50
 .address_size 64
 .visible .entry kprof_flush_l2(.param .u64 buffer)
 {

@@ -5,20 +5,19 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <mutex>
 
 #include "nvidia/call.hpp"
+#include "nvidia/cupti_advice.hpp"
 #include "nvidia/cupti_search.hpp"
+#include "nvidia/platform.hpp"
 #include "text/settings.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::nvidia {
 namespace {
-
-constexpr const char* get_cupti =
-    "Install CUPTI 12.6 Update 2 or later (the CUDA Toolkit, or `pip install nvidia-cuda-cupti`), or set "
-    "KPROF_CUPTI_LIBRARY to its libcupti.so.";
 
 void* open_library(const std::string& path) { return dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL); }
 
@@ -35,8 +34,7 @@ struct Driver {
 Driver load_driver() {
   constexpr const char* fix =
       "Install NVIDIA's driver. In a container, pass the GPU in (`docker run --gpus all`). Keep the "
-      "toolkit's "
-      "`stubs` folder out of LD_LIBRARY_PATH.";
+      "toolkit's `stubs` folder out of LD_LIBRARY_PATH.";
   Driver driver{open_library("libcuda.so.1"), 0};
   if (driver.handle == nullptr)
     throw Trouble({"no_driver", "there is no NVIDIA driver: " + loader_error(), fix});
@@ -79,58 +77,63 @@ ExtraFolders& extra_folders() {
   return *extra;
 }
 
+Installation this_installation() { return {driver_version_if_any(), jetson_release()}; }
+
 void* open_named_cupti(const std::string& named, int driver) {
   struct stat status {};
-  std::vector<std::string> paths{named};
-  if (stat(named.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
-    paths = {named + "/libcupti.so." + std::to_string(driver / 1000), named + "/libcupti.so.13",
-             named + "/libcupti.so.12"};
-  }
-  for (const auto& path : paths) {
+  const bool is_folder = stat(named.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+  std::string problem = "the folder holds no libcupti.so.13, libcupti.so.12 or libcupti.so.11.x";
+  for (const auto& path : is_folder ? cupti_candidates_in(named, driver) : std::vector{named}) {
+    if (is_folder && access(path.c_str(), F_OK) != 0) continue;
     if (void* handle = open_library(path)) return handle;
+    problem = loader_error();
   }
-  throw Trouble(
-      {"no_cupti",
-       "KPROF_CUPTI_LIBRARY is " + text::quote(named) + ", which cannot be loaded: " + loader_error(),
-       "Set it to the path of libcupti.so, or unset it."});
+  throw Trouble({"no_cupti",
+                 "KPROF_CUPTI_LIBRARY is " + text::quote(named) + ", which cannot be loaded: " + problem,
+                 "Set it to the path of libcupti.so, or unset it."});
 }
 
-void* open_cupti(int driver) {
+struct Cupti {
+  void* handle = nullptr;
+  CuptiOrigin origin = CuptiOrigin::search;
+  std::string path = {};
+  void* nvperf = nullptr;  // null for a CUPTI that only traces, which does not need it
+};
+
+Cupti open_cupti(int driver) {
   // Two CUPTIs in one process would fight over the driver, so one that is already here wins.
   if (const auto loaded = loaded_library("libcupti")) {
-    if (void* handle = open_library(*loaded)) return handle;
+    if (void* handle = open_library(*loaded)) return {handle, CuptiOrigin::program};
   }
-  if (const auto named = text::variable("KPROF_CUPTI_LIBRARY")) return open_named_cupti(*named, driver);
+  if (const auto named = text::variable("KPROF_CUPTI_LIBRARY"))
+    return {open_named_cupti(*named, driver), CuptiOrigin::variable};
   const std::lock_guard lock(extra_folders().mutex);
   for (const auto& candidate : cupti_candidates(driver, extra_folders().folders)) {
-    if (void* handle = open_library(candidate)) return handle;
+    if (void* handle = open_library(candidate)) return {handle, CuptiOrigin::search};
   }
-  throw Trouble({"no_cupti", "CUPTI (libcupti.so.13 or libcupti.so.12) was not found", get_cupti});
+  throw Trouble({"no_cupti", "CUPTI (libcupti.so, of CUDA 11.4 or later) was not found",
+                 how_to_get_cupti(this_installation())});
 }
 
 // CUPTI opens its siblings by bare name, and so may miss them or get another toolkit's.
 void* open_sibling(const std::string& cupti_path, const std::string& name) {
   if (void* handle = open_library(folder_of(cupti_path) + "/" + name)) return handle;
   if (void* handle = open_library(name)) return handle;
-  throw Trouble({"no_cupti", name + " is not beside " + cupti_path + ": " + loader_error(), get_cupti});
+  const std::string message = name + " is not beside " + cupti_path + ": " + loader_error();
+  throw Trouble({"no_cupti", message, how_to_get_cupti(this_installation())});
 }
-
-struct Cupti {
-  void* handle;
-  void* nvperf;
-  std::string path;
-};
 
 Cupti load_cupti() {
   const int driver = driver_version_if_any();
-  Cupti cupti{open_cupti(driver), nullptr, {}};
+  Cupti cupti = open_cupti(driver);
   link_map* map = nullptr;
   if (dlinfo(cupti.handle, RTLD_DI_LINKMAP, &map) == 0) cupti.path = map->l_name;
 
-  if (dlsym(cupti.handle, "cuptiRangeProfilerEnable") == nullptr) {
-    throw Trouble(
-        {"old_cupti", cupti.path + " has no Range Profiler, which came with CUDA 12.6 Update 2", get_cupti});
+  if (dlsym(cupti.handle, "cuptiSubscribe") == nullptr) {
+    throw Trouble({"no_cupti", cupti.path + " is not CUPTI: it has no cuptiSubscribe",
+                   how_to_get_cupti(this_installation())});
   }
+  if (dlsym(cupti.handle, "cuptiRangeProfilerEnable") == nullptr) return cupti;
   // Told by a symbol that is new in 13.2, because without a driver even its cuptiGetVersion crashes.
   if (driver == 0 && dlsym(cupti.handle, "cuptiProfilerHostGetSinglePassSets") != nullptr) {
     throw Trouble({"no_driver",
@@ -138,8 +141,8 @@ Cupti load_cupti() {
                    "Install the driver, or set KPROF_CUPTI_LIBRARY to a CUPTI from 12.6 Update 2 to 13.1."});
   }
   cupti.nvperf = open_sibling(cupti.path, "libnvperf_host.so");
-  open_library(folder_of(cupti.path) +
-               "/libnvperf_target.so");  // documented as needed, though not always shipped
+  // Documented as needed, though not always shipped.
+  open_library(folder_of(cupti.path) + "/libnvperf_target.so");
   return cupti;
 }
 
@@ -159,9 +162,19 @@ void* handle_of(Library library) {
   return checkpoint;
 }
 
+// An old CUPTI has some of these, but they lead nowhere without the Range Profiler, and they take shorter
+// structs. Its cuptiProfilerInitialize would also fail for want of NVPERF, and blame the driver.
+bool serves_counters(Library library, std::string_view name) {
+  return library == Library::nvperf || text::starts_with(name, "cuptiProfiler") ||
+         text::starts_with(name, "cuptiRangeProfiler") || text::starts_with(name, "cuptiPmSampling");
+}
+
 }  // namespace
 
-void* find_symbol(Library library, const char* name) { return dlsym(handle_of(library), name); }
+void* find_symbol(Library library, const char* name) {
+  if (serves_counters(library, name) && !cupti_has_counters()) return nullptr;
+  return dlsym(handle_of(library), name);
+}
 
 void* require_symbol(Library library, const char* name) {
   if (void* symbol = find_symbol(library, name)) return symbol;
@@ -169,7 +182,8 @@ void* require_symbol(Library library, const char* name) {
     throw Trouble(
         {"old_driver", std::string("the driver has no ") + name, "Update it to release 560 or later."});
   }
-  throw Trouble({"old_cupti", "the CUPTI at " + cupti().path + " has no " + name, get_cupti});
+  if (serves_counters(library, name)) require_cupti_counters();
+  refuse_old_cupti(std::string("has no ") + name);
 }
 
 void require_driver() { driver(); }
@@ -185,6 +199,17 @@ int cupti_version() {
 }
 
 std::string cupti_path() { return cupti().path; }
+
+bool cupti_has_counters() { return cupti().nvperf != nullptr; }
+
+void require_cupti_counters() {
+  if (cupti_has_counters()) return;
+  refuse_old_cupti("has no Range Profiler, which came with CUDA 12.6 Update 2");
+}
+
+void refuse_old_cupti(const std::string& lack) {
+  throw Trouble(cupti_is_old(cupti().path, lack, cupti().origin, this_installation()));
+}
 
 void add_cupti_folder(const std::string& folder) {
   const std::lock_guard lock(extra_folders().mutex);

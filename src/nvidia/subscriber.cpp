@@ -1,6 +1,8 @@
 #include "nvidia/subscriber.hpp"
 
 #include <cupti_callbacks.h>
+#include <cupti_driver_cbid.h>
+#include <cupti_runtime_cbid.h>
 
 #include <utility>
 
@@ -30,6 +32,21 @@ CUpti_SubscriberHandle subscribe(Listener& listener) {
   return handle;
 }
 
+bool is_newer_than_11_4(const CallbackId& callback) {
+  switch (callback.domain) {
+    case CUPTI_CB_DOMAIN_DRIVER_API: return callback.id >= CUPTI_DRIVER_TRACE_CBID_cuGraphNodeSetEnabled;
+    case CUPTI_CB_DOMAIN_RUNTIME_API:
+      return callback.id >= CUPTI_RUNTIME_TRACE_CBID_cudaGraphNodeSetEnabled_v11060;
+    case CUPTI_CB_DOMAIN_RESOURCE: return callback.id > CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED;
+    default: return true;
+  }
+}
+
+// A CUPTI refuses the callbacks that came after it, which a program of its release has no use for.
+bool may_be_refused(const CallbackId& callback) {
+  return callback.optional || (!cupti_has_counters() && is_newer_than_11_4(callback));
+}
+
 }  // namespace
 
 Subscriber::Subscriber(Listener& listener) : handle_(subscribe(listener)) {
@@ -38,7 +55,7 @@ Subscriber::Subscriber(Listener& listener) : handle_(subscribe(listener)) {
     for (const CallbackId& callback : wanted_callbacks()) {
       const CUptiResult result =
           enable.raw(1, handle_, static_cast<CUpti_CallbackDomain>(callback.domain), callback.id);
-      if (!callback.optional || result != CUPTI_ERROR_INVALID_PARAMETER) enable.check(result);
+      if (result != CUPTI_ERROR_INVALID_PARAMETER || !may_be_refused(callback)) enable.check(result);
     }
   } catch (...) {
     unsubscribe();

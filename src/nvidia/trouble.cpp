@@ -20,10 +20,12 @@ struct Cause {
 
 constexpr const char* grant_permission =
     "Run as root or with CAP_SYS_ADMIN (`docker run --cap-add SYS_ADMIN`), or have an administrator put "
-    "`options "
-    "nvidia NVreg_RestrictProfilingToAdminUsers=0` in a file under /etc/modprobe.d and reboot.";
+    "`options nvidia NVreg_RestrictProfilingToAdminUsers=0` in a file under /etc/modprobe.d and reboot.";
 constexpr const char* update_driver =
     "Update the driver, or set KPROF_CUPTI_LIBRARY to the CUPTI of the CUDA version that nvidia-smi shows.";
+constexpr const char* release_cupti =
+    "Run without nsys, ncu or cuda-gdb, and without another profiler in the same process. One use of "
+    "torch.profiler holds CUPTI for the life of the process, unless TEARDOWN_CUPTI=1 is set.";
 constexpr const char* mend_kernel = "Find the faulting kernel with compute-sanitizer.";
 constexpr const char* kernel_faulted = "a kernel faulted, which ruins its context";
 
@@ -52,9 +54,7 @@ constexpr std::array<Cause, 24> causes{{
      "the hypervisor does not let this virtual GPU be profiled",
      "Ask its administrator to enable profiling for the VM."},
     {Api::cupti, CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED, "cupti_taken",
-     "another tool holds CUPTI, and only one can",
-     "Run without nsys, ncu or cuda-gdb, and without torch.profiler or another profiler in the same "
-     "process."},
+     "another tool holds CUPTI, and only one can", release_cupti},
     {Api::cupti, CUPTI_ERROR_HARDWARE_BUSY, "counters_busy", "another program holds the GPU's counters",
      "Pause DCGM (`dcgmi profile --pause`), or wait for the other profiler on this GPU to finish."},
     {Api::cupti, CUPTI_ERROR_NOT_INITIALIZED, "old_driver",

@@ -39,7 +39,8 @@ def test_a_cupti_that_is_already_in_the_process_wins(kprof, elsewhere):
 
 def test_a_cupti_that_cannot_be_used_is_named(kprof):
     assert '"/not/there.so"' in kprof(*PLAN, env={"KPROF_CUPTI_LIBRARY": "/not/there.so"}, code=2).stderr
-    assert "has no Range Profiler" in kprof(*PLAN, env={"KPROF_CUPTI_LIBRARY": "libm.so.6"}, code=2).stderr
+    assert "is not CUPTI" in kprof(*PLAN, env={"KPROF_CUPTI_LIBRARY": "libm.so.6"}, code=2).stderr
+    assert "holds no libcupti" in kprof(*PLAN, env={"KPROF_CUPTI_LIBRARY": "."}, code=2).stderr
 
 
 def test_nvidias_libraries_stay_loaded_after_a_session(sim):

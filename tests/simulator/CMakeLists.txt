@@ -82,6 +82,17 @@ version_symbols(kprof_simulator_cupti libcupti.so.13)
 forward_to_nvidia(kprof_simulator_cupti real_cupti_function 999 "cuptiProfilerHost[A-Za-z0-9_]+"
   cupti_profiler_host.h)
 
+# CUPTI 11.4, for the fault cupti_11: the same objects, with only the functions that it had.
+add_library(kprof_simulator_cupti_11 SHARED $<TARGET_OBJECTS:kprof_simulator_cupti>)
+set_target_properties(kprof_simulator_cupti_11 PROPERTIES
+  PREFIX "" OUTPUT_NAME libcupti.so.11.4 SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${sim_output}
+  BUILD_RPATH_USE_ORIGIN ON LINKER_LANGUAGE CXX LINK_DEPENDS ${sim_source}/cupti/cupti_11.map)
+target_link_libraries(kprof_simulator_cupti_11 PRIVATE
+  kprof_simulator_core kprof_simulator_control kprof_warnings Threads::Threads)
+target_link_options(kprof_simulator_cupti_11 PRIVATE
+  LINKER:-z,nodelete LINKER:-Bsymbolic-functions LINKER:--version-script=${sim_source}/cupti/cupti_11.map)
+add_dependencies(kprof_simulator kprof_simulator_cupti_11)
+
 # It has no soname, so that NVIDIA's CUPTI, which opens NVPERF by its bare name, gets NVIDIA's.
 add_simulator_library(nvperf libnvperf_host.so)
 set_target_properties(kprof_simulator_nvperf PROPERTIES NO_SONAME ON)

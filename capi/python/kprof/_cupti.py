@@ -16,6 +16,7 @@ from ._library import call
 VARIABLE = "KPROF_CUPTI_LIBRARY"
 
 # Where NVIDIA's wheels put CUPTI, with libnvperf_host.so beside it, by CUDA's major version.
+# CUDA 11's wheel uses the same folder as CUDA 12's.
 _WHEEL_FOLDERS = {13: "nvidia/cu13/lib", 12: "nvidia/cuda_cupti/lib"}
 _FIRST_WITH_RANGE_PROFILER = (12, 6)
 
@@ -23,6 +24,14 @@ _FIRST_WITH_RANGE_PROFILER = (12, 6)
 def _in_wheels(major: int, sites: Iterable[str | Path]) -> list[Path]:
     paths = (Path(site, _WHEEL_FOLDERS[major], f"libcupti.so.{major}") for site in sites)
     return [path.absolute() for path in paths if os.path.isfile(path)]
+
+
+def _only_traces(cupti: Path) -> bool:
+    """Whether it is a CUPTI 12 from before the Range Profiler. Loading it to ask would settle the choice."""
+    try:
+        return cupti.suffix == ".12" and b"cuptiRangeProfilerEnable" not in cupti.read_bytes()
+    except OSError:
+        return False
 
 
 def _driver_major() -> int | None:
@@ -35,7 +44,7 @@ def _driver_major() -> int | None:
 
 
 def _of_pytorch() -> Path | None:
-    """The CUPTI that `import torch` would load, if kprof and the driver can work with it."""
+    """The CUPTI that `import torch` would load, if it reads counters and the driver can run it."""
     spec = importlib.util.find_spec("torch")
     if spec is None or spec.origin is None:
         return None
@@ -53,10 +62,11 @@ def _of_pytorch() -> Path | None:
 
 
 def offer_wheels() -> None:
-    """Tells the library where NVIDIA's wheels are. It takes the one that matches the driver."""
-    for major in _WHEEL_FOLDERS:
-        for path in _in_wheels(major, sys.path):
-            call("kprof_add_cupti_folder", os.fsencode(path.parent))
+    """Tells the library where NVIDIA's wheels are. It takes the best CUPTI that the driver can run."""
+    for inside in _WHEEL_FOLDERS.values():
+        for folder in (Path(site, inside) for site in sys.path):
+            if os.path.isdir(folder):
+                call("kprof_add_cupti_folder", os.fsencode(folder.absolute()))
 
 
 def prefer_pytorch() -> None:
@@ -70,9 +80,13 @@ def prefer_pytorch() -> None:
 
 
 def for_another_process() -> Path | None:
-    """The wheel's CUPTI that matches the driver, or with no driver, the newest."""
+    """The wheel's CUPTI that matches the driver, or with no driver, the newest.
+
+    One that only traces is left to the other process's own search, which may find one with counters.
+    """
     driver = _driver_major()
     majors = [
         major for major in _WHEEL_FOLDERS if driver is None or major == min(driver, max(_WHEEL_FOLDERS))
     ]
-    return next((path for major in majors for path in _in_wheels(major, sys.path)), None)
+    found = (path for major in majors for path in _in_wheels(major, sys.path))
+    return next((path for path in found if not _only_traces(path)), None)

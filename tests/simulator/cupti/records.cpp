@@ -1,6 +1,7 @@
 // The contents of activity records.
 #include <cstring>
 
+#include "core/faults.hpp"
 #include "cupti/tracer.hpp"
 
 namespace sim {
@@ -51,12 +52,18 @@ uint8_t copy_kind(const Operation& copy) {
 
 }  // namespace
 
+// An older release's record is the start of a newer one's. Those of 11.4 end before the channel.
 size_t record_size(CUpti_ActivityKind kind) {
+  const bool is_11 = has(Fault::cupti_11);
   switch (kind) {
     case CUPTI_ACTIVITY_KIND_KERNEL:
-    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: return sizeof(CUpti_ActivityKernel10);
-    case CUPTI_ACTIVITY_KIND_MEMCPY: return sizeof(CUpti_ActivityMemcpy6);
-    case CUPTI_ACTIVITY_KIND_MEMSET: return sizeof(CUpti_ActivityMemset4);
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+      if (is_11) return sizeof(CUpti_ActivityKernel6);
+      return has(Fault::cupti_12) ? sizeof(CUpti_ActivityKernel9) : sizeof(CUpti_ActivityKernel10);
+    case CUPTI_ACTIVITY_KIND_MEMCPY:
+      return is_11 ? sizeof(CUpti_ActivityMemcpy4) : sizeof(CUpti_ActivityMemcpy6);
+    case CUPTI_ACTIVITY_KIND_MEMSET:
+      return is_11 ? sizeof(CUpti_ActivityMemset3) : sizeof(CUpti_ActivityMemset4);
     default: return 0;
   }
 }

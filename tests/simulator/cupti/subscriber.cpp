@@ -27,7 +27,21 @@ bool is_subscribed(CUpti_SubscriberHandle handle) {
   return handle == subscriber_handle() && subscriber().function != nullptr;
 }
 
-uint32_t id_count(CUpti_CallbackDomain domain) {
+// Where the ids of CUPTI 11.4 and 12.8 end. 12.8 keeps the runtime's newer ids, since the simulated runtime
+// is CUDA 13's, and its `<<<...>>>` has one of them.
+uint32_t id_limit(CUpti_CallbackDomain domain) {
+  const bool is_11 = has(Fault::cupti_11);
+  if (!is_11 && !has(Fault::cupti_12)) return UINT32_MAX;
+  switch (domain) {
+    case CUPTI_CB_DOMAIN_DRIVER_API: return is_11 ? 650 : 782;
+    case CUPTI_CB_DOMAIN_RUNTIME_API: return is_11 ? 426 : UINT32_MAX;
+    case CUPTI_CB_DOMAIN_RESOURCE: return is_11 ? CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED + 1 : UINT32_MAX;
+    case CUPTI_CB_DOMAIN_STATE: return is_11 ? 0 : UINT32_MAX;
+    default: return UINT32_MAX;
+  }
+}
+
+uint32_t newest_id_count(CUpti_CallbackDomain domain) {
   switch (domain) {
     case CUPTI_CB_DOMAIN_DRIVER_API: return CUPTI_DRIVER_TRACE_CBID_SIZE;
     case CUPTI_CB_DOMAIN_RUNTIME_API: return CUPTI_RUNTIME_TRACE_CBID_SIZE;
@@ -38,6 +52,8 @@ uint32_t id_count(CUpti_CallbackDomain domain) {
     default: return 0;
   }
 }
+
+uint32_t id_count(CUpti_CallbackDomain domain) { return std::min(newest_id_count(domain), id_limit(domain)); }
 
 CUptiResult subscribe(CUpti_SubscriberHandle* handle, CUpti_CallbackFunc function, void* user,
                       const CUpti_SubscriberParams& names) {
@@ -134,13 +150,14 @@ CUptiResult cuptiEnableAllDomains(uint32_t enable, CUpti_SubscriberHandle subscr
 
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char** name) {
   SIM_ENTER(CUPTI_ERROR_UNKNOWN);
+  if (cbid >= id_limit(domain)) return CUPTI_ERROR_INVALID_PARAMETER;
   return real_cupti_call(domain, cbid, name);
 }
 
 CUptiResult cuptiGetVersion(uint32_t* version) {
   SIM_ENTER(CUPTI_ERROR_UNKNOWN);
-  if (version == nullptr || !has(Fault::cupti_12)) return real_cupti_call(version);
-  *version = 26;  // CUDA 12.8
+  if (version == nullptr || (!has(Fault::cupti_11) && !has(Fault::cupti_12))) return real_cupti_call(version);
+  *version = has(Fault::cupti_11) ? 14 : 26;  // CUDA 11.4 or 12.8
   return CUPTI_SUCCESS;
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "nvidia/cupti_advice.hpp"
 #include "nvidia/cupti_search.hpp"
 #include "nvidia/platform.hpp"
 #include "support/errors.hpp"
@@ -47,7 +48,27 @@ TEST_CASE("the CUPTI of the driver's major version is tried first, in added fold
   CHECK(cupti_candidates(13010, {"/wheel"}).at(0) == "/wheel/libcupti.so.13");
 }
 
-TEST_CASE("JetPack 5 is too old") { CHECK(Jetson("R35").obstacle() == "old_jetpack"); }
+TEST_CASE("JetPack 5 may trace, and is told that counters need a newer JetPack") {
+  const Jetson jetson("R35");
+  CHECK(jetson.obstacle().empty());
+  const auto old =
+      cupti_is_old("libcupti.so.11.4", "is old", CuptiOrigin::search, {11040, jetson_release(jetson.root)});
+  CHECK(old.code == "old_jetpack");
+  CHECK_CONTAINS(old.message, "R35");
+}
+
+TEST_CASE("the advice names the wheel that the driver can run, and none on a Jetson") {
+  CHECK_CONTAINS(how_to_get_cupti({13010, {}}), "\"nvidia-cuda-cupti>=13,<14\"");
+  CHECK_CONTAINS(how_to_get_cupti({12080, {}}), "\"nvidia-cuda-cupti-cu12>=12.6.80\"");
+  CHECK_CONTAINS(how_to_get_cupti({0, {}}), "\"nvidia-cuda-cupti-cu12>=12.6.80\"");
+  CHECK_CONTAINS(how_to_get_cupti({11080, {}}), "\"nvidia-cuda-cupti-cu11\"");
+  CHECK_CONTAINS(cupti_is_old("x", "is old", CuptiOrigin::search, {11080, {}}).fix,
+                 "First update the driver");
+
+  const auto on_jetpack_6 = cupti_is_old("x", "is old", CuptiOrigin::search, {12060, 36});
+  CHECK(on_jetpack_6.code == "old_cupti");
+  CHECK((on_jetpack_6.fix + how_to_get_cupti({12060, 36})).find("pip") == std::string::npos);
+}
 
 TEST_CASE("a Jetson's profiling device must be open to the user") {
   const Jetson jetson("R38");
