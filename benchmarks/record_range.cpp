@@ -17,6 +17,7 @@ void measure(const std::string& what, const nvidia::Bytes& image, const std::opt
   recorder->add_metrics(0, resolved);
   collect::Batch batch(
       {std::make_shared<collect::Reader>(resolved->all, resolved->derived, "elapsed"), Replay::none, {}});
+  collect::CounterHealth health;
   collect::Workload one_launch;
   one_launch.launches = 1;
   one_launch.kernels.add(std::make_shared<Kernel>(Kernel{"vector_add", "vector_add", "vector_add"}), {196},
@@ -30,7 +31,7 @@ void measure(const std::string& what, const nvidia::Bytes& image, const std::opt
     batch.open(range);
     batch.add_segment(one_launch);
     batch.close(*range);
-    batch.settle(image, *recorder);
+    batch.read_image(image, *recorder, health);
   };
   std::vector<double> numbers(resolved->all->metrics().size());
   const auto [ours, theirs] =

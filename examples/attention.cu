@@ -128,8 +128,7 @@ int main(int argc, char** argv) {
   const dim3 block(tile, tile), square(tokens / tile, tokens / tile), narrow(depth / tile, tokens / tile);
   const float scale = 1 / std::sqrt(float{depth});
 
-  kprof::Session session;
-  {
+  const auto attention = [&] {
     kprof::Range whole("attention");
     {
       kprof::Range range("scores");
@@ -146,7 +145,15 @@ int main(int argc, char** argv) {
       check(cudaStreamWaitEvent(compute, transposed));
       multiply<<<narrow, block, 0, compute>>>(scores.device, v_transposed.device, out.device, tokens, 1);
     }
-  }
+  };
+
+  // A kernel's first launch also loads it, which would count towards its range. With no session yet, the
+  // ranges do nothing.
+  attention();
+  check(cudaDeviceSynchronize());
+
+  kprof::Session session;
+  attention();
   const kprof::Report report = session.report();
   report.save(path);
   std::cout << kprof::to_string(report, kprof::Format::table) << "\nThe whole report is in " << path << '\n';

@@ -1,121 +1,121 @@
 #include "collect/batch.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "text/strings.hpp"
 
 namespace kprof::collect {
 
 void Batch::open(std::shared_ptr<BoundRange> range) {
-  for (const Interval& other : intervals_) {
-    const std::uint64_t thread = other.range->thread;
-    if (!other.end && thread != range->thread && thread != 0 && range->thread != 0)
-      other.range->shared = range->shared = true;
+  for (const MemberPointer& other : open_) {
+    const std::uint64_t thread = other->range->thread;
+    if (thread != range->thread && thread != 0 && range->thread != 0)
+      other->range->shared = range->shared = true;
   }
   signature_ = text::stable_hash(range->subject->name, text::mix_hash(signature_, 1));
-  intervals_.push_back({std::move(range), segments_.size(), std::nullopt, 0, {}, Total(terms_.reader)});
+  open_.push_back(
+      std::make_shared<Member>(Member{std::move(range), opened_++, {}, true, Total(terms_.reader)}));
+  unread_.emplace_back(Opened{open_.back()});
+}
+
+std::vector<Batch::MemberPointer>::const_iterator Batch::find_open(const BoundRange& range) const {
+  const auto found = std::find_if(open_.rbegin(), open_.rend(),
+                                  [&](const MemberPointer& open) { return open->range.get() == &range; });
+  return found != open_.rend() ? std::prev(found.base()) : open_.end();
+}
+
+bool Batch::is_open(const BoundRange& range) const { return find_open(range) != open_.end(); }
+
+Batch::MemberPointer Batch::take_out(const BoundRange& range) {
+  const auto found = find_open(range);
+  MemberPointer member = *found;
+  open_.erase(found);
+  unread_.emplace_back(Closed{member});
+  return member;
 }
 
 void Batch::close(const BoundRange& range) {
-  for (Interval& interval : intervals_) {
-    if (interval.range.get() != &range) continue;
-    interval.end = segments_.size();
-    interval.closing_order = closings_++;
-    signature_ = text::mix_hash(signature_, 2 + interval.first);
-  }
+  const MemberPointer member = take_out(range);
+  signature_ = text::mix_hash(signature_, 2 + member->opening_order);
+  member->has_record = !range.discarded;
+  if (member->has_record) closed_.push_back(member);
 }
 
-void Batch::add_segment(Workload workload) {
-  signature_ = text::mix_hash(signature_, workload.signature);
-  for (Interval& interval : intervals_) {
-    if (!interval.end) interval.workload.add(workload);
-  }
-  segments_.push_back(std::move(workload));
-}
-
-void Batch::forget(const BoundRange& range) {
-  intervals_.erase(std::remove_if(intervals_.begin(), intervals_.end(),
-                                  [&](const Interval& interval) { return interval.range.get() == &range; }),
-                   intervals_.end());
-}
-
-void Batch::forget_closed() {
-  intervals_.erase(std::remove_if(intervals_.begin(), intervals_.end(),
-                                  [](const Interval& interval) { return interval.end; }),
-                   intervals_.end());
-}
+void Batch::forget(const BoundRange& range) { take_out(range)->has_record = false; }
 
 const BoundRange& Batch::keep_only_outer() {
-  const auto outer =
-      std::find_if(intervals_.begin(), intervals_.end(), [](const Interval& i) { return !i.end; });
-  intervals_.erase(outer + 1, intervals_.end());
-  return *intervals_.back().range;
+  while (open_.size() > 1) forget(*open_.back()->range);
+  for (const MemberPointer& member : closed_)
+    member->has_record = member->opening_order < open_.front()->opening_order;
+  closed_.erase(std::remove_if(closed_.begin(), closed_.end(),
+                               [](const MemberPointer& member) { return !member->has_record; }),
+                closed_.end());
+  return *open_.front()->range;
 }
 
-bool Batch::holds(const BoundRange& range) const {
-  return std::any_of(intervals_.rbegin(), intervals_.rend(),
-                     [&](const Interval& interval) { return interval.range.get() == &range; });
+void Batch::add_segment(const Workload& workload) {
+  signature_ = text::mix_hash(signature_, workload.signature);
+  if (!workload.idle() || workload.failures != 0) {
+    for (const MemberPointer& member : open_) member->workload.add(workload);
+  }
+  unread_.emplace_back(Segment{workload.warps, workload.idle()});
+  ++segments_;
 }
 
-std::size_t Batch::open_count() const {
-  return static_cast<std::size_t>(std::count_if(intervals_.begin(), intervals_.end(),
-                                                [](const Interval& interval) { return !interval.end; }));
-}
-
-void Batch::add_to_totals(std::size_t segment, const nvidia::Bytes& image, std::optional<std::size_t> row) {
-  const Workload& workload = segments_[segment];
+void Batch::read_segment(const Segment& segment, const nvidia::Bytes& image, std::optional<std::size_t> row) {
+  if (summing_.empty()) return;
   Reading reading{{}, {Status::suspect, "CUPTI returned no counts for part of it"}};
-  if (row) reading = terms_.reader->read(image, *row, workload.warps);
+  if (row) reading = terms_.reader->read(image, *row, segment.expected_warps);
   // A gap between two ranges may well have no counts.
-  if (workload.idle() && reading.verdict.status != Status::ok) return;
+  if (segment.idle && reading.verdict.status != Status::ok) return;
+  if (row) summing_.back()->own.add(reading, image, *row);
+  if (!row) summing_.back()->own.worsen(reading.verdict);
+}
 
-  for (Interval& interval : intervals_) {
-    if (segment < interval.first || segment >= interval.end.value_or(capacity)) continue;
-    if (!row) {
-      interval.total.worsen(reading.verdict);
-    } else if (interval.total.parts() == 0 && interval.end == segment + 1) {
-      interval.total.add_only(reading);
+Total Batch::end_sum(const MemberPointer& member) {
+  const auto at = std::prev(std::find(summing_.rbegin(), summing_.rend(), member).base());
+  if (at != summing_.begin()) (*std::prev(at))->own.add(member->own);
+  Total whole = std::move(member->own);
+  for (auto later = std::next(at); later != summing_.end(); ++later) whole.add((*later)->own);
+  summing_.erase(at);
+  return whole;
+}
+
+void Batch::read_image(const nvidia::Bytes& image, Recorder& recorder, CounterHealth& health) {
+  // Rows are found by name, so that a row that CUPTI drops or adds cannot shift the others.
+  const std::vector<std::string> names = nvidia::range_names(image);
+  std::size_t segments_read = 0;
+  for (const auto& step : unread_) {
+    if (const auto* opened = std::get_if<Opened>(&step)) {
+      summing_.push_back(opened->member);
+    } else if (const auto* segment = std::get_if<Segment>(&step)) {
+      const auto found = std::find(names.begin(), names.end(), std::to_string(segments_read++));
+      read_segment(*segment, image,
+                   found == names.end() ? std::nullopt : std::optional<std::size_t>(found - names.begin()));
     } else {
-      interval.total.add(reading, image, *row);
+      const MemberPointer& member = std::get<Closed>(step).member;
+      Total whole = end_sum(member);
+      if (!member->has_record) continue;
+      Reading reading = whole.finish(recorder);
+      const auto saw_warps = terms_.reader->saw_warps(reading.values);
+      if (saw_warps && !member->workload.kernels.counts().empty()) health.note_record(*saw_warps);
+      closed_.pop_front();
+      member->range->sink->add(record_of(*member, std::move(reading), terms_.reader->config()->passes()));
     }
   }
+  for (const MemberPointer& member : summing_) member->own.detach();
+  unread_.clear();
+  segments_ = 0;
 }
 
-void Batch::settle(const nvidia::Bytes& image, Recorder& recorder) {
-  // By name, so that a row that CUPTI drops or adds cannot shift the others.
-  const std::vector<std::string> names = nvidia::range_names(image);
-  for (std::size_t segment = 0; segment < segments_.size(); ++segment) {
-    const auto found = std::find(names.begin(), names.end(), segment_name(segment));
-    add_to_totals(segment, image,
-                  found == names.end() ? std::nullopt : std::optional<std::size_t>(found - names.begin()));
-  }
-  for (const std::size_t index : closed_in_order()) {
-    Interval& interval = intervals_[index];
-    interval.range->sink->add(
-        record_of(interval, interval.total.finish(recorder), terms_.reader->config()->passes()));
-  }
-  forget_closed();
-  segments_.clear();
-  for (Interval& interval : intervals_) interval.first = 0;
-}
-
-std::vector<std::size_t> Batch::closed_in_order() const {
-  std::vector<std::size_t> closed;
-  for (std::size_t i = 0; i < intervals_.size(); ++i) {
-    if (intervals_[i].end && !intervals_[i].range->discarded) closed.push_back(i);
-  }
-  std::sort(closed.begin(), closed.end(),
-            [&](auto a, auto b) { return intervals_[a].closing_order < intervals_[b].closing_order; });
-  return closed;
-}
-
-Record::Data Batch::record_of(const Interval& interval, Reading reading, int passes) const {
-  const Workload& workload = interval.workload;
+Record::Data Batch::record_of(const Member& member, Reading reading, int passes) const {
+  const Workload& workload = member.workload;
   report::Detail detail;
   detail.kernels = workload.kernels.counts();
   detail.launches = workload.launches + workload.failures;
   detail.selected_launches = workload.launches;
-  Record::Data record = interval.range->start_record(std::move(detail));
+  Record::Data record = member.range->start_record(std::move(detail));
   record.passes = static_cast<std::uint16_t>(passes);
   record.replay = terms_.replay;
 
@@ -137,19 +137,15 @@ Record::Data Batch::record_of(const Interval& interval, Reading reading, int pas
 
 std::vector<Record::Data> Batch::without_values(const Verdict& verdict, int passes) const {
   std::vector<Record::Data> records;
-  for (const std::size_t index : closed_in_order())
-    records.push_back(record_of(intervals_[index], {{}, verdict}, passes));
+  for (const MemberPointer& member : closed_) records.push_back(record_of(*member, {{}, verdict}, passes));
   return records;
 }
 
 std::vector<std::shared_ptr<BoundRange>> Batch::give_up(const Verdict& verdict, int passes) {
-  for (const std::size_t index : closed_in_order()) {
-    intervals_[index].range->sink->add(record_of(intervals_[index], {{}, verdict}, passes));
-  }
-  forget_closed();
+  for (const MemberPointer& member : std::exchange(closed_, {}))
+    member->range->sink->add(record_of(*member, {{}, verdict}, passes));
   std::vector<std::shared_ptr<BoundRange>> still_open;
-  for (Interval& interval : intervals_) still_open.push_back(std::move(interval.range));
-  intervals_.clear();
+  for (const MemberPointer& member : std::exchange(open_, {})) still_open.push_back(member->range);
   return still_open;
 }
 

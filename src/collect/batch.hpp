@@ -1,21 +1,25 @@
 #pragma once
 
+#include <deque>
 #include <memory>
-#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
+#include "collect/counter_health.hpp"
 #include "collect/readings.hpp"
 #include "collect/workload.hpp"
 
 namespace kprof::collect {
 
-/// The books of one counter image: its flat segments, and the ranges that span them. A range is an interval
-/// of segments, and its value is their sum. A batch makes no call to the GPU.
+/// What one counter image holds: flat segments, one to a row, and the ranges that span them. A range's value
+/// is the sum of its segments. A batch makes no call to the GPU.
+///
+/// Opens, closes and segments are noted as they happen, and `read_image` plays them back against the decoded
+/// image. There a segment is added only to the range that opened last, and a range that closes hands its sum
+/// to the one that opened before it. So a segment costs the same at any depth of nesting.
 class Batch {
  public:
-  static constexpr std::size_t capacity = 256;
-
   /// What all of its records say of how they were measured.
   struct Terms {
     std::shared_ptr<const Reader> reader;
@@ -29,49 +33,62 @@ class Batch {
   void open(std::shared_ptr<BoundRange> range);
   void close(const BoundRange& range);
   /// Ends the segment that was being counted.
-  void add_segment(Workload workload);
+  void add_segment(const Workload& workload);
   /// Short, unique in the image, and the same in every pass.
-  [[nodiscard]] std::string next_segment_name() const { return segment_name(segments_.size()); }
-
-  /// Takes a range out, with no record.
+  [[nodiscard]] std::string next_segment_name() const { return std::to_string(segments_); }
+  /// Takes an open range out, with no record.
   void forget(const BoundRange& range);
   /// Forgets every range that opened after the oldest open one, and returns that one.
   const BoundRange& keep_only_outer();
 
-  [[nodiscard]] bool holds(const BoundRange& range) const;
-  [[nodiscard]] std::size_t open_count() const;
-  [[nodiscard]] bool any_closed() const { return open_count() != intervals_.size(); }
-  [[nodiscard]] std::size_t segment_count() const { return segments_.size(); }
+  [[nodiscard]] bool is_open(const BoundRange& range) const;
+  [[nodiscard]] std::size_t open_count() const { return open_.size(); }
+  [[nodiscard]] std::size_t closed_count() const { return closed_.size(); }
+  [[nodiscard]] std::size_t segment_count() const { return segments_; }
   /// Equal for two passes with the same boundaries and the same launches between them.
   [[nodiscard]] std::uint64_t signature() const { return signature_; }
 
   /// Reads the decoded image and hands over the records of closed ranges. Open ones go on in the next image.
-  void settle(const nvidia::Bytes& image, Recorder& recorder);
+  void read_image(const nvidia::Bytes& image, Recorder& recorder, CounterHealth& health);
   /// Records without values for the closed ranges, in the order in which they closed.
   [[nodiscard]] std::vector<Record::Data> without_values(const Verdict& verdict, int passes) const;
   /// Hands those over, and returns the ranges that are still open.
   std::vector<std::shared_ptr<BoundRange>> give_up(const Verdict& verdict, int passes);
 
  private:
-  struct Interval {
+  struct Member {
     std::shared_ptr<BoundRange> range;
-    std::size_t first = 0;
-    std::optional<std::size_t> end;
-    std::uint64_t closing_order = 0;
-    Workload workload;  // of the segments that have ended
-    Total total;
+    std::uint64_t opening_order = 0;
+    Workload workload;  // of its segments that have ended
+    bool has_record = true;
+    /// Of the segments that have been read, less those that the open ranges after it still hold.
+    Total own;
+  };
+  using MemberPointer = std::shared_ptr<Member>;
+  struct Opened {
+    MemberPointer member;
+  };
+  struct Closed {
+    MemberPointer member;
+  };
+  struct Segment {
+    double expected_warps;
+    bool idle;
   };
 
-  static std::string segment_name(std::size_t index) { return std::to_string(index); }
-  void add_to_totals(std::size_t segment, const nvidia::Bytes& image, std::optional<std::size_t> row);
-  [[nodiscard]] std::vector<std::size_t> closed_in_order() const;
-  [[nodiscard]] Record::Data record_of(const Interval& interval, Reading reading, int passes) const;
-  void forget_closed();
+  [[nodiscard]] std::vector<MemberPointer>::const_iterator find_open(const BoundRange& range) const;
+  MemberPointer take_out(const BoundRange& range);
+  void read_segment(const Segment& segment, const nvidia::Bytes& image, std::optional<std::size_t> row);
+  Total end_sum(const MemberPointer& member);
+  [[nodiscard]] Record::Data record_of(const Member& member, Reading reading, int passes) const;
 
   Terms terms_;
-  std::vector<Workload> segments_;
-  std::vector<Interval> intervals_;  // in the order in which they opened
-  std::uint64_t closings_ = 0;
+  std::vector<MemberPointer> open_;   // in the order in which they opened
+  std::deque<MemberPointer> closed_;  // and still owed a record, in the order in which they closed
+  std::vector<std::variant<Opened, Closed, Segment>> unread_;
+  std::vector<MemberPointer> summing_;  // the ranges that were open where reading has got to
+  std::size_t segments_ = 0;
+  std::uint64_t opened_ = 0;
   std::uint64_t signature_ = 0;
 };
 

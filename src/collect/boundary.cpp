@@ -1,5 +1,7 @@
 #include "collect/boundary.hpp"
 
+#include "nvidia/lifetime.hpp"
+
 namespace kprof::collect {
 
 CaptureOpen::CaptureOpen()
@@ -8,6 +10,7 @@ CaptureOpen::CaptureOpen()
 
 Boundary::Boundary(Services& services, Context& context, const std::string& name)
     : pass_(services.captures), alone_(*context.gate, std::defer_lock) {
+  if (const Diagnostic* fatal = nvidia::fatal_error()) throw nvidia::Trouble(*fatal);
   if (!pass_) throw CaptureOpen();
   current_.emplace(context.handle);
   const Watchdog::Watch watch(services.watchdog, name);

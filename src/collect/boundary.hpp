@@ -5,6 +5,7 @@
 
 #include "collect/captures.hpp"
 #include "collect/collector.hpp"
+#include "collect/counter_health.hpp"
 #include "collect/watchdog.hpp"
 #include "nvidia/trouble.hpp"
 
@@ -15,6 +16,7 @@ struct Services {
   Recorder& recorder;
   Captures& captures;
   Watchdog watchdog{recorder};
+  CounterHealth health{};
 };
 
 /// Thrown in place of a call that would break a stream capture.

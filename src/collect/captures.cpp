@@ -34,23 +34,28 @@ Captures::Capture* Captures::holding(nvidia::Stream stream) {
 
 [[gnu::noinline]] bool Captures::swallows(nvidia::Stream stream) {
   const std::lock_guard lock(mutex_);
-  return holding(stream) != nullptr;
+  Capture* capture = holding(stream);
+  if (capture != nullptr) capture->may_have_kernels = true;
+  return capture != nullptr;
 }
 
 void Captures::begin(nvidia::ContextHandle context, nvidia::Stream stream) {
   std::unique_lock lock(mutex_);
-  open_.push_back({context, {stream.key()}, {}});
+  open_.push_back({context, {stream.key()}, {}, false});
   any_ = true;
   passes_returned_.wait(lock, [&] { return passes_ == 0; });
 }
 
-void Captures::end(nvidia::Stream stream) {
+void Captures::end(nvidia::Stream stream, void* graph) {
   const std::lock_guard lock(mutex_);
   // The newest, because a second begin on a capturing stream fails and must leave the first in place.
   const auto found = std::find_if(open_.rbegin(), open_.rend(), [&](const Capture& capture) {
     return capture.streams.front() == stream.key();
   });
-  if (found != open_.rend()) open_.erase(std::next(found).base());
+  if (found == open_.rend()) return;
+  if (graph != nullptr && !found->may_have_kernels) graphs_without_kernels_.insert(graph);
+  if (found->may_have_kernels) graphs_without_kernels_.erase(graph);
+  open_.erase(std::next(found).base());
   any_ = !open_.empty();
 }
 
@@ -60,6 +65,30 @@ void Captures::end_all(nvidia::ContextHandle context) {
                              [&](const Capture& c) { return context == nullptr || c.context == context; }),
               open_.end());
   any_ = !open_.empty();
+  graphs_without_kernels_.clear();
+  executables_without_kernels_.clear();
+}
+
+bool Captures::may_have_kernels(void* executable) {
+  const std::lock_guard lock(mutex_);
+  return executables_without_kernels_.count(executable) == 0;
+}
+
+void Captures::node_added() {
+  const std::lock_guard lock(mutex_);
+  graphs_without_kernels_.clear();
+  for (Capture& capture : open_) capture.may_have_kernels = true;
+}
+
+void Captures::graph_instantiated(void* graph, void* executable) {
+  const std::lock_guard lock(mutex_);
+  if (graphs_without_kernels_.count(graph) != 0) executables_without_kernels_.insert(executable);
+}
+
+void Captures::graph_destroyed(void* handle) {
+  const std::lock_guard lock(mutex_);
+  graphs_without_kernels_.erase(handle);
+  executables_without_kernels_.erase(handle);
 }
 
 void Captures::event_recorded(void* event, nvidia::Stream stream) {

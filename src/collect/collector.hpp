@@ -79,6 +79,9 @@ class Collector {
   virtual std::vector<Record::Data> unfinished() { return {}; }
   /// The context is about to be destroyed, or this collector's time is over. Its ranges are closed already.
   virtual void release(Context& context) = 0;
+  /// CUPTI has met a fatal error, so the `after` of a call that is under way will never come. This may be
+  /// called inside one of the collector's own calls to CUPTI.
+  virtual void interrupt() {}
   /// Lets go of CUPTI, after every context is released. Later calls from straggling threads do nothing.
   virtual void finish() {}
 };

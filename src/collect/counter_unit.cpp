@@ -1,5 +1,7 @@
 #include "collect/counter_unit.hpp"
 
+#include <utility>
+
 #include "nvidia/profiler_support.hpp"
 
 namespace kprof::collect {
@@ -45,39 +47,46 @@ const CounterUnit::Metrics& CounterUnit::metrics(Context& context) {
   return metrics_.emplace(std::move(found));
 }
 
-bool CounterUnit::rewind() {
-  try {
-    if (rewinds_) profiler_->rewind();
-  } catch (const nvidia::Trouble& trouble) {
-    rewinds_ = false;
-    recorder_.diagnose({"no_rewind",
-                        "CUPTI would not start over on a live profiler: " + trouble.diagnostic().message,
-                        "Nothing is lost: kprof enables it anew each time, which is slower."});
-  }
-  return rewinds_;
-}
-
 nvidia::RangeProfiler& CounterUnit::ready(Context& context, const Reader& reader, nvidia::RangeMode mode,
                                           std::size_t capacity,
                                           std::optional<nvidia::ReplayPosition> resume) {
+  if (health_.has_failed()) throw nvidia::Trouble(health_.cause());
   nvidia::RangeProfiler::Setup setup{context.handle, reader.config(), mode, capacity};
   const bool fits = profiler_ && !resume && profiler_->setup() == setup;
-  if (fits && (profiler_->spent() ? rewind() : profiler_->fresh())) return *profiler_;
+  if (fits && rewinds_ && profiler_->spent()) {
+    profiler_->rewind();
+    rewound_ = true;
+  }
+  if (fits && profiler_->fresh()) return *profiler_;
   disable();
   holder_ = &context;
+  rewound_ = false;
   return profiler_.emplace(std::move(setup), std::move(resume));
 }
 
-void CounterUnit::try_out(Context& context, const Reader& reader, nvidia::RangeMode mode,
-                          std::size_t capacity) {
+void CounterUnit::start() {
+  const bool was_rewound = std::exchange(rewound_, false);
   try {
-    nvidia::RangeProfiler& trial = ready(context, reader, mode, capacity);
-    trial.start();
-    if (mode != nvidia::RangeMode::kernel_replay) {
-      trial.push("trial");
-      trial.pop();
-    }
-    if (trial.stop()) trial.decode();
+    profiler_->start();
+  } catch (const nvidia::Trouble& trouble) {
+    if (!was_rewound || trouble.diagnostic().code != "call_failed") throw;
+    nvidia::RangeProfiler::Setup setup = profiler_->setup();
+    disable();
+    profiler_.emplace(std::move(setup)).start();
+    rewinds_ = false;
+    recorder_.diagnose({"no_rewind",
+                        "CUPTI would not start again after its last pass: " + trouble.diagnostic().message,
+                        "Nothing is lost: kprof enables the profiler anew each time, which is slower."});
+  }
+}
+
+void CounterUnit::try_out(Context& context, const Reader& reader, std::size_t capacity) {
+  try {
+    ready(context, reader, nvidia::RangeMode::user_replay, capacity);
+    start();
+    profiler_->push("trial");
+    profiler_->pop();
+    if (profiler_->stop()) profiler_->decode();
   } catch (...) {
     disable();
     throw;

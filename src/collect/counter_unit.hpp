@@ -20,8 +20,8 @@ class CounterUnit {
     std::shared_ptr<const Reader> one_pass;  ///< Null if nothing fits in one pass.
   };
 
-  CounterUnit(Recorder& recorder, const MetricSet& set, const char* time_name)
-      : recorder_(recorder), set_(set), time_name_(time_name) {}
+  CounterUnit(Services& services, const MetricSet& set, const char* time_name)
+      : recorder_(services.recorder), health_(services.health), set_(set), time_name_(time_name) {}
   /// Makes no call: the context may be gone, or not current.
   ~CounterUnit() { abandon(); }
   CounterUnit(const CounterUnit&) = delete;
@@ -33,9 +33,11 @@ class CounterUnit {
   /// A profiler at its first pass, or at `resume`, with an empty image. Call it inside a Boundary.
   nvidia::RangeProfiler& ready(Context& context, const Reader& reader, nvidia::RangeMode mode,
                                std::size_t capacity, std::optional<nvidia::ReplayPosition> resume = {});
+  /// Starts a pass of the profiler that `ready` gave.
+  void start();
   /// Runs one empty pass, since any of its calls may be the one to find the counters forbidden or busy. Call
   /// it inside a Boundary. If it throws, the profiler is disabled.
-  void try_out(Context& context, const Reader& reader, nvidia::RangeMode mode, std::size_t capacity);
+  void try_out(Context& context, const Reader& reader, std::size_t capacity);
   /// The one that `ready` last gave.
   nvidia::RangeProfiler& profiler() { return *profiler_; }
   /// The context on which it is enabled, if any.
@@ -47,16 +49,16 @@ class CounterUnit {
   void abandon() noexcept;
 
  private:
-  bool rewind();
-
   Recorder& recorder_;
+  const CounterHealth& health_;
   const MetricSet set_;
   const char* time_name_;
   std::optional<Metrics> metrics_;
   std::exception_ptr mistake_;
   std::optional<nvidia::RangeProfiler> profiler_;
   Context* holder_ = nullptr;
-  bool rewinds_ = true;
+  bool rewinds_ = true;   // whether CUPTI starts again after a last pass, as far as is known
+  bool rewound_ = false;  // the next Start follows a last pass
 };
 
 }  // namespace kprof::collect

@@ -6,6 +6,7 @@
 #include "collect/trace_collector.hpp"
 #include "kprof/version.h"
 #include "nvidia/libraries.hpp"
+#include "nvidia/lifetime.hpp"
 #include "select/filter_data.hpp"
 #include "text/strings.hpp"
 
@@ -45,6 +46,7 @@ void Engine::start(const std::optional<Diagnostic>& trouble) {
   running_ = true;
   obstacle_ = trouble ? std::optional(trouble->message) : std::nullopt;
   unproven_ = counters;
+  counts_ = counters != nullptr;
   route_ = {};
   if (counters)
     route_ = {settings_.mode == Mode::ranges ? Route::Style::ranges : Route::Style::kernels, counters,
@@ -65,15 +67,46 @@ void Engine::trace_instead(const std::string& shortfall, std::int64_t sample_int
   }
   const std::lock_guard lock(mutex_);
   route_ = std::move(traced);
+  counts_ = false;
   obstacle_ = std::move(obstacle);
+}
+
+void Engine::fall_back_to_times(const std::string& cause) {
+  recorder_->diagnose({"no_counters",
+                       "this run has no hardware counters, only kernel times, launch statistics and "
+                       "theoretical occupancy",
+                       "Mend the cause above to get the rest; `kprof doctor` checks it."});
+  trace_instead("it has times but no counters: " + cause, 0);
+}
+
+void Engine::cupti_failed() {
+  recorder_->diagnose(*nvidia::fatal_error());
+  std::unique_lock lock(mutex_);
+  obstacle_ = nvidia::fatal_error()->message;
+  const auto collector = route_.collector;
+  lock.unlock();
+  if (collector) collector->interrupt();
 }
 
 Route Engine::settled_route(Track& track) {
   std::unique_lock lock(mutex_);
-  if (!unproven_) return route_;
+  if (!unproven_ && !(counts_ && services_.health.has_failed())) return route_;
   lock.unlock();
   const std::lock_guard probing(probing_);
   lock.lock();
+  const bool is_measuring = std::any_of(live_tracks_.begin(), live_tracks_.end(),
+                                        [](const Track* each) { return each->detour.has_value(); });
+  if (running_ && counts_ && services_.health.has_failed() && !is_measuring) {
+    const auto collector = route_.collector;
+    const std::vector<Track*> tracks = live_tracks_;
+    unproven_ = nullptr;
+    lock.unlock();
+    recorder_->diagnose(services_.health.cause());
+    for (Track* each : tracks) collector->release(*each);
+    collector->finish();
+    fall_back_to_times(services_.health.cause().message);
+    lock.lock();
+  }
   const auto counters = unproven_;
   if (!counters) return route_;
   lock.unlock();
@@ -86,13 +119,7 @@ Route Engine::settled_route(Track& track) {
   } catch (const nvidia::Trouble& trouble) {
     const std::string cause = recorder_->diagnose(trouble);
     is_settled = trouble.diagnostic().code != "kernel_fault";  // a reset mends that
-    if (is_settled) {
-      recorder_->diagnose({"no_counters",
-                           "this run has no hardware counters, only kernel times, launch statistics and "
-                           "theoretical occupancy",
-                           "Mend the cause above to get the rest; `kprof doctor` checks it."});
-      trace_instead("it has times but no counters: " + cause, 0);
-    }
+    if (is_settled && nvidia::fatal_error() == nullptr) fall_back_to_times(cause);
   } catch (const Error& mistake) {
     recorder_->diagnose(mistake);
   }
@@ -120,10 +147,12 @@ void Engine::check_options() {
 void Engine::throw_if_unmet() const {
   if (const auto mistake = recorder_->first_of({"bad_options"})) throw Error(mistake->message);
   if (!settings_.require_counters) return;
-  const auto trouble = recorder_->first_of(
-      {"no_driver", "no_gpu", "old_driver", "no_cupti", "old_cupti", "old_jetpack", "cupti_taken",
-       "permission_denied", "counters_busy", "unsupported_gpu", "out_of_memory", "call_failed", "forked"});
+  const auto trouble =
+      recorder_->first_of({"no_driver", "no_gpu", "old_driver", "no_cupti", "old_cupti", "old_jetpack",
+                           "cupti_taken", "permission_denied", "counters_busy", "unsupported_gpu",
+                           "out_of_memory", "call_failed", "forked", "cupti_failed"});
   if (trouble) throw nvidia::Trouble(*trouble);
+  if (services_.health.has_failed()) throw nvidia::Trouble(services_.health.cause());
 }
 
 std::optional<std::string> Engine::obstacle() const {
@@ -186,6 +215,7 @@ Report Engine::report(bool forget_records) {
 std::vector<Diagnostic> Engine::remarks(bool explain_silence) {
   std::vector<Diagnostic> all;
   if (auto copies = second_copy()) all.push_back(std::move(*copies));
+  if (services_.health.has_failed()) recorder_->diagnose(services_.health.cause());
   const std::lock_guard lock(mutex_);
   if (obstacle_) return all;
   const std::size_t before = all.size();

@@ -78,6 +78,9 @@ class Engine {
   /// Throws for a mistake in the options, and for missing counters where they are required.
   void throw_if_unmet() const;
 
+  /// Ends what waits for a callback that will never come. It makes no call to CUPTI.
+  void cupti_failed();
+
   // engine_contexts.cpp
   void context_begins(nvidia::ContextHandle handle);
   void context_may_end();
@@ -128,6 +131,7 @@ class Engine {
   }
   Track* track_for(nvidia::ContextHandle handle);
   void retire(Track& track, const std::string& reason);
+  void fall_back_to_times(const std::string& cause);
   void trace_instead(const std::string& shortfall, std::int64_t sample_interval);
   std::vector<Diagnostic> remarks(bool explain_silence);
   [[nodiscard]] Diagnostic silence() const;
@@ -170,6 +174,7 @@ class Engine {
   bool running_ = false;
   std::optional<std::string> obstacle_;
   Route route_;
+  bool counts_ = false;                         // the route reads counters
   std::shared_ptr<CounterCollector> unproven_;  // the route's collector, until it has had the counters once
   std::deque<Track> tracks_;
   std::vector<Track*> live_tracks_;

@@ -194,7 +194,7 @@ bool Engine::passes_filter(const nvidia::WorkCall& call, const LaunchBook::Known
   }
   if (style == Route::Style::kernels) {
     work.stream = stream_of(work.call, lock);
-    if (unproven_) {
+    if (unproven_ || services_.health.has_failed()) {
       lock.unlock();
       settled_route(track);
       lock.lock();

@@ -1,5 +1,7 @@
 #include "collect/gate.hpp"
 
+#include "nvidia/lifetime.hpp"
+
 namespace kprof::collect {
 
 [[gnu::noinline]] void Gate::wait_to_enter() {
@@ -15,7 +17,9 @@ void Gate::lock() {
   closed_ = true;
   const std::uint64_t entered = entered_;
   held.unlock();
-  poll_until([&] { return left_.load(std::memory_order_acquire) == entered; });
+  // After a fatal error of CUPTI, the exits of the launches that are inside are never heard.
+  poll_until(
+      [&] { return left_.load(std::memory_order_acquire) == entered || nvidia::fatal_error() != nullptr; });
 }
 
 void Gate::unlock() {

@@ -23,6 +23,9 @@ class KernelCollector : public CounterCollector {
     progress_.advance();
   }
 
+  void interrupt() override {
+    for (KernelLane* each : lanes_.all()) each->interrupt();
+  }
   void flush() override { progress_.clear(); }
   void release(Context& context) override { lane(context).release(context); }
   void finish() override { progress_.clear(); }

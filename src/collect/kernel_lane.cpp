@@ -1,6 +1,10 @@
 #include "collect/kernel_lane.hpp"
 
+#include <thread>
+
 #include "analyze/launch_facts.hpp"
+#include "nvidia/libraries.hpp"
+#include "nvidia/lifetime.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::collect {
@@ -34,47 +38,109 @@ std::shared_ptr<report::Subject> subject_of(const Work& work,
 
 }  // namespace
 
-nvidia::RangeProfiler& KernelLane::ready(Context& context) {
-  reader_ = unit_.metrics(context).all;
-  return unit_.ready(context, *reader_, nvidia::RangeMode::kernel_replay, capacity_);
+std::unique_lock<std::mutex> KernelLane::lock_between_launches() {
+  std::unique_lock lock(mutex_);
+  solo_ended_.wait(lock, [&] { return !solo_; });
+  return lock;
+}
+
+void KernelLane::end_solo() {
+  solo_.reset();
+  solo_ended_.notify_all();
 }
 
 void KernelLane::check(Context& context) {
-  const std::lock_guard lock(mutex_);
+  const auto lock = lock_between_launches();
   unit_.metrics(context);
 }
 
 void KernelLane::probe(Context& context) {
-  const std::lock_guard lock(mutex_);
+  const auto lock = lock_between_launches();
   const Boundary boundary(services_, context, "the first launch");
-  unit_.try_out(context, *unit_.metrics(context).all, nvidia::RangeMode::kernel_replay, capacity_);
+  start_counting(context);
+  try {
+    stop_counting();
+  } catch (...) {
+    unit_.disable();
+    throw;
+  }
+}
+
+// Returns false if that is no way out.
+bool KernelLane::do_without_push(const std::string& cause) {
+  constexpr int cupti_13 = 130000;
+  if (mode_ != nvidia::RangeMode::kernel_replay || has_had_rows_ || nvidia::cupti_version() < cupti_13)
+    return false;
+  mode_ = nvidia::RangeMode::kernel_replay_without_push;
+  services_.recorder.diagnose({"push_unusable",
+                               "CUPTI would not profile a launch inside a pushed range: " + cause,
+                               "kprof goes on without the Push, which CUPTI 13 does not need."});
+  return true;
+}
+
+// If it throws, the profiler is disabled.
+void KernelLane::start_counting(Context& context) {
+  bool is_pushing = false;
+  try {
+    reader_ = unit_.metrics(context).all;
+    unit_.ready(context, *reader_, mode_, capacity_);
+    unit_.start();
+    is_pushing = mode_ == nvidia::RangeMode::kernel_replay;
+    if (is_pushing) unit_.profiler().push("launch");
+  } catch (const nvidia::Trouble& trouble) {
+    unit_.disable();
+    if (!is_pushing || has_had_rows_ || trouble.diagnostic().code != "call_failed") throw;
+    if (do_without_push(trouble.diagnostic().message)) return start_counting(context);
+    services_.health.fail(trouble.diagnostic());
+    throw;
+  }
+}
+
+void KernelLane::stop_counting() {
+  nvidia::RangeProfiler& profiler = unit_.profiler();
+  if (profiler.pushed()) profiler.pop();
+  profiler.stop();
+  profiler.decode();
 }
 
 void KernelLane::before(Work& work) {
-  std::unique_lock lock(mutex_);
-  if (work.context->ended) return;
+  auto lock = lock_between_launches();
+  if (work.context->ended || (!work.kernel && graphs_may_not_run_)) return;
   try {
     if (work.call.multi_device) {
       throw nvidia::Trouble({"multi_device_launch", "CUPTI cannot profile a launch that spans several GPUs",
                              "Launch the kernel on each GPU with cudaLaunchCooperativeKernel."});
     }
-    solo_.emplace(services_, *work.context, name_of(work));
-    ready(*work.context).start();
+    solo_.emplace(services_, work, name_of(work));
+    start_counting(*work.context);
     work.alone = true;
-    lock.release();  // `after` unlocks it
+    awaits_exit_ = true;
   } catch (const std::exception& error) {
-    const Verdict verdict = verdict_of(error, services_.recorder);
-    if (solo_) unit_.disable();
-    solo_.reset();
-    record(work, true, {{}, verdict}, std::nullopt);
+    end_solo();
+    record(work, true, {{}, verdict_of(error, services_.recorder)}, std::nullopt);
   }
+  lock.unlock();
+  if (nvidia::fatal_error() != nullptr) interrupt();  // it may have come too early to find this launch
+}
+
+void KernelLane::interrupt() {
+  // Blocking could wait for a thread in `after`, and so for CUPTI, which is waiting for this callback.
+  std::unique_lock lock(mutex_, std::defer_lock);
+  while (awaits_exit_ && !lock.try_lock()) std::this_thread::yield();
+  if (!lock || !awaits_exit_.exchange(false)) return;
+  const Work work = solo_->work;
+  unit_.abandon();
+  end_solo();
+  record(work, true, {{}, replay_failed(work, Status::unavailable, nvidia::fatal_error()->message)},
+         std::nullopt);
 }
 
 void KernelLane::after(Work& work, bool succeeded) {
   if (!work.alone) return;
-  const std::lock_guard lock(mutex_, std::adopt_lock);
-  const std::unique_ptr<std::optional<Solo>, void (*)(std::optional<Solo>*)> reopen(
-      &solo_, [](auto* solo) { solo->reset(); });
+  const std::lock_guard lock(mutex_);
+  if (!awaits_exit_.exchange(false)) return;
+  const std::unique_ptr<KernelLane, void (*)(KernelLane*)> reopen(this,
+                                                                  [](KernelLane* lane) { lane->end_solo(); });
 
   const auto attributes = succeeded ? attributes_of(work) : std::nullopt;
   const bool clustered =
@@ -84,6 +150,8 @@ void KernelLane::after(Work& work, bool succeeded) {
     reading = read_launch(work, succeeded, expected_warps(work, clustered));
   } catch (const std::exception& error) {
     reading.verdict = verdict_of(error, services_.recorder);
+    if (succeeded && reading.verdict.status == Status::unavailable && !unit_.profiler().spent())
+      reading.verdict = replay_failed(work, Status::unavailable, reading.verdict.reason);
     unit_.disable();
   }
   if (!succeeded) reading.verdict = {Status::launch_failed, "CUDA refused the launch"};
@@ -103,32 +171,57 @@ std::optional<nvidia::KernelAttributes> KernelLane::attributes_of(const Work& wo
   return std::nullopt;
 }
 
-Reading KernelLane::read_launch(const Work& work, bool succeeded, double expected_warps) {
-  nvidia::RangeProfiler& profiler = unit_.profiler();
-  nvidia::synchronise();  // tells a kernel's fault from CUPTI's
-  profiler.stop();
-  const std::size_t dropped = profiler.decode();
-  if (!succeeded) return {};
-  const std::size_t rows = nvidia::range_names(profiler.image()).size();
-  if (!work.kernel) return read_graph(work, rows, dropped);
+// CUPTI runs the kernel itself when it replays, and does not say whether it got that far.
+Verdict KernelLane::replay_failed(const Work& work, Status status, const std::string& cause) {
+  services_.recorder.diagnose(
+      {"replay_failed",
+       "CUPTI's replay of " + text::quote(name_of(work)) + " failed, so it may not have run: " + cause,
+       "Do not trust this run's results. Replay needs room for a copy of device memory: free some, or use "
+       "ranges mode."});
+  return {status, "its replay failed, so it may not have run: " + cause};
+}
 
-  if (rows + dropped != 1 || rows != 1) {
-    const Diagnostic mismatch{"range_mismatch",
-                              "CUPTI returned " + text::counted(rows + dropped, "range") +
-                                  " for one launch of " + text::quote(name_of(work)) +
-                                  ", so none can be trusted",
-                              "Measure it inside a range, in ranges mode."};
+Reading KernelLane::read_launch(const Work& work, bool succeeded, double expected_warps) {
+  nvidia::synchronise();  // tells a kernel's fault from CUPTI's
+  stop_counting();
+  if (!succeeded) return {};
+
+  const nvidia::Bytes& image = unit_.profiler().image();
+  const std::size_t rows = nvidia::range_names(image).size();
+  has_had_rows_ = has_had_rows_ || rows != 0;
+  if (!work.kernel) return read_graph(work, rows);
+
+  Reading reading;
+  if (rows == 1) {
+    reading = reader_->read(image, 0, expected_warps);
+    add_to_ranges(work, reading, 0);
+  } else {
+    const Diagnostic mismatch{
+        "range_mismatch",
+        "CUPTI returned " + text::counted(rows, "range") + " for one launch of " +
+            text::quote(name_of(work)) +
+            (rows == 0 ? ", which may not have run if its replay failed" : ", so none can be trusted"),
+        "Measure it inside a range, in ranges mode."};
     services_.recorder.diagnose(mismatch);
-    return {{}, {Status::suspect, mismatch.message}};
+    reading.verdict = {Status::suspect, mismatch.message};
+    do_without_push("it returned no counts for the first launch");
   }
-  Reading reading = reader_->read(profiler.image(), 0, expected_warps);
-  add_to_ranges(work, reading, 0);
+  if (const auto saw_warps = reader_->saw_warps(reading.values)) services_.health.note_record(*saw_warps);
   return reading;
 }
 
 // A graph's launch gives one range for each of its kernels, and no way to tell which is which.
-Reading KernelLane::read_graph(const Work& work, std::size_t rows, std::size_t dropped) {
-  if (rows == 0) return {{}, {Status::empty, "CUPTI found no kernel in the graph"}};
+Reading KernelLane::read_graph(const Work& work, std::size_t rows) {
+  if (rows == 0 && !services_.captures.may_have_kernels(work.call.graph))
+    return {{}, {Status::empty, "the graph has no kernel"}};
+  if (rows == 0) {
+    graphs_may_not_run_ = true;
+    const Diagnostic doubt{
+        "graph_not_run", "CUPTI returned no counts for a graph's launch, so the graph may not have run",
+        "Do not trust this run's results. No more graphs are profiled; measure them in ranges mode."};
+    services_.recorder.diagnose(doubt);
+    return {{}, {Status::suspect, doubt.message}};
+  }
   const nvidia::Bytes& image = unit_.profiler().image();
   Total total(reader_);
   for (std::size_t row = 0; row < rows; ++row) {
@@ -136,9 +229,9 @@ Reading KernelLane::read_graph(const Work& work, std::size_t rows, std::size_t d
     total.add(node, image, row);
     add_to_ranges(work, node, row);
   }
-  if (dropped != 0) {
-    total.worsen({Status::incomplete, "only the first " + std::to_string(rows) + " of the graph's " +
-                                          std::to_string(rows + dropped) + " kernels were counted"});
+  if (rows == capacity_) {
+    total.worsen({Status::incomplete, "the graph filled the counter image, so only its first " +
+                                          std::to_string(rows) + " kernels were counted"});
   }
   return total.finish(services_.recorder);
 }
@@ -150,6 +243,7 @@ void KernelLane::add_to_ranges(const Work& work, const Reading& reading, std::si
     std::optional<Total>& total = found->second.total;
     if (!total) total.emplace(reader_);
     total->add(reading, unit_.profiler().image(), row);
+    total->detach();
   }
 }
 
@@ -188,7 +282,7 @@ void KernelLane::open(const BoundRange& range) {
 }
 
 void KernelLane::close(const BoundRange& range) {
-  const std::lock_guard lock(mutex_);
+  const auto lock = lock_between_launches();
   const auto entry = sums_.extract(&range);
   if (entry.empty() || range.discarded) return;
   Sum& sum = entry.mapped();
@@ -215,7 +309,7 @@ void KernelLane::close(const BoundRange& range) {
 }
 
 void KernelLane::release(Context& context) {
-  const std::lock_guard lock(mutex_);
+  const auto lock = lock_between_launches();
   if (unit_.holder() != &context) return;
   if (const Captures::Pass pass(services_.captures); pass) unit_.disable();
   unit_.abandon();

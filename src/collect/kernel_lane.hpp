@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <condition_variable>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -11,13 +13,14 @@ namespace kprof::collect {
 
 /// `kernels` mode on one GPU. A selected launch has its context to itself from its call's entry to its exit:
 ///
-///     entry: Start        exit: Stop, Decode, evaluate
+///     entry: Start, Push        exit: Pop, Stop, Decode, evaluate
 ///
-/// CUPTI replays the kernel in between, and saves and restores memory around each pass.
+/// CUPTI replays the kernel in between, and saves and restores memory around each pass. CUPTI 12 records
+/// a kernel only inside a Push. CUPTI 13 needs none, so there the Push is dropped if it does not work.
 class KernelLane {
  public:
   KernelLane(Services& services, const MetricSet& metrics, std::size_t capacity)
-      : services_(services), capacity_(capacity), unit_(services.recorder, metrics, "kernel_time") {}
+      : services_(services), capacity_(capacity), unit_(services, metrics, "kernel_time") {}
 
   void check(Context& context);
   void probe(Context& context);
@@ -25,6 +28,7 @@ class KernelLane {
   void close(const BoundRange& range);
   void before(Work& work);
   void after(Work& work, bool succeeded);
+  void interrupt();
   void release(Context& context);
 
  private:
@@ -35,18 +39,24 @@ class KernelLane {
     Verdict verdict;
   };
 
-  /// The watch covers the launch's own call, because that is where CUPTI waits for the kernel.
+  /// The launch that is being profiled. The watch covers the launch's own call, because that is where CUPTI
+  /// waits for the kernel.
   struct Solo {
-    Solo(Services& services, Context& context, const std::string& name)
-        : boundary(services, context, name), watch(services.watchdog, name) {}
-
+    Solo(Services& services, const Work& launch, const std::string& name)
+        : work(launch), boundary(services, *launch.context, name), watch(services.watchdog, name) {}
+    Work work;
     Boundary boundary;
     Watchdog::Watch watch;
   };
 
-  nvidia::RangeProfiler& ready(Context& context);
+  std::unique_lock<std::mutex> lock_between_launches();
+  void end_solo();
+  void start_counting(Context& context);
+  void stop_counting();
+  bool do_without_push(const std::string& cause);
   Reading read_launch(const Work& work, bool succeeded, double expected_warps);
-  Reading read_graph(const Work& work, std::size_t rows, std::size_t dropped);
+  Reading read_graph(const Work& work, std::size_t rows);
+  Verdict replay_failed(const Work& work, Status status, const std::string& cause);
   void add_to_ranges(const Work& work, const Reading& reading, std::size_t row);
   std::optional<nvidia::KernelAttributes> attributes_of(const Work& work);
   void record(const Work& work, bool succeeded, Reading reading,
@@ -55,8 +65,15 @@ class KernelLane {
   Services& services_;
   const std::size_t capacity_;
 
-  std::mutex mutex_;  // held, like solo_, through a profiled launch; guards the rest
+  /// From the end of `before` to the start of `after`. No call to CUPTI is made under `mutex_` meanwhile.
+  std::atomic<bool> awaits_exit_{false};
+
+  std::mutex mutex_;  // guards the rest
+  std::condition_variable solo_ended_;
   std::optional<Solo> solo_;
+  nvidia::RangeMode mode_ = nvidia::RangeMode::kernel_replay;
+  bool has_had_rows_ = false;
+  bool graphs_may_not_run_ = false;
   CounterUnit unit_;
   std::shared_ptr<const Reader> reader_;
   std::map<const BoundRange*, Sum> sums_;

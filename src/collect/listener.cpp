@@ -44,8 +44,17 @@ class EngineListener final : public nvidia::Listener {
   void capture_begins(nvidia::ContextHandle context, nvidia::Stream stream) noexcept override {
     hear([&](Engine&, ThreadState&) { captures().begin(context, stream); });
   }
-  void capture_ends(nvidia::Stream stream) noexcept override {
-    hear([&](Engine&, ThreadState&) { captures().end(stream); });
+  void capture_ends(nvidia::Stream stream, void* graph) noexcept override {
+    hear([&](Engine&, ThreadState&) { captures().end(stream, graph); });
+  }
+  void graph_may_gain_kernel() noexcept override {
+    hear([](Engine&, ThreadState&) { captures().node_added(); });
+  }
+  void graph_instantiated(void* graph, void* executable) noexcept override {
+    hear([&](Engine&, ThreadState&) { captures().graph_instantiated(graph, executable); });
+  }
+  void graph_destroyed(void* handle) noexcept override {
+    hear([&](Engine&, ThreadState&) { captures().graph_destroyed(handle); });
   }
   void event_recorded(void* event, nvidia::Stream stream) noexcept override {
     if (captures().any()) hear([&](Engine&, ThreadState&) { captures().event_recorded(event, stream); });
@@ -75,6 +84,15 @@ class EngineListener final : public nvidia::Listener {
   }
   void handles_die() noexcept override {
     hear([](Engine& engine, ThreadState&) { engine.forget_handles(); });
+  }
+
+  // Unlike the rest, this is heard inside kprof's own calls and inside a launch too.
+  void cupti_fails() noexcept override {
+    try {
+      if (const auto engine = published_engine()) engine->cupti_failed();
+    } catch (const std::exception& error) {
+      diagnose_quietly(nullptr, error);
+    }
   }
 };
 

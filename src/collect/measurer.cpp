@@ -103,7 +103,8 @@ class Measurer {
 
     const AtScopeEnd back_on_route([&] { engine_.set_detour(track, std::nullopt); });
     engine_.set_detour(track, Route{});
-    if (ranges != nullptr) ranges->clear_for_measurement(track);
+    // Enable allocates device memory, which a checkpoint does not survive.
+    if (ranges != nullptr) ranges->clear_for_measurement(track, !options_.restore_memory);
     std::vector<Repeat> counted;
     std::vector<Repeat> timed;
     try {
@@ -116,7 +117,7 @@ class Measurer {
       if (ranges != nullptr && options_.timed && counted.back().back().usable())
         timed = repeat_traced(*ranges);
     } catch (...) {
-      if (ranges != nullptr) ranges->clear_for_measurement(track);
+      if (ranges != nullptr) ranges->clear_for_measurement(track, !options_.restore_memory);
       clear_the_stage();
       throw;
     }

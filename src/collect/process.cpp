@@ -68,7 +68,7 @@ void stop_at_exit() {
   if (forked) return;
   // A signal handler or a filter's predicate has called exit, and this thread holds locks that it will never
   // give back. That is a forked child's plight too.
-  if (this_thread().busy || this_thread().flight.track != nullptr) {
+  if (this_thread().busy || (this_thread().flight.track != nullptr && nvidia::fatal_error() == nullptr)) {
     forked = true;
     static_cast<void>(
         std::fputs("kprof: exit interrupted the session, so its output is incomplete\n", stderr));
@@ -109,6 +109,7 @@ void run_engine(const std::shared_ptr<Engine>& engine) {
 
   std::optional<Diagnostic> trouble;
   try {
+    if (const Diagnostic* fatal = nvidia::fatal_error()) throw nvidia::Trouble(*fatal);
     if (!process().subscriber) process().subscriber.emplace(listener());
   } catch (const nvidia::Trouble& refusal) {
     trouble = refusal.diagnostic();
@@ -187,6 +188,11 @@ void start_implicit_session() noexcept {
 const std::shared_ptr<Engine>& running_engine(ThreadState& thread) {
   if (thread.generation != engine_generation.load(std::memory_order_acquire)) catch_up(thread);
   return thread.engine;
+}
+
+std::shared_ptr<Engine> published_engine() {
+  const std::lock_guard lock(process().publishing);
+  return process().running;
 }
 
 Captures& captures() { return process().captures; }

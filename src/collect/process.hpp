@@ -18,6 +18,8 @@ void start_implicit_session() noexcept;
 
 /// The running engine, or null. It stays valid on this thread until the next call.
 const std::shared_ptr<Engine>& running_engine(ThreadState& thread);
+/// The same for a thread that may be in the middle of using an earlier one.
+std::shared_ptr<Engine> published_engine();
 Captures& captures();
 /// For where no exception may pass: diagnoses it in `engine`'s report, or only on stderr if that is null.
 void diagnose_quietly(Engine* engine, const std::exception& error) noexcept;

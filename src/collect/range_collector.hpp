@@ -23,7 +23,9 @@ class RangeCollector : public CounterCollector {
   std::vector<Record::Data> unfinished() override;
   void release(Context& context) override { lane(context).release(&context); }
 
-  void clear_for_measurement(Context& context) { lane(context).clear_for_measurement(context); }
+  void clear_for_measurement(Context& context, bool may_enable_again) {
+    lane(context).clear_for_measurement(context, may_enable_again);
+  }
   /// Turns the counters off on every GPU for as long as the turn lasts. Null if some GPU's range stays open.
   Turns::Turn make_way_for_tracing();
 

@@ -1,5 +1,7 @@
 #include "collect/range_lane.hpp"
 
+#include <utility>
+
 #include "text/strings.hpp"
 
 namespace kprof::collect {
@@ -14,8 +16,7 @@ void RangeLane::probe(Context& context) {
   if (job_) return;  // a capture put the probe off, and a range has taken the counters since
   const Boundary boundary(services_, context, "the first range");
   const CounterUnit::Metrics& metrics = unit_.metrics(context);
-  unit_.try_out(context, metrics.one_pass ? *metrics.one_pass : *metrics.all, nvidia::RangeMode::user_replay,
-                Batch::capacity);
+  unit_.try_out(context, metrics.one_pass ? *metrics.one_pass : *metrics.all, one_pass_rows_.count());
 }
 
 std::optional<std::string> RangeLane::obstacle(const BoundRange& range) const {
@@ -26,8 +27,8 @@ std::optional<std::string> RangeLane::obstacle(const BoundRange& range) const {
   if (!job_) return std::nullopt;
   if (job_->context != range.context) return "another context on the same GPU was being measured";
   if (job_->terms.replay == Replay::application && job_->last_range == nullptr &&
-      job_->batch->open_count() == 0 && job_->batch->segment_count() == Batch::capacity) {
-    return "application replay measures only the first " + std::to_string(Batch::capacity) +
+      job_->batch->open_count() == 0 && job_->batch->segment_count() == most_replayed_segments) {
+    return "application replay measures only the first " + std::to_string(most_replayed_segments) +
            " segments of a run";
   }
   const report::Subject* holder = job_->subject.get();
@@ -42,6 +43,7 @@ std::optional<std::string> RangeLane::obstacle(const BoundRange& range) const {
 void RangeLane::open(const std::shared_ptr<BoundRange>& range) {
   Turns::Turn turn = turns_.to_count(std::chrono::seconds(60));
   const std::lock_guard lock(mutex_);
+  if (job_ && job_->only_holds_unread() && job_->context != range->context) read_ended_ranges();
   const auto reason = turn ? obstacle(*range) : "a measurement on another thread was tracing";
   if (reason) {
     refused_[range.get()] = {Status::unavailable, *reason};
@@ -57,39 +59,48 @@ void RangeLane::open(const std::shared_ptr<BoundRange>& range) {
     fail(verdict);
     if (!is_echo) refused_[range.get()] = verdict;
   }
+  count_unread();
 }
 
 // A replayed job cannot decode and go on, so past a full image it stops cutting and keeps its outer range.
 bool RangeLane::has_room() {
   if (!job_ || !job_->batch || !job_->replays()) return true;
   if (job_->last_range != nullptr) return false;
-  if (job_->batch->open_count() == 0 || job_->batch->segment_count() + 1 < Batch::capacity) return true;
+  if (job_->batch->open_count() == 0 || job_->batch->segment_count() + 1 < job_->replayed_rows) return true;
   job_->last_range = &job_->batch->keep_only_outer();
+  if (job_->replayed_rows < most_replayed_segments) {
+    measurement_rows_ = most_replayed_segments;  // `end_pass` then drops this run
+    return false;
+  }
   services_.recorder.diagnose(
       {"too_many_segments",
        "the ranges inside " + text::quote(job_->last_range->subject->name) +
-           " have no records: a replayed range can be cut " + "into at most " +
-           std::to_string(Batch::capacity) + " segments",
+           " have no records: a replayed range can be cut into at most " +
+           std::to_string(most_replayed_segments) + " segments",
        "Select fewer of them with Options::ranges or KPROF_RANGE, or use a metric set that takes one pass."});
   return false;
 }
 
 void RangeLane::cut_to_open(const std::shared_ptr<BoundRange>& range, Turns::Turn turn) {
   const Boundary boundary(services_, *range->context, range->subject->name);
-  if (!job_) begin_job(*range, std::move(turn));
+  if (!job_) begin_job(*range);
+  if (!job_->turn) job_->turn = std::move(turn);
   if (!job_->batch) {
     job_->batch.emplace(job_->terms);
     if (job_->subject) job_->owner = range.get();
   }
   pop();
-  if (job_->batch->segment_count() == Batch::capacity) harvest();
+  if (!job_->replays()) {
+    const bool is_due = job_->batch->closed_count() != 0 && reading_is_due();
+    if (is_due || is_full()) read_image(!is_due);
+  }
   job_->batch->open(range);
   push();
 }
 
 void RangeLane::close(const BoundRange& range) {
   const std::lock_guard lock(mutex_);
-  const auto is_measured = [&] { return job_ && job_->batch && job_->batch->holds(range); };
+  const auto is_measured = [&] { return job_ && job_->batch && job_->batch->is_open(range); };
   try {
     if (is_measured()) cut_to_close(range);
   } catch (const CaptureOpen& refusal) {
@@ -105,6 +116,7 @@ void RangeLane::close(const BoundRange& range) {
     fail(verdict_of(error, services_.recorder));
   }
 
+  count_unread();
   const auto refused = refused_.extract(&range);
   if (refused.empty() || range.discarded) return;
   Record::Data record = range.start_record();
@@ -114,7 +126,7 @@ void RangeLane::close(const BoundRange& range) {
 
 void RangeLane::cut_to_close(const BoundRange& range) {
   const bool ends_pass = &range == job_->owner;
-  if (!ends_pass && job_->batch->open_count() > 1 && !has_room() && !job_->batch->holds(range)) return;
+  if (!ends_pass && job_->batch->open_count() > 1 && !has_room() && !job_->batch->is_open(range)) return;
   const bool is_last = job_->batch->open_count() == 1;
 
   const Boundary boundary(services_, *range.context, range.subject->name);
@@ -122,20 +134,32 @@ void RangeLane::cut_to_close(const BoundRange& range) {
   job_->batch->close(range);
   job_->last_range = nullptr;
   if (ends_pass) return end_pass();
-  // A journal must get each record as it finishes. So must a measurement, which would else run again.
-  // Otherwise decoding seldom is cheaper.
-  const bool is_due = is_last || range.measurement || services_.recorder.journals() ||
-                      job_->batch->segment_count() == Batch::capacity;
-  if (is_due && !job_->replays()) harvest();
+  if (!job_->replays()) {
+    // A measurement whose record is late would run again.
+    const bool is_due = range.measurement || reading_is_due();
+    if (is_due || is_full()) read_image(!is_due);
+  }
   if (!is_last) return push();
-  if (!job_->replays()) job_.reset();
+  if (job_->replays()) return;
+  job_->turn = nullptr;
+  if (!unit_.profiler().started()) job_.reset();
+}
+
+bool RangeLane::is_full() const { return job_->batch->segment_count() == one_pass_rows_.count(); }
+
+// Without a journal, nothing is gained by reading inside an open range.
+bool RangeLane::reading_is_due() const {
+  const Recorder& recorder = services_.recorder;
+  return (job_->batch->open_count() == 0 || recorder.journals()) && recorder.pace().is_due(last_reading_);
 }
 
 void RangeLane::push() {
-  if (!job_->replays() && !unit_.profiler().started()) {
-    unit_.ready(*job_->context, *job_->terms.reader, job_->mode, Batch::capacity);
+  if (!unit_.profiler().started()) {
+    const auto began = Clock::now();
+    if (!job_->replays()) unit_.ready(*job_->context, *job_->terms.reader, job_->mode, rows_for(*job_));
+    unit_.start();
+    if (!job_->replays() && !job_->is_measurement) services_.recorder.add_reading_cost(Clock::now() - began);
   }
-  if (!unit_.profiler().started()) unit_.profiler().start();
   unit_.profiler().push(job_->batch->next_segment_name());
   log_.begin(*job_->context);
 }
@@ -146,20 +170,40 @@ void RangeLane::pop() {
   unit_.profiler().pop();
 }
 
-void RangeLane::harvest() {
+void RangeLane::read_image(bool for_room) {
+  const auto began = Clock::now();
   nvidia::RangeProfiler& profiler = unit_.profiler();
   if (!profiler.stop())
     throw nvidia::Trouble(
         {"call_failed", "cuptiRangeProfilerStop wants a second pass of a one-pass set", ""});
   profiler.decode();
-  job_->batch->settle(profiler.image(), services_.recorder);
+
+  // Where every range is read as it ends, a larger image would be cleared for each of them.
+  Recorder& recorder = services_.recorder;
+  if (for_room && (!recorder.journals() || recorder.pace().in_batches())) {
+    one_pass_rows_.note_overflow(profiler.image().size());
+  } else {
+    one_pass_rows_.note_reading(job_->batch->segment_count());
+  }
+  job_->batch->read_image(profiler.image(), recorder, services_.health);
+  last_reading_ = Clock::now();
+  if (!job_->is_measurement) recorder.add_reading_cost(last_reading_ - began);
+}
+
+void RangeLane::count_unread() {
+  const bool counts = job_ && job_->batch && !job_->replays() && !job_->is_measurement;
+  const std::size_t before = std::exchange(unread_, counts ? job_->batch->closed_count() : 0);
+  if (unread_ != before) services_.recorder.count_unread(static_cast<std::int64_t>(unread_ - before));
 }
 
 void RangeLane::flush() {
   const std::lock_guard lock(mutex_);
   if (!job_ || !job_->batch) return;
   const bool is_idle = job_->batch->open_count() == 0;
-  if (job_->replays() ? !is_idle : !is_idle && !job_->batch->any_closed()) return;
+  if (is_idle || (!job_->replays() && job_->batch->closed_count() != 0)) read_ended_ranges();
+}
+
+void RangeLane::read_ended_ranges() {
   try {
     finish("the report");
   } catch (const CaptureOpen& refusal) {
@@ -174,23 +218,27 @@ void RangeLane::finish(const std::string& occasion) {
   const Boundary boundary(services_, *job_->context, occasion);
   pop();
   if (job_->replays()) return end_pass();
-  harvest();
+  read_image(false);
+  count_unread();
   if (job_->batch->open_count() != 0) return push();
   job_.reset();
 }
 
 void RangeLane::end_job(const std::string& occasion) {
   if (job_ && job_->batch) finish(occasion);
-  if (job_) fail(short_of_passes());
+  if (!job_) return;
+  fail(job_->replays() ? short_of_passes() : Verdict{Status::incomplete, "it was still open at " + occasion});
 }
 
-void RangeLane::clear_for_measurement(Context& context) {
+void RangeLane::clear_for_measurement(Context& context, bool may_enable_again) {
   const std::lock_guard lock(mutex_);
-  if (context.ended || (job_ && job_->context != &context)) return;
+  if (context.ended || (job_ && job_->context != &context && !job_->only_holds_unread())) return;
+  measurement_rows_ = may_enable_again ? few_replayed_segments : most_replayed_segments;
   try {
     end_job("a measurement");
     const Boundary boundary(services_, context, "a measurement");
-    unit_.ready(context, *unit_.metrics(context).all, nvidia::RangeMode::user_replay, Batch::capacity);
+    const Job job = plan(context, true);
+    unit_.ready(context, *job.terms.reader, job.mode, rows_for(job));
   } catch (const std::exception& error) {
     fail(verdict_of(error, services_.recorder));
   }
@@ -218,6 +266,7 @@ void RangeLane::fail(const Verdict& verdict) {
   }
   if (job_ && job_->state) run_is_over_ = true;
   job_.reset();
+  count_unread();
   // During a capture it has to stay as it is. CounterUnit::ready will not take it for a fresh one.
   if (const Captures::Pass pass(services_.captures); pass) unit_.disable();
 }

@@ -6,6 +6,7 @@
 
 #include "collect/batch.hpp"
 #include "collect/counter_unit.hpp"
+#include "collect/image_rows.hpp"
 #include "collect/replay_state.hpp"
 #include "collect/segment_log.hpp"
 #include "collect/turns.hpp"
@@ -22,33 +23,40 @@ struct RangeOptions {
 ///
 ///     Start, { Push, work, Pop }..., Stop, and after the last pass Decode
 ///
-/// With one pass, it decodes whenever the image is full or nothing is open, and goes on. With more, the
-/// passes come from entries of one range (Replay::loop, and Session::measure) or from runs of the program.
+/// With one pass, it reads the image when the image is full, and when a range ends that is outermost or that
+/// a journal waits for. Where ReadingPace has changed to batches, it reads less often, and the profiler stays
+/// started between ranges with nothing pushed. With more passes, they come from entries of one range
+/// (Replay::loop, and Session::measure) or from runs of the program, and the image is read after the last.
 class RangeLane {
  public:
   RangeLane(Services& services, Turns& turns, const RangeOptions& options)
-      : services_(services),
-        turns_(turns),
-        options_(options),
-        unit_(services.recorder, options.metrics, "elapsed") {}
+      : services_(services), turns_(turns), options_(options), unit_(services, options.metrics, "elapsed") {}
 
   void check(Context& context);
   void probe(Context& context);
   void open(const std::shared_ptr<BoundRange>& range);
   void close(const BoundRange& range);
   void note(const Work& work, bool succeeded) { log_.note(work, succeeded, services_.recorder); }
-  /// Ends a replay that is under way, and enables the profiler for the whole set.
-  void clear_for_measurement(Context& context);
+  /// Ends a replay that is under way, and enables the profiler for the whole set. With `may_enable_again` it
+  /// starts with a small image, and a run that outgrows it is repeated with a large one.
+  void clear_for_measurement(Context& context, bool may_enable_again);
   void flush();
   std::vector<Record::Data> unfinished();
   /// Ends what it can on this context, or on any if null, and disables the profiler there.
   void release(Context* context);
 
  private:
+  using Clock = ReadingPace::Clock;
+  /// A replayed job cannot read its image and go on, so one image must hold all of its segments.
+  static constexpr std::size_t most_replayed_segments = 256;
+  static constexpr std::size_t few_replayed_segments = 16;
+
   /// One use of the counters, from the first pass to the last.
   struct Job {
     Context* context = nullptr;
-    Turns::Turn turn;
+    Turns::Turn turn;  // null while it only holds ranges that have ended
+    bool is_measurement = false;
+    std::size_t replayed_rows = 0;
     Batch::Terms terms;
     nvidia::RangeMode mode = nvidia::RangeMode::user_replay;
     std::optional<Batch> batch;       // this pass's; nothing between passes
@@ -61,6 +69,8 @@ class RangeLane {
     std::optional<ReplayState> state;
 
     [[nodiscard]] bool replays() const { return terms.replay != Replay::none; }
+    /// It has one pass and no open range, and waits to be read.
+    [[nodiscard]] bool only_holds_unread() const { return !replays() && batch && batch->open_count() == 0; }
   };
 
   // range_lane.cpp: boundaries and segments
@@ -70,14 +80,19 @@ class RangeLane {
   bool has_room();
   void push();
   void pop();
-  void harvest();
+  [[nodiscard]] bool is_full() const;
+  [[nodiscard]] bool reading_is_due() const;
+  void read_image(bool for_room);
+  void count_unread();
+  void read_ended_ranges();
   void finish(const std::string& occasion);
   void end_job(const std::string& occasion);
   void fail(const Verdict& verdict);
 
   // range_lane_passes.cpp: jobs and their passes
   Job plan(Context& context, bool measurement);
-  void begin_job(const BoundRange& range, Turns::Turn turn);
+  void begin_job(const BoundRange& range);
+  [[nodiscard]] std::size_t rows_for(const Job& job) const;
   void end_pass();
   void end_run(bool last_pass);
   [[nodiscard]] Verdict short_of_passes() const;
@@ -89,6 +104,10 @@ class RangeLane {
 
   std::mutex mutex_;  // taken before a Boundary; guards the rest
   CounterUnit unit_;
+  ImageRows one_pass_rows_;
+  std::size_t measurement_rows_ = most_replayed_segments;
+  Clock::time_point last_reading_;
+  std::size_t unread_ = 0;  // ranges that have ended, as the journal was last told
   std::optional<Job> job_;
   std::map<const BoundRange*, Verdict> refused_;  // open ranges that will have no values
   bool run_is_over_ = false;                      // this process has given its pass of an application replay

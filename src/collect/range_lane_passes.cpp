@@ -7,8 +7,7 @@ namespace {
 
 constexpr const char* how_to_replay =
     "Call Session::measure, which runs the work once per pass; or set Replay::loop (KPROF_REPLAY=loop) for a "
-    "range "
-    "that repeats; or run the program under `kprof replay`; or use kernels mode, where CUPTI replays.";
+    "range that repeats; or run the program under `kprof replay`; or use kernels mode, where CUPTI replays.";
 
 }  // namespace
 
@@ -17,6 +16,8 @@ RangeLane::Job RangeLane::plan(Context& context, bool measurement) {
   const int passes = metrics.all->config()->passes();
   Job job;
   job.context = &context;
+  job.is_measurement = measurement;
+  job.replayed_rows = measurement ? measurement_rows_ : most_replayed_segments;
   job.terms.reader = metrics.all;
   if (passes <= 1) return job;
 
@@ -38,9 +39,13 @@ RangeLane::Job RangeLane::plan(Context& context, bool measurement) {
   return job;
 }
 
-void RangeLane::begin_job(const BoundRange& range, Turns::Turn turn) {
+std::size_t RangeLane::rows_for(const Job& job) const {
+  return job.replays() ? job.replayed_rows : one_pass_rows_.count();
+}
+
+void RangeLane::begin_job(const BoundRange& range) {
+  const auto began = Clock::now();
   Job job = plan(*range.context, range.measurement);
-  job.turn = std::move(turn);
   std::optional<nvidia::ReplayPosition> resume;
   if (job.terms.replay == Replay::application) {
     run_is_over_ = true;  // unless its state is accepted
@@ -54,7 +59,8 @@ void RangeLane::begin_job(const BoundRange& range, Turns::Turn turn) {
   } else if (job.replays()) {
     job.subject = range.subject;
   }
-  unit_.ready(*job.context, *job.terms.reader, job.mode, Batch::capacity, std::move(resume));
+  unit_.ready(*job.context, *job.terms.reader, job.mode, rows_for(job), std::move(resume));
+  if (!job.replays() && !job.is_measurement) services_.recorder.add_reading_cost(Clock::now() - began);
   job_ = std::move(job);
 }
 
@@ -62,6 +68,11 @@ void RangeLane::end_pass() {
   Job& job = *job_;
   if (job.owner != nullptr && (job.owner->discarded || !job.owner->cut_short.empty()))
     return fail(short_of_passes());
+  if (job.is_measurement && job.replayed_rows < measurement_rows_) {
+    // It has outgrown its image. With no record, Session::measure runs the work again.
+    job_.reset();
+    return unit_.disable();
+  }
   if (job.batch->open_count() != 0) {
     return fail({Status::unavailable, "a range that began inside " + text::quote(job.subject->name) +
                                           " outlasted it, so it could not be replayed"});
@@ -85,7 +96,7 @@ void RangeLane::end_pass() {
   if (job.state) return end_run(last_pass);
   if (!last_pass) return;
   unit_.profiler().decode();
-  job.first_pass->settle(unit_.profiler().image(), services_.recorder);
+  job.first_pass->read_image(unit_.profiler().image(), services_.recorder, services_.health);
   job_.reset();
 }
 
@@ -93,7 +104,7 @@ void RangeLane::end_pass() {
 void RangeLane::end_run(bool last_pass) {
   unit_.profiler().decode();
   if (last_pass) {
-    job_->first_pass->settle(unit_.profiler().image(), services_.recorder);
+    job_->first_pass->read_image(unit_.profiler().image(), services_.recorder, services_.health);
     job_->state->remove();
   } else {
     job_->state->save({job_->passes_done, job_->signature, unit_.profiler().position()});

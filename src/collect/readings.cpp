@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "nvidia/trouble.hpp"
 #include "text/strings.hpp"
@@ -49,21 +50,51 @@ Reading Reader::read(const nvidia::Bytes& image, std::size_t index, double expec
   return reading;
 }
 
-void Total::add_only(const Reading& part) {
-  if (parts_++ == 0) {
-    sum_.values = part.values;
-  } else {
-    for (std::size_t i = 0; i < part.values.size(); ++i) sum_.values[i] += part.values[i];
-  }
-  worsen(part.verdict);
+std::optional<bool> Reader::saw_warps(const report::Values& values) const {
+  if (!warps_) return std::nullopt;
+  return values.size() != 0 && values[*warps_] > 0;
 }
 
-void Total::add(const Reading& part, const nvidia::Bytes& image, std::size_t index) {
-  add_only(part);
+void Total::add(const Reading& part, const nvidia::Bytes& image, std::size_t row) {
+  Total one(reader_);
+  one.sum_ = part;
+  one.parts_ = 1;
+  one.image_of_only_part_ = &image;
+  one.row_of_only_part_ = row;
+  add(one);
+}
+
+void Total::add(const Total& other) {
+  worsen(other.sum_.verdict);
+  if (other.parts_ == 0) return;
+  if (!refusal_) refusal_ = other.refusal_;
+  if (parts_ == 0) {
+    sum_.values = other.sum_.values;
+  } else {
+    for (std::size_t i = 0; i < sum_.values.size(); ++i) sum_.values[i] += other.sum_.values[i];
+  }
+  detach();
+  parts_ += other.parts_;
+  if (other.image_of_only_part_ == nullptr) {
+    if (!refusal_) add_to_combiner(other.combined_->image(), 0);
+  } else if (parts_ > 1) {
+    add_to_combiner(*other.image_of_only_part_, other.row_of_only_part_);
+  } else {
+    image_of_only_part_ = other.image_of_only_part_;
+    row_of_only_part_ = other.row_of_only_part_;
+  }
+}
+
+void Total::detach() {
+  if (const nvidia::Bytes* image = std::exchange(image_of_only_part_, nullptr))
+    add_to_combiner(*image, row_of_only_part_);
+}
+
+void Total::add_to_combiner(const nvidia::Bytes& image, std::size_t row) {
   if (refusal_) return;
   try {
     if (!combined_) combined_.emplace();
-    combined_->add(image, index);
+    combined_->add(image, row);
   } catch (const nvidia::Trouble& trouble) {
     refusal_ = trouble.diagnostic().message;
   }

@@ -27,6 +27,8 @@ class Reader {
 
   /// Checks that counts came back, and that at least `expected_warps` started.
   [[nodiscard]] Reading read(const nvidia::Bytes& image, std::size_t index, double expected_warps = 0) const;
+  /// Nothing if the metrics do not include the warps launched. Otherwise whether these values hold any.
+  [[nodiscard]] std::optional<bool> saw_warps(const report::Values& values) const;
   [[nodiscard]] const std::shared_ptr<const nvidia::CounterConfig>& config() const { return config_; }
 
  private:
@@ -46,21 +48,24 @@ class Total {
  public:
   explicit Total(std::shared_ptr<const Reader> reader) : reader_(std::move(reader)) {}
 
-  /// `part` is what `Reader::read` gave for that range of that image.
-  void add(const Reading& part, const nvidia::Bytes& image, std::size_t index);
-  /// For a total that will have no other part, and so needs no combiner.
-  void add_only(const Reading& part);
+  /// `part` is what `Reader::read` gave for that row of that image. A first part stays in its image, since a
+  /// total of one part needs no combiner. So call `detach` before that image changes.
+  void add(const Reading& part, const nvidia::Bytes& image, std::size_t row);
+  void add(const Total& other);
+  void detach();
   void worsen(Verdict verdict) { sum_.verdict.worsen(std::move(verdict)); }
 
-  [[nodiscard]] std::size_t parts() const { return parts_; }
   Reading finish(Recorder& recorder);
 
  private:
+  void add_to_combiner(const nvidia::Bytes& image, std::size_t row);
   [[nodiscard]] report::Values combine() const;
 
   std::shared_ptr<const Reader> reader_;
   Reading sum_;
   std::size_t parts_ = 0;
+  const nvidia::Bytes* image_of_only_part_ = nullptr;  // null once the combiner has every part
+  std::size_t row_of_only_part_ = 0;
   std::optional<nvidia::RangeSum> combined_;
   std::optional<std::string> refusal_;
 };

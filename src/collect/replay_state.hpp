@@ -8,7 +8,7 @@
 namespace kprof::collect {
 
 /// The file in which application replay keeps one GPU's passes from one run of the program to the next. It
-/// exists only while passes are missing. Everything throws Error.
+/// exists only while passes are missing. Everything throws nvidia::Trouble.
 class ReplayState {
  public:
   struct Saved {

@@ -42,6 +42,16 @@ struct GraphLaunch {
   CUstream hStream;
 };
 
+struct EndCapture {
+  CUstream hStream;
+  CUgraph* phGraph;
+};
+
+struct Instantiate {
+  CUgraphExec* phGraphExec;
+  CUgraph hGraph;
+};
+
 struct EventRecord {
   CUevent hEvent;
   CUstream hStream;

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "nvidia/launch_arguments.hpp"
+#include "nvidia/lifetime.hpp"
 
 namespace kprof::nvidia {
 namespace {
@@ -21,6 +22,9 @@ enum class Meaning : std::uint8_t {
   memset,
   begin_capture,
   end_capture,
+  add_graph_node,
+  instantiate_graph,
+  destroy_graph,
   record_event,
   wait_for_event,
   open_window,
@@ -56,6 +60,17 @@ constexpr Hooks driver_hooks = [] {
   KPROF_HOOK_BOTH(cuStreamBeginCapture_v2, begin_capture);
   KPROF_HOOK_BOTH(cuStreamBeginCaptureToGraph, begin_capture);
   KPROF_HOOK_BOTH(cuStreamEndCapture, end_capture);
+  KPROF_HOOK(cuGraphAddKernelNode, add_graph_node);
+  KPROF_HOOK(cuGraphAddKernelNode_v2, add_graph_node);
+  KPROF_HOOK(cuGraphAddChildGraphNode, add_graph_node);
+  KPROF_HOOK(cuGraphAddNode, add_graph_node);
+  KPROF_HOOK(cuGraphAddNode_v2, add_graph_node);
+  KPROF_HOOK(cuGraphInstantiate, instantiate_graph);
+  KPROF_HOOK(cuGraphInstantiate_v2, instantiate_graph);
+  KPROF_HOOK(cuGraphInstantiateWithFlags, instantiate_graph);
+  KPROF_HOOK_BOTH(cuGraphInstantiateWithParams, instantiate_graph);
+  KPROF_HOOK(cuGraphDestroy, destroy_graph);
+  KPROF_HOOK(cuGraphExecDestroy, destroy_graph);
   KPROF_HOOK_BOTH(cuEventRecord, record_event);
   KPROF_HOOK_BOTH(cuEventRecordWithFlags, record_event);
   KPROF_HOOK_BOTH(cuStreamWaitEvent, wait_for_event);
@@ -162,9 +177,11 @@ void hear_capture(Listener& listener, Hook hook, const CUpti_CallbackData& data)
   const Stream stream = leading_stream(data.functionParams, hook.per_thread);
   if (hook.meaning == Meaning::begin_capture) {
     if (entering) listener.capture_begins(data.context, stream);
-    if (!entering && result_of(data) != CUDA_SUCCESS) listener.capture_ends(stream);
+    if (!entering && result_of(data) != CUDA_SUCCESS) listener.capture_ends(stream, nullptr);
   } else if (!entering && result_of(data) != CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD) {
-    listener.capture_ends(stream);  // a capture that was invalidated ends with an error
+    // A capture that was invalidated ends with an error.
+    listener.capture_ends(stream,
+                          result_of(data) == CUDA_SUCCESS ? captured_graph(data.functionParams) : nullptr);
   }
 }
 
@@ -179,7 +196,13 @@ void hear_capture(Listener& listener, Hook hook, const CUpti_CallbackData& data)
     case Meaning::unload: return listener.handles_die();
     default: break;
   }
-  if (data.callbackSite != CUPTI_API_ENTER) return;
+  if (data.callbackSite != CUPTI_API_ENTER) {
+    if (hook.meaning != Meaning::instantiate_graph || result_of(data) != CUDA_SUCCESS) return;
+    const Instantiation made = instantiation(data.functionParams);
+    return listener.graph_instantiated(made.graph, made.executable);
+  }
+  if (hook.meaning == Meaning::add_graph_node) listener.graph_may_gain_kernel();
+  if (hook.meaning == Meaning::destroy_graph) listener.graph_destroyed(destroyed_graph(data.functionParams));
   if (hook.meaning == Meaning::open_window) listener.window_opens();
   if (hook.meaning == Meaning::close_window) listener.window_closes();
   if (hook.meaning == Meaning::end_context) listener.context_may_end();
@@ -199,6 +222,20 @@ void hear_capture(Listener& listener, Hook hook, const CUpti_CallbackData& data)
   listener.handles_die();
 }
 
+void hear_fatal_error(Listener& listener, const CUpti_StateData& data) {
+  try {
+    const char* cause =
+        data.notification.message != nullptr ? data.notification.message : "it gave no reason";
+    note_fatal_error({"cupti_failed",
+                      "CUPTI stopped after a fatal error (" + std::to_string(data.notification.result) +
+                          ": " + cause + "), so this process measures nothing more",
+                      "Free some device memory, or collect fewer metrics, and run the program again."});
+  } catch (const std::bad_alloc&) {
+    return;
+  }
+  listener.cupti_fails();
+}
+
 }  // namespace
 
 std::vector<CallbackId> wanted_callbacks() {
@@ -211,6 +248,7 @@ std::vector<CallbackId> wanted_callbacks() {
   want(CUPTI_CB_DOMAIN_DRIVER_API, driver_hooks, first_driver_id_after_12_6);
   want(CUPTI_CB_DOMAIN_RUNTIME_API, runtime_hooks, first_runtime_id_after_12_6);
   for (const auto id : resource_hooks) wanted.push_back({CUPTI_CB_DOMAIN_RESOURCE, id, false});
+  wanted.push_back({CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, false});
   return wanted;
 }
 
@@ -219,6 +257,8 @@ std::vector<CallbackId> wanted_callbacks() {
                                         const void* data) noexcept {
   if (domain == CUPTI_CB_DOMAIN_RESOURCE)
     return hear_resource(listener, id, *static_cast<const CUpti_ResourceData*>(data));
+  if (domain == CUPTI_CB_DOMAIN_STATE && id == CUPTI_CBID_STATE_FATAL_ERROR)
+    return hear_fatal_error(listener, *static_cast<const CUpti_StateData*>(data));
   const bool is_driver = domain == CUPTI_CB_DOMAIN_DRIVER_API;
   if ((!is_driver && domain != CUPTI_CB_DOMAIN_RUNTIME_API) || id >= driver_hooks.size()) return;
   const Hook hook = (is_driver ? driver_hooks : runtime_hooks)[id];

@@ -13,7 +13,7 @@ using NV::Cupti::Checkpoint::cuptiCheckpointRestore;
 using NV::Cupti::Checkpoint::cuptiCheckpointSave;
 
 struct Checkpoint::State {
-  CUpti_Checkpoint handle = KPROF_PARAMS(CUpti_Checkpoint, pPriv);
+  Padded<CUpti_Checkpoint> handle = KPROF_PARAMS(CUpti_Checkpoint, pPriv);
 };
 
 Checkpoint::Checkpoint(ContextHandle context) : state_(std::make_unique<State>()) {
@@ -21,6 +21,7 @@ Checkpoint::Checkpoint(ContextHandle context) : state_(std::make_unique<State>()
   // The copy fills device memory before it spills to the host, and the profiler has yet to allocate its own.
   state_->handle.reserveDeviceMB = 1024;
   KPROF_CHECKPOINT(cuptiCheckpointSave)(&state_->handle);
+  renew_exit_handler(FirstUse::checkpoint);
 }
 
 Checkpoint::~Checkpoint() {

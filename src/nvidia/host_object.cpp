@@ -38,6 +38,7 @@ HostObject::HostObject(std::string chip, CounterApi api, Bytes availability)
   params.pCounterAvailabilityImage = availability_.empty() ? nullptr : availability_.data();
   KPROF_CUPTI(cuptiProfilerHostInitialize)(&params);
   handle_ = params.pHostObject;
+  renew_exit_handler(FirstUse::host_object);
 }
 
 HostObject::~HostObject() {
@@ -111,6 +112,7 @@ void HostObject::evaluate(const Bytes& counters, std::size_t index, const char**
   params.numMetrics = count;
   params.pMetricValues = numbers;
   KPROF_CUPTI(cuptiProfilerHostEvaluateToGpuValues)(&params);
+  renew_exit_handler(FirstUse::evaluation);
 }
 
 }  // namespace kprof::nvidia

@@ -127,6 +127,18 @@ Stream leading_stream(const void* arguments, bool per_thread) {
   return stream_from(arguments_as<CUstream>(arguments), per_thread);
 }
 
+void* captured_graph(const void* arguments) {
+  const CUgraph* graph = arguments_as<EndCapture>(arguments).phGraph;
+  return graph != nullptr ? *graph : nullptr;
+}
+
+Instantiation instantiation(const void* arguments) {
+  const auto call = arguments_as<Instantiate>(arguments);
+  return {call.hGraph, call.phGraphExec != nullptr ? *call.phGraphExec : nullptr};
+}
+
+void* destroyed_graph(const void* arguments) { return arguments_as<void*>(arguments); }
+
 EventUse recorded_event(const void* arguments, bool per_thread) {
   const auto record = arguments_as<EventRecord>(arguments);
   return {record.hEvent, stream_from(record.hStream, per_thread)};

@@ -15,6 +15,15 @@ std::string copy_symbol(const char* symbol);
 /// For the calls that begin and end a capture, which all take the stream first.
 Stream leading_stream(const void* arguments, bool per_thread);
 
+/// These two read a result, so they are for the exit of a call that has succeeded.
+void* captured_graph(const void* arguments);
+struct Instantiation {
+  void* graph;
+  void* executable;
+};
+Instantiation instantiation(const void* arguments);
+void* destroyed_graph(const void* arguments);
+
 struct EventUse {
   void* event;
   Stream stream;

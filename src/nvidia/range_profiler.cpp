@@ -56,10 +56,11 @@ void RangeProfiler::size_image(bool resuming) {
   params.numMetrics = setup.config->metrics().size();
   params.maxNumOfRanges = setup.capacity;
   params.maxNumRangeTreeNodes = static_cast<std::uint32_t>(setup.capacity);
+  if (setup.mode == RangeMode::kernel_replay) ++params.maxNumRangeTreeNodes;  // for the pushed range
   KPROF_CUPTI(cuptiRangeProfilerGetCounterDataSize)(&params);
   if (resuming && state_->position.image.size() != params.counterDataSize) {
-    throw Error(
-        "the saved passes have a counter image of another size; delete the replay state and start again");
+    throw Trouble({"replay_state", "the saved passes have a counter image of another size",
+                   "Delete the replay state, and start again."});
   }
   state_->position.image.resize(params.counterDataSize);
 }
@@ -73,7 +74,8 @@ void RangeProfiler::clear_image() {
 
 void RangeProfiler::configure() {
   const Setup& setup = state_->setup;
-  const bool automatic = setup.mode == RangeMode::kernel_replay;
+  const bool automatic =
+      setup.mode == RangeMode::kernel_replay || setup.mode == RangeMode::kernel_replay_without_push;
   auto params = KPROF_PROFILER_PARAMS(SetConfig, targetNestingLevel);
   params.configSize = setup.config->image().size();
   params.pConfig = setup.config->image().data();
@@ -88,13 +90,19 @@ void RangeProfiler::configure() {
   params.minNestingLevel = 1;
   params.passIndex = state_->position.pass_index;
   // Auto range with nothing pushed needs level 0: at level 1 it collects nothing, silently.
-  params.targetNestingLevel = automatic ? 0 : static_cast<std::uint16_t>(state_->position.nesting_level);
+  params.targetNestingLevel = setup.mode == RangeMode::kernel_replay_without_push
+                                  ? 0
+                                  : static_cast<std::uint16_t>(state_->position.nesting_level);
   KPROF_CUPTI(cuptiRangeProfilerSetConfig)(&params);
 }
 
 void RangeProfiler::start() {
   auto params = KPROF_PROFILER_PARAMS(Start, pRangeProfilerObject);
-  KPROF_CUPTI(cuptiRangeProfilerStart)(&params);
+  const auto& start_pass = KPROF_CUPTI(cuptiRangeProfilerStart);
+  start_pass.require_usable();
+  const CUptiResult result = start_pass.raw(&params);
+  renew_exit_handler(FirstUse::range_profiler_started);
+  start_pass.check(result);
   state_->started = true;
   state_->fresh = false;
 }
@@ -122,19 +130,15 @@ bool RangeProfiler::stop() {
   return params.isAllPassSubmitted != 0;
 }
 
-std::size_t RangeProfiler::decode() {
+void RangeProfiler::decode() {
   auto params = KPROF_PROFILER_PARAMS(DecodeData, numOfRangeDropped);
   KPROF_CUPTI(cuptiRangeProfilerDecodeData)(&params);
+  renew_exit_handler(FirstUse::range_profiler_decoded);
   state_->spent = true;
-  return params.numOfRangeDropped;
 }
 
 void RangeProfiler::rewind() {
   clear_image();
-  state_->position.pass_index = 0;
-  state_->position.nesting_level = 1;
-  // Under kernel replay CUPTI counts the passes itself. Otherwise nothing says that they wrap around.
-  if (state_->setup.mode != RangeMode::kernel_replay) configure();
   state_->fresh = true;
   state_->spent = false;
 }

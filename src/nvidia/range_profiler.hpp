@@ -12,7 +12,9 @@ namespace kprof::nvidia {
 enum class RangeMode {
   user_replay,         ///< Pushed ranges; the caller runs the work once per pass.
   application_replay,  ///< Pushed ranges; one pass per process.
-  kernel_replay,       ///< One range per kernel, which CUPTI replays.
+  kernel_replay,       ///< One range per kernel inside a Push. CUPTI replays each kernel.
+  /// The same with no Push, as in NVIDIA's callback sample. CUPTI 12 records nothing this way.
+  kernel_replay_without_push,
 };
 
 /// What application replay carries from one process to the next.
@@ -48,9 +50,11 @@ class RangeProfiler {
   void pop();
   /// Returns whether that was the last pass.
   bool stop();
-  /// Fills the image, and returns how many ranges did not fit. It waits for the GPU.
-  std::size_t decode();
-  /// Empties the image, and goes back to the first pass.
+  /// Fills the image, and waits for the GPU. Ranges that do not fit are dropped, and under kernel replay
+  /// CUPTI does not count them, so a full image may have dropped some.
+  void decode();
+  /// Empties the image after the last pass. CUPTI goes back to the first pass by itself. A second SetConfig
+  /// would change nothing, so any other change needs a new object.
   void rewind();
   /// Pops and stops as needed first.
   void disable();

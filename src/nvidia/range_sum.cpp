@@ -88,6 +88,7 @@ void RangeSum::add(const Bytes& counters, std::size_t index) {
   params.pCounterDataSrc = counters.data();
   params.rangeIndexSrc = index;
   KPROF_NVPERF(NVPW_CounterDataCombiner_SumIntoRange)(&params);
+  renew_exit_handler(FirstUse::combiner);
 }
 
 const Bytes& RangeSum::image() const { return state_->image; }

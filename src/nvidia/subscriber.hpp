@@ -45,8 +45,13 @@ class Listener {
   virtual void work_ends(std::uint32_t correlation, bool succeeded) noexcept = 0;
 
   virtual void capture_begins(ContextHandle context, Stream stream) noexcept = 0;
-  /// Also where the capture failed to begin.
-  virtual void capture_ends(Stream stream) noexcept = 0;
+  /// `graph` is what was captured. It is null if the capture failed, or failed to begin.
+  virtual void capture_ends(Stream stream, void* graph) noexcept = 0;
+  /// The program has added a node that may run a kernel to one of its graphs.
+  virtual void graph_may_gain_kernel() noexcept = 0;
+  virtual void graph_instantiated(void* graph, void* executable) noexcept = 0;
+  /// A graph or an executable graph.
+  virtual void graph_destroyed(void* handle) noexcept = 0;
   virtual void event_recorded(void* event, Stream stream) noexcept = 0;
   virtual void stream_waits(Stream stream, void* event) noexcept = 0;
 
@@ -60,6 +65,10 @@ class Listener {
   virtual void context_ends(ContextHandle context) noexcept = 0;
   /// Kernel or stream handles are about to be free for reuse. The driver may hold locks, so it must not wait.
   virtual void handles_die() noexcept = 0;
+
+  /// CUPTI is about to finalise itself, and `fatal_error` says why. This can come on any thread, even inside
+  /// one of kprof's own calls to CUPTI, and it is the last thing heard.
+  virtual void cupti_fails() noexcept = 0;
 
   virtual ~Listener() = default;
 };

@@ -28,4 +28,11 @@ foreach(name IN LISTS names)
   add_test("scenario: ${name}" ${simulator} ${options} -- ${scenarios} "--test-case=${pattern}")
   set_tests_properties("scenario: ${name}" PROPERTIES
     DISABLED ${skipped} TIMEOUT 300 LABELS scenario FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+
+  # A case that asks for no fault also runs on CUPTI 12, which most installations of PyTorch load.
+  if(NOT name MATCHES "\\[(fault|playback)=|ten thousand")
+    add_test("on CUPTI 12: ${name}" ${simulator} ${options} --fault cupti_12 -- ${scenarios} "--test-case=${pattern}")
+    set_tests_properties("on CUPTI 12: ${name}" PROPERTIES
+      TIMEOUT 300 LABELS cupti_12 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  endif()
 endforeach()

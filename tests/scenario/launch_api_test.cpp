@@ -27,20 +27,6 @@ void launch_every_way(CUfunction kernel) {
   }
 }
 
-cudaGraphExec_t instantiate(cudaStream_t capturing) {
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t executable = nullptr;
-  CUDA_OK(cudaStreamEndCapture(capturing, &graph));
-  CUDA_OK(cudaGraphInstantiate(&executable, graph, 0));
-  return executable;
-}
-
-cudaGraphExec_t graph_of(unsigned kernels, cudaStream_t stream) {
-  CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  for (unsigned i = 0; i < kernels; ++i) run(Idle::first, 2, stream);
-  return instantiate(stream);
-}
-
 }  // namespace
 
 TEST_CASE("every launch entry point is seen, in both counting modes") {
@@ -191,7 +177,7 @@ TEST_CASE("kernels mode skips graphs and says so, unless the filter asks for the
   CHECK(status(report.records()[0]) == "ok");
   CHECK(warps(report.records()[0]) == 6);
   CHECK(status(report.records()[1]) == "incomplete");
-  CHECK_CONTAINS(report.records()[1].reason(), "256 of the graph's 300");
+  CHECK_CONTAINS(report.records()[1].reason(), "only its first 256 kernels");
   CHECK(warps(report.at("second")) == 5);
 }
 

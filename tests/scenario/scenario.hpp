@@ -33,6 +33,22 @@ inline cudaStream_t new_stream() {
   return stream;
 }
 
+/// Ends the stream's capture.
+inline cudaGraphExec_t instantiate(cudaStream_t capturing) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  CUDA_OK(cudaStreamEndCapture(capturing, &graph));
+  CUDA_OK(cudaGraphInstantiate(&executable, graph, 0));
+  return executable;
+}
+
+/// A graph of kernels of two warps each.
+inline cudaGraphExec_t graph_of(unsigned kernels, cudaStream_t stream) {
+  CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  for (unsigned i = 0; i < kernels; ++i) run(Idle::first, 2, stream);
+  return instantiate(stream);
+}
+
 inline int* zeroed_ints(std::size_t count) {
   void* memory = nullptr;
   CUDA_OK(cudaMalloc(&memory, count * sizeof(int)));

@@ -134,13 +134,16 @@ TEST_CASE("require_counters turns trouble in the environment into an exception [
   CHECK(nested_work(strict).records().size() == 4);
 }
 
-TEST_CASE(
-    "if CUPTI will not be configured twice, it is enabled anew and nothing is lost "
-    "[fault=no_live_set_config]") {
+TEST_CASE("if CUPTI will not start again after its last pass, it is enabled anew [fault=no_restart]") {
   create_context();
   const Report report = nested_work();
-  for (const Record& outer : report.find_all("outer")) CHECK(warps(outer) == 5);
-  CHECK_CONTAINS(diagnostic(report, "no_rewind"), "cuptiRangeProfilerSetConfig");
+  const auto outers = report.find_all("outer");
+  REQUIRE(outers.size() == 2);
+  for (const Record& outer : outers) CHECK(warps(outer) == 5);
+  CHECK_CONTAINS(diagnostic(report, "no_rewind"), "cuptiRangeProfilerStart");
+
+  Session session(Options().metrics("basic"));
+  CHECK(warps(session.measure("repeated", [] { run(Idle::first, 4); })) == 4);
 }
 
 TEST_CASE("if NVPERF will not add ranges up, a parent keeps only what is additive [fault=no_combiner]") {

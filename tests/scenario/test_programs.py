@@ -230,3 +230,23 @@ def test_a_long_run_shows_progress_on_a_terminal_only(build, script, tmp_path):
 def test_kprof_disable_compiles_the_macro_out(native, tmp_path):
     native("program_disabled", env=OUTPUT)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("strict", ["0", "1"])
+def test_a_crash_says_how_many_ranges_had_ended_unread(script, shown, strict):
+    words = "session " + "+a 1 - " * 110 + "kill"
+    script(words, env=OUTPUT | {"KPROF_READ_EACH_RANGE": strict}, fault="slow_start", code=-signal.SIGKILL)
+    report = shown()
+    unread = 110 - len(ranges(report))
+    assert (f"the records of {unread} range" in said(report, "unread_ranges")) == (unread != 0)
+    assert bool(said(report, "reading_in_batches")) == (strict == "0")
+    assert strict == "0" or unread == 0
+
+
+@pytest.mark.parametrize("mode", ["ranges", "kernels", "timeline"])
+def test_exit_after_a_fatal_error_of_cupti_writes_the_report(script, tmp_path, mode):
+    result = script("+a 1 -", env=OUTPUT | {"KPROF_MODE": mode}, fault="fatal_error")
+    report = read(tmp_path / "out.json")
+    assert ranges(report) == [("a", "unavailable", None)]
+    assert report["run"]["complete"] is True
+    assert result.stderr.count("[cupti_failed]") == 1

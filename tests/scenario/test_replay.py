@@ -94,3 +94,11 @@ def test_preloading_through_a_shell_script_leaves_the_file_to_the_program(sim, b
     sim("/usr/bin/env", preload, "KPROF_OUTPUT=out.json", "bash", "-c", wrapper)
     assert [path.name for path in tmp_path.iterdir()] == ["out.json"]
     assert [(record["name"], record["status"]) for record in records()] == [("a", "ok")]
+
+
+def test_state_that_cannot_be_saved_leaves_the_records_within_reach(sim, records):
+    words = ["session", "+a", "1", "-", "report", "report"]
+    result = sim("program_script", *words, env=BY_HAND | {"KPROF_REPLAY_STATE": "/proc/self/no such folder"})
+    assert "[replay_state]" in result.stderr
+    assert "finished" in result.stdout
+    assert [record["name"] for record in records()] == ["a"]

@@ -19,7 +19,6 @@ enum class Fault {
   pm_overflow,
   crash_in_subscribe,
   no_push_in_callback,
-  no_live_set_config,
   no_combiner,
   no_attributes_in_callback,
   no_tracing_in_callback,

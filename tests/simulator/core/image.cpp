@@ -52,11 +52,19 @@ Image& Image::at(const uint8_t* bytes, size_t size) {
   return image;
 }
 
-std::vector<uint8_t> Image::prefix(std::string_view chip, const std::vector<std::string>& metrics) {
+std::vector<uint8_t> Image::prefix(std::string_view chip, const std::vector<std::string>& metrics,
+                                   size_t row_bytes) {
   std::string names;
   for (const std::string& metric : metrics) names.append(metric).push_back('\0');
   names.resize((names.size() + 7) / 8 * 8);
-  Image image{kImageMagic, {}, std::hash<std::string>()(names), metrics.size(), names.size(), 0, 0};
+  Image image{kImageMagic,
+              {},
+              std::hash<std::string>()(names),
+              metrics.size(),
+              names.size(),
+              0,
+              0,
+              std::max(row_bytes / 8 * 8, sizeof(Row) + metrics.size() * sizeof(Fraction))};
   chip.copy(image.chip.data(), image.chip.size() - 1);
   std::vector<uint8_t> bytes(image.size_with(0));
   std::memcpy(bytes.data(), &image, sizeof image);
@@ -69,11 +77,10 @@ void Image::initialise_copy(uint8_t* bytes, size_t rows) const {
   Image& copy = at(bytes);
   copy.capacity = rows;
   copy.row_count = 0;
+  std::memset(bytes + size_with(0), 0, rows * row_bytes);  // NVIDIA clears every row, used or not
 }
 
-size_t Image::size_with(size_t rows) const {
-  return sizeof(Image) + name_bytes + rows * (sizeof(Row) + metric_count * sizeof(Fraction));
-}
+size_t Image::size_with(size_t rows) const { return sizeof(Image) + name_bytes + rows * row_bytes; }
 
 std::vector<std::string> Image::metrics() const {
   std::vector<std::string> names;
@@ -89,9 +96,8 @@ Row& Image::row(size_t index) {
 
 Row* Image::find_row(std::string_view name) {
   const std::string wanted(name);
-  const size_t stride = size_with(1) - size_with(0);
   auto* next = reinterpret_cast<char*>(&row(0));
-  for (size_t i = 0; i < row_count; ++i, next += stride) {
+  for (size_t i = 0; i < row_count; ++i, next += row_bytes) {
     if (std::strcmp(next, wanted.c_str()) == 0)
       return reinterpret_cast<Row*>(next);  // a row starts with its name
   }
@@ -101,7 +107,6 @@ Row* Image::find_row(std::string_view name) {
 Row* Image::add_row(std::string_view name) {
   if (row_count == capacity) return nullptr;
   Row& added = row(row_count++);
-  std::memset(static_cast<void*>(&added), 0, size_with(1) - size_with(0));
   name.copy(added.name.data(), added.name.size() - 1);
   return &added;
 }

@@ -41,13 +41,15 @@ struct Image {
   std::array<char, 16> chip;
   uint64_t layout;  ///< A hash of the names.
   uint64_t metric_count, name_bytes, capacity, row_count;
+  uint64_t row_bytes;  ///< Mostly padding, so that an image is as large as a real one.
 
   /// Whether the bytes are one of ours. NVIDIA's images are left to NVIDIA.
   static bool is_at(const uint8_t* bytes);
   /// Reports a violation unless they are, whole and aligned.
   static Image& at(const uint8_t* bytes, size_t size = SIZE_MAX);
-  /// An image with no room for rows.
-  static std::vector<uint8_t> prefix(std::string_view chip, const std::vector<std::string>& metrics);
+  /// An image with no room for rows. Each row will take at least `row_bytes`.
+  static std::vector<uint8_t> prefix(std::string_view chip, const std::vector<std::string>& metrics,
+                                     size_t row_bytes);
   /// An empty image like this one, in `size_with(rows)` bytes.
   void initialise_copy(uint8_t* bytes, size_t rows) const;
 

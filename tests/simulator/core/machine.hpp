@@ -25,6 +25,8 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
 
+  /// Whether the collector keeps the operation from running, though its launch succeeds.
+  virtual bool loses(const Operation& /*operation*/) { return false; }
   virtual void ran(const Operation& operation, Stream& stream) = 0;
   virtual void waited() {}
   virtual void idled(uint64_t /*ns*/) {}

@@ -2,9 +2,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/faults.hpp"
 #include "core/machine.hpp"
 #include "core/memory.hpp"
 #include "core/script.hpp"
+#include "core/teardown.hpp"
 
 namespace sim {
 namespace {
@@ -125,6 +127,14 @@ CUresult submit(Operation operation, Stream& stream) {
 
   Context& context = *stream.context;
   Machine& state = machine();
+  if (context.profiler != nullptr && context.profiler->loses(operation)) {
+    this_event().kind = "lost";
+    return CUDA_SUCCESS;
+  }
+  if (operation.type == Operation::Type::kernel && has(Fault::fatal_error)) {
+    set_fault("fatal_error", false);
+    fail_fatally(CUPTI_ERROR_OUT_OF_MEMORY, "simulated failure to allocate a buffer");
+  }
   estimate_work(operation, context.device->gpu);
   operation.start_ns = earliest_start(stream);
   if (operation.type == Operation::Type::kernel) {

@@ -72,7 +72,9 @@ class HeldConfig {
 /// A profiler object's images are made for the metrics of its latest GetCounterDataSize.
 class ImageFactory {
  public:
-  CUptiResult plan(const Gpu& gpu, const char** metrics, size_t count, size_t rows, size_t& size);
+  /// Each row takes at least `row_bytes`.
+  CUptiResult plan(const Gpu& gpu, const char** metrics, size_t count, size_t rows, size_t& size,
+                   size_t row_bytes = 0);
   CUptiResult initialise(uint8_t* bytes, size_t size) const;
 
  private:

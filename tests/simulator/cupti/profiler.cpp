@@ -9,6 +9,7 @@
 
 #include "core/faults.hpp"
 #include "core/image.hpp"
+#include "core/teardown.hpp"
 #include "cupti/entry.hpp"
 
 namespace sim {
@@ -63,10 +64,10 @@ const char* chip_of_availability(const uint8_t* image) {
   return ours ? text + kAvailabilityMagic.size() : nullptr;
 }
 
-CUptiResult ImageFactory::plan(const Gpu& gpu, const char** metrics, size_t count, size_t rows,
-                               size_t& size) {
+CUptiResult ImageFactory::plan(const Gpu& gpu, const char** metrics, size_t count, size_t rows, size_t& size,
+                               size_t row_bytes) {
   if (metrics == nullptr || count == 0 || rows == 0) return CUPTI_ERROR_INVALID_PARAMETER;
-  prefix_ = Image::prefix(gpu.chip, {metrics, metrics + count});
+  prefix_ = Image::prefix(gpu.chip, {metrics, metrics + count}, row_bytes);
   rows_ = rows;
   size = Image::at(prefix_.data()).size_with(rows);
   return CUPTI_SUCCESS;
@@ -79,6 +80,7 @@ CUptiResult ImageFactory::initialise(uint8_t* bytes, size_t size) const {
   const Image& prefix = Image::at(prefix_.data());
   if (size != prefix.size_with(rows_)) violation("the size is not the one that GetCounterDataSize gave last");
   prefix.initialise_copy(bytes, rows_);
+  this_event().detail = std::to_string(size);
   return CUPTI_SUCCESS;
 }
 
@@ -96,6 +98,7 @@ CUPTI_API(cuptiProfilerInitialize, CUpti_Profiler_Initialize_Params) {
   if (driver_state() == DriverState::cold) violation("cuInit has not succeeded");
   if (has(Fault::old_driver)) return CUPTI_ERROR_NOT_INITIALIZED;
   profiler_initialised = true;
+  register_teardown("the profiler");
   return CUPTI_SUCCESS;
 }
 

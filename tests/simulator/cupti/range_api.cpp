@@ -1,6 +1,10 @@
 // The Range Profiler's entry points.
+#include <unistd.h>
+
 #include <memory>
 
+#include "core/faults.hpp"
+#include "core/teardown.hpp"
 #include "cupti/range_session.hpp"
 
 namespace sim {
@@ -65,13 +69,15 @@ CUPTI_API(cuptiRangeProfilerDisable, CUpti_RangeProfiler_Disable_Params) {
 CUPTI_API(cuptiRangeProfilerGetCounterDataSize, CUpti_RangeProfiler_GetCounterDataSize_Params) {
   RangeSession& session = enabled_session(p.pRangeProfilerObject);
   if (p.maxNumRangeTreeNodes < p.maxNumOfRanges) violation("there are fewer tree nodes than ranges");
-  return session.images().plan(session.context().device->gpu, p.pMetricNames, p.numMetrics, p.maxNumOfRanges,
-                               p.counterDataSize);
+  const Gpu& gpu = session.context().device->gpu;
+  return session.images().plan(gpu, p.pMetricNames, p.numMetrics, p.maxNumOfRanges, p.counterDataSize,
+                               real_row_bytes(gpu, p.pMetricNames, p.numMetrics));
 }
 
 CUPTI_API(cuptiRangeProfilerCounterDataImageInitialize,
           CUpti_RangeProfiler_CounterDataImage_Initialize_Params) {
-  return enabled_session(p.pRangeProfilerObject).images().initialise(p.pCounterData, p.counterDataSize);
+  this_event().kind = "clear";
+  return enabled_session(p.pRangeProfilerObject).initialise_image(p.pCounterData, p.counterDataSize);
 }
 
 CUPTI_GROWN_API(cuptiRangeProfilerSetConfig, CUpti_RangeProfiler_SetConfig_Params, targetNestingLevel) {
@@ -79,7 +85,13 @@ CUPTI_GROWN_API(cuptiRangeProfilerSetConfig, CUpti_RangeProfiler_SetConfig_Param
 }
 
 CUPTI_API(cuptiRangeProfilerStart, CUpti_RangeProfiler_Start_Params) {
-  return session_on_gpu(p.pRangeProfilerObject, "start").start();
+  if (has(Fault::slow_start)) {
+    const Unlocked unlocked;
+    usleep(20'000);
+  }
+  RangeSession& session = session_on_gpu(p.pRangeProfilerObject, "start");
+  register_teardown("starting the Range Profiler");
+  return session.start();
 }
 
 CUPTI_API(cuptiRangeProfilerStop, CUpti_RangeProfiler_Stop_Params) {
@@ -97,7 +109,9 @@ CUPTI_API(cuptiRangeProfilerPopRange, CUpti_RangeProfiler_PopRange_Params) {
 }
 
 CUPTI_API(cuptiRangeProfilerDecodeData, CUpti_RangeProfiler_DecodeData_Params) {
-  return session_on_gpu(p.pRangeProfilerObject, "decode").decode(p.numOfRangeDropped);
+  RangeSession& session = session_on_gpu(p.pRangeProfilerObject, "decode");
+  register_teardown("decoding ranges");
+  return session.decode(p.numOfRangeDropped);
 }
 
 CUPTI_API(cuptiRangeProfilerGetCounterDataInfo, CUpti_RangeProfiler_GetCounterDataInfo_Params) {

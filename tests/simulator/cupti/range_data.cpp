@@ -1,6 +1,7 @@
 // What a range counts, and how it reaches the image.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/faults.hpp"
 #include "cupti/range_session.hpp"
@@ -28,9 +29,22 @@ void RangeSession::idled(uint64_t ns) {
   if (open_) open_->clock.wait(static_cast<double>(ns));
 }
 
+// CUPTI 12 records kernels only inside a Push. CUPTI 13 also does without one, at level 0.
+bool RangeSession::records_kernels() const {
+  if (names_.empty() ? has(Fault::cupti_12) : has(Fault::no_row_under_push)) return false;
+  return names_.size() == level_;
+}
+
+bool RangeSession::loses(const Operation& operation) {
+  if (!started_ || !automatic()) return false;
+  if (operation.graph_id != 0 && has(Fault::graphs_do_not_run)) return true;
+  replay_failed_ = operation.type == Operation::Type::kernel && has(Fault::replay_fails);
+  return replay_failed_;
+}
+
 void RangeSession::ran(const Operation& operation, Stream& stream) {
   if (started_ && automatic()) {
-    if (names_.size() == level_ && operation.type != Operation::Type::copy) record_kernel(operation);
+    if (records_kernels() && operation.type != Operation::Type::copy) record_kernel(operation);
     return;
   }
   if (!open_) return;
@@ -84,12 +98,13 @@ CUptiResult RangeSession::decode(size_t& dropped) {
   require_config();
   if (started_ && !replays_kernels()) return out_of_order("only kernel replay may decode before Stop");
   if (wait_for(context_) != CUDA_SUCCESS) return CUPTI_ERROR_UNKNOWN;
+  if (std::exchange(replay_failed_, false)) return refuse(CUPTI_ERROR_OUT_OF_MEMORY);
   Image& target = image();
   for (const Sighting& sighting : sightings_) {
     if (!write(sighting, target)) ++dropped_;
   }
   sightings_.clear();
-  dropped = dropped_;
+  dropped = replays_kernels() ? 0 : dropped_;  // kernel replay does not count them
   dropped_ = ranges_in_pass_ = 0;
   return CUPTI_SUCCESS;
 }

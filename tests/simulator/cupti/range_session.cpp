@@ -46,7 +46,7 @@ CUptiResult RangeSession::configure(const CUpti_RangeProfiler_SetConfig_Params& 
       params.maxRangesPerPass > kMostRangesPerPass) {
     return CUPTI_ERROR_INVALID_OPERATION;
   }
-  if (config_ && has(Fault::no_live_set_config)) return refuse(CUPTI_ERROR_INVALID_OPERATION);
+  if (config_) return CUPTI_SUCCESS;  // and nothing changes, not even the pass
   if (!user_range &&
       (params.minNestingLevel != 1 || params.numNestingLevels != 1 || params.targetNestingLevel > 1)) {
     violation("auto range takes one nesting level, from level 1, and a target of 0 or 1");
@@ -63,8 +63,7 @@ CUptiResult RangeSession::configure(const CUpti_RangeProfiler_SetConfig_Params& 
   }
 
   const std::vector<std::string> metrics = image.metrics();
-  if (!config_ || image.layout != layout_) formulas_ = formulas_for(metrics, gpu);
-  collected_.clear();
+  formulas_ = formulas_for(metrics, gpu);
   for (const std::string& metric : metrics) collected_.push_back(config.collects(metric));
   settings_ = params;
   config_ = config;
@@ -72,16 +71,22 @@ CUptiResult RangeSession::configure(const CUpti_RangeProfiler_SetConfig_Params& 
   passes_ = replays_kernels() ? 1 : std::min(config.passes(), kMaxPasses);
   pass_ = replays_kernels() ? 0 : params.passIndex;
   level_ = level;
-  needs_new_config_ = false;
-  first_number_ = dropped_ = 0;
-  sightings_.clear();  // whatever was not decoded is lost
+  return CUPTI_SUCCESS;
+}
+
+// The profiler writes to the image that was initialised last, whichever SetConfig named.
+CUptiResult RangeSession::initialise_image(uint8_t* bytes, size_t size) {
+  if (const CUptiResult result = images_.initialise(bytes, size)) return result;
+  settings_.pCounterDataImage = bytes;
+  settings_.counterDataImageSize = size;
   return CUPTI_SUCCESS;
 }
 
 CUptiResult RangeSession::start() {
   require_config();
   if (started_) return out_of_order("the profiler is started already");
-  if (needs_new_config_) violation("this config has had its passes in this process; call SetConfig again");
+  if (has_had_its_pass_) violation("under application replay an object gives one pass");
+  if (has_wrapped_ && has(Fault::no_restart)) return refuse(CUPTI_ERROR_INVALID_OPERATION);
   if (has(Fault::counters_busy)) return refuse(CUPTI_ERROR_HARDWARE_BUSY);
   started_ = true;
   ranges_in_pass_ = 0;
@@ -101,7 +106,8 @@ CUptiResult RangeSession::stop(CUpti_RangeProfiler_Stop_Params& params) {
   }
   if (finished) first_number_ = next_number_;
   const bool several_passes = passes_ * settings_.numNestingLevels > 1;
-  needs_new_config_ = several_passes && (finished || settings_.replayMode == CUPTI_ApplicationReplay);
+  has_had_its_pass_ = several_passes && settings_.replayMode == CUPTI_ApplicationReplay;
+  has_wrapped_ = finished && !replays_kernels();
   params.passIndex = pass_;
   params.targetNestingLevel = level_;
   params.isAllPassSubmitted = finished ? 1 : 0;
@@ -112,6 +118,8 @@ CUptiResult RangeSession::push(const std::string& name) {
   if (!started_) return out_of_order("the profiler is not started");
   if (name.size() > kLongestRangeName) violation("a name over 64 bytes may be cut short");
   if (in_callback() && has(Fault::no_push_in_callback)) return refuse(CUPTI_ERROR_INVALID_OPERATION);
+  if (in_callback() && automatic() && has(Fault::no_push_in_auto_range))
+    return refuse(CUPTI_ERROR_INVALID_OPERATION);
   names_.push_back(name);
   if (automatic() || names_.size() != level_) return CUPTI_SUCCESS;
   open_.emplace(OpenRange{Tally(formulas_), {}, false});

@@ -27,6 +27,8 @@ class RangeClock {
   double floor_ns_ = 0, end_ns_ = 0, busy_ns_ = 0;
 };
 
+size_t real_row_bytes(const Gpu& gpu, const char** metrics, size_t count);
+
 class RangeSession final : public Observer {
  public:
   explicit RangeSession(Context& context) : context_(context), context_uid_(context.uid) {}
@@ -37,12 +39,14 @@ class RangeSession final : public Observer {
   ImageFactory& images() { return images_; }
 
   CUptiResult configure(const CUpti_RangeProfiler_SetConfig_Params& params);
+  CUptiResult initialise_image(uint8_t* bytes, size_t size);
   CUptiResult start();
   CUptiResult stop(CUpti_RangeProfiler_Stop_Params& params);
   CUptiResult push(const std::string& name);
   CUptiResult pop();
   CUptiResult decode(size_t& dropped);
 
+  bool loses(const Operation& operation) override;
   void ran(const Operation& operation, Stream& stream) override;
   void waited() override { idled(0); }
   void idled(uint64_t ns) override;
@@ -63,6 +67,7 @@ class RangeSession final : public Observer {
 
   bool automatic() const { return settings_.range == CUPTI_AutoRange; }
   bool replays_kernels() const { return settings_.replayMode == CUPTI_KernelReplay; }
+  bool records_kernels() const;
   Image& image() const;
   void require_config() const;
   void record_kernel(const Operation& operation);
@@ -79,7 +84,7 @@ class RangeSession final : public Observer {
   std::vector<Formula> formulas_;
   std::vector<bool> collected_;
 
-  bool started_ = false, needs_new_config_ = false;
+  bool started_ = false, has_had_its_pass_ = false, has_wrapped_ = false, replay_failed_ = false;
   size_t passes_ = 1, pass_ = 0, level_ = 0;
   size_t ranges_in_pass_ = 0, dropped_ = 0;
   size_t next_number_ = 0, first_number_ = 0;

@@ -9,6 +9,7 @@
 #include "../../../src/nvidia/combiner_abi.hpp"
 #include "core/faults.hpp"
 #include "core/image.hpp"
+#include "core/teardown.hpp"
 #include "core/vendor_entry.hpp"
 
 #define NVPERF_API(name) NVPERF_API_OF(name, name##_Params)
@@ -41,6 +42,8 @@ NVPA_Status combine(Params& p, double destination_weight, double source_weight) 
       violation("the combiner was made for another image, or has been destroyed");
     return real_nvperf_call(&p);
   }
+  check_not_torn_down();
+  register_teardown("the combiner");
   if (has(Fault::no_combiner)) return NVPA_STATUS_INVALID_ARGUMENT;
   Image& source = Image::at(p.pCounterDataSrc);
   if (source.layout != destination->layout || source.chip != destination->chip) {

@@ -1,5 +1,8 @@
 // Each test breaks one of the Range Profiler's rules, and shows that the same program passes when it does
 // not.
+#include <unistd.h>
+
+#include <cstdlib>
 #include <thread>
 
 #include "client.hpp"
@@ -122,13 +125,33 @@ TEST_CASE("names must be short") {
   });
 }
 
-TEST_CASE("a multi-pass config does not wrap round by itself") {
-  check_rule("call SetConfig again", [](bool misuse) {
+TEST_CASE("a second SetConfig changes nothing, and the passes wrap round by themselves") {
+  in_fresh_process([] {
     Profiler profiler(Gpu(), configs().many_passes);
     OK(profiler.configure());
-    while (profiler.stopped.isAllPassSubmitted == 0) profiler.pass("r", [] {});
-    if (!misuse) OK(profiler.configure());
-    OK(profiler.start());
+    profiler.pass("r", [] {});
+    OK(profiler.configure());
+    size_t passes = 1;
+    for (; profiler.stopped.isAllPassSubmitted == 0; ++passes) profiler.pass("r", [] {});
+    REQUIRE(passes == profiler.config.passes);
+    simulator::set_fault("no_restart");
+    REQUIRE(profiler.start() == CUPTI_ERROR_INVALID_OPERATION);
+    simulator::clear_faults();
+    profiler.pass("r", [] {});
+    REQUIRE(profiler.stopped.passIndex == 1);
+  });
+}
+
+TEST_CASE("CUPTI cannot be called once an exit handler of its own has run") {
+  check_rule("an exit handler has already destroyed", [](bool misuse) {
+    static Profiler profiler(Gpu(), configs().one_pass);
+    const auto disable = [] { _exit(profiler.disable()); };
+    OK(profiler.configure());
+    profiler.pass("r", [] {});
+    if (misuse) OK(std::atexit(disable));
+    OK(profiler.decode());
+    if (!misuse) OK(std::atexit(disable));
+    std::exit(1);
   });
 }
 

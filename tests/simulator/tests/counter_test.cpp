@@ -148,15 +148,18 @@ TEST_CASE("application replay carries the image and the pass from one object to 
   });
 }
 
-TEST_CASE("auto range records at its target depth only, drops the surplus, and obeys its faults") {
+TEST_CASE("auto range records at its target depth only, drops the surplus unsaid, and obeys its faults") {
   struct Case {
     uint16_t level;
+    bool pushes;
     const char* fault;
     unsigned launches;
-    size_t rows, dropped;
+    size_t rows;
   };
-  for (const Case& c : {Case{0, nullptr, 2, 2, 0}, Case{1, nullptr, 2, 0, 0}, Case{0, nullptr, 11, 8, 3},
-                        Case{0, "extra_range", 1, 2, 0}, Case{0, "missing_range", 1, 0, 0}}) {
+  for (const Case& c : {Case{0, false, nullptr, 2, 2}, Case{1, false, nullptr, 2, 0},
+                        Case{1, true, nullptr, 11, 8}, Case{0, false, "cupti_12", 2, 0},
+                        Case{1, true, "cupti_12", 2, 2}, Case{1, true, "no_row_under_push", 2, 0},
+                        Case{0, false, "extra_range", 1, 2}, Case{0, false, "missing_range", 1, 0}}) {
     in_fresh_process([&] {
       const Gpu gpu;
       if (c.fault != nullptr) simulator::set_fault(c.fault);
@@ -164,15 +167,24 @@ TEST_CASE("auto range records at its target depth only, drops the surplus, and o
       profiler.settings.targetNestingLevel = c.level;
       OK(profiler.configure());
       OK(profiler.start());
+      if (c.pushes) OK(profiler.push("r"));
       for (unsigned i = 1; i <= c.launches; ++i) gpu.launch(i);
+      if (c.pushes) OK(profiler.pop());
       OK(profiler.stop());
       OK(profiler.decode());
       REQUIRE(profiler.stopped.isAllPassSubmitted == 1);
       REQUIRE(profiler.rows() == c.rows);
-      REQUIRE(profiler.dropped == c.dropped);
+      REQUIRE(profiler.dropped == 0);
       if (c.fault == nullptr && c.rows > 1) REQUIRE(profiler.value(1, kWarps) == 4);
     });
   }
+}
+
+TEST_CASE("an image is as large as a real one") {
+  in_fresh_process([] {
+    const Profiler profiler(Gpu(), configs().one_pass, CUPTI_UserRange, CUPTI_UserReplay, 256);
+    REQUIRE(static_cast<double>(profiler.image.size()) == doctest::Approx(26.5e6).epsilon(0.01));
+  });
 }
 
 TEST_CASE("the combiner adds counts and weighs rates by time") {
@@ -207,10 +219,8 @@ TEST_CASE("faults make the profiler fail or lose counts") {
       simulator::clear_faults();
     }
     Profiler profiler(gpu, configs().one_pass);
-    for (const char* fault : {"no_live_set_config", "counters_busy", "lose_counts"})
-      simulator::set_fault(fault);
+    for (const char* fault : {"counters_busy", "lose_counts"}) simulator::set_fault(fault);
     OK(profiler.configure());
-    REQUIRE(profiler.configure() == 7);
     REQUIRE(profiler.start() == 26);
     simulator::set_fault("counters_busy", false);
     profiler.pass("r", [&] {

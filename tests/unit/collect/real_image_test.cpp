@@ -28,10 +28,11 @@ struct Playback {
     one.launches = 1;
     batch.add_segment(one);
   }
-  void decode(const std::string& name) { batch.settle(corpus::counter_image(name), *recorder); }
+  void decode(const std::string& name) { batch.read_image(corpus::counter_image(name), *recorder, health); }
   [[nodiscard]] Record at(const char* name) const { return recorder->snapshot(false, {}, {}).at(name); }
 
   std::shared_ptr<Recorder> recorder = std::make_shared<Recorder>(Run{}, std::nullopt);
+  CounterHealth health;
   Batch batch;
 };
 
@@ -50,6 +51,23 @@ CORPUS_TEST_CASE("a real image's two segments give a range and its parent") {
   CHECK(gpu.at("parent")["smsp__warps_launched.sum"] == 3136);
   CHECK(gpu.at("parent")["sm__warps_launched.avg"] == 49);
   CHECK(gpu.at("parent").status() == Status::ok);
+}
+
+CORPUS_TEST_CASE("a sum of real rows can itself be added to another") {
+  Playback gpu("GA102", {"smsp__warps_launched.sum", "sm__warps_launched.avg"});
+  const auto outer = gpu.open("outer");
+  for (const char* name : {"one", "two"}) {
+    const auto middle = gpu.open(name);
+    gpu.launch();
+    gpu.launch();
+    gpu.batch.close(*middle);
+    if (gpu.recorder->record_count() == 1) gpu.batch.close(*outer);
+    gpu.decode("ga102_two_kernels");
+  }
+  CHECK(gpu.at("two")["sm__warps_launched.avg"] == 49);
+  CHECK(gpu.at("outer")["smsp__warps_launched.sum"] == 2 * 3136);
+  CHECK(gpu.at("outer")["sm__warps_launched.avg"] == 2 * 49);
+  CHECK(gpu.at("outer").status() == Status::ok);
 }
 
 CORPUS_TEST_CASE("a parent adds up across real images") {

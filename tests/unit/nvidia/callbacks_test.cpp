@@ -27,6 +27,9 @@ TEST_CASE("the argument layouts are CUPTI's") {
   CHECK_SAME_PLACE(GridLaunch, cuLaunchGrid, grid_height);
   CHECK_SAME_PLACE(AsyncGridLaunch, cuLaunchGridAsync, hStream);
   CHECK_SAME_PLACE(GraphLaunch, cuGraphLaunch, hStream);
+  CHECK_SAME_PLACE(EndCapture, cuStreamEndCapture, phGraph);
+  CHECK_SAME_PLACE(Instantiate, cuGraphInstantiateWithFlags, hGraph);
+  CHECK_SAME_PLACE(Instantiate, cuGraphInstantiateWithParams, hGraph);
   CHECK_SAME_PLACE(EventRecord, cuEventRecordWithFlags, hStream);
   CHECK_SAME_PLACE(StreamWait, cuStreamWaitEvent, hEvent);
 }

@@ -48,10 +48,11 @@ inline void reset_calls() { detail::invoke<void()>("kprof_sim_reset_calls"); }
 struct Event {
   std::string call;  ///< The exported symbol.
   /// "launch", "graph", "captured", "copy", "memset", "sync", "enable", "disable", "config", "start", "stop",
-  /// "push", "pop", "decode", "save", "restore", or "call" for the rest. Runtime API calls are all "call":
-  /// the driver call that does the work has the kind. "enable" to "decode" are the Range Profiler's.
+  /// "push", "pop", "clear", "decode", "save", "restore", "lost" for a launch that CUPTI kept from running,
+  /// or "call" for the rest. Runtime API calls are all "call": the driver call that does the work has the
+  /// kind. "enable" to "decode" are the Range Profiler's.
   std::string kind;
-  std::string detail;        ///< A launch's symbol, a pushed name, or the bytes of a copy or memset.
+  std::string detail;        ///< A launch's symbol, a pushed name, or the bytes of a copy, memset or clear.
   bool direct = false;       ///< Neither a runtime API call nor made by one.
   bool in_callback = false;  ///< Made inside a CUPTI callback.
   bool waits = false;        ///< It waited for the GPU, or may on hardware (Start, Stop, Push, Pop, Decode).
