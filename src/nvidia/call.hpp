@@ -15,6 +15,25 @@
 //   KPROF_CUPTI(cuptiRangeProfilerStart).raw(&params);   // returns the result
 namespace kprof::nvidia {
 
+/// A parameter struct with room after it. NVIDIA adds fields to these structs, and CUPTI 13.1 and later clear
+/// some of the new fields even when `structSize` says that the caller's struct ends before them.
+template <class Params>
+struct Padded : Params {
+  static constexpr std::size_t room_size = 128;
+  std::array<unsigned char, room_size> room;
+};
+
+template <class Params>
+inline constexpr bool is_padded = false;
+template <class Params>
+inline constexpr bool is_padded<Padded<Params>> = true;
+
+/// Whether an argument points to a parameter struct that has no room after it.
+template <class Argument, class = std::size_t>
+inline constexpr bool lacks_room = false;
+template <class Params>
+inline constexpr bool lacks_room<Params*, decltype(Params::structSize)> = !is_padded<Params>;
+
 template <class Function>
 struct Entry {
   Function* raw;
@@ -23,6 +42,7 @@ struct Entry {
 
   template <class... Arguments>
   void operator()(Arguments... arguments) const {
+    static_assert(!(lacks_room<Arguments> || ...), "Keep what KPROF_PARAMS gives in an auto or a Padded.");
     require_usable();
     check(raw(arguments...));
   }
@@ -34,14 +54,6 @@ struct Entry {
   void check(int result) const {
     if (result != 0) throw call_failed(api, name, result);
   }
-};
-
-/// A parameter struct with room after it. NVIDIA adds fields to these structs, and CUPTI 13.1 and later clear
-/// some of the new fields even when `structSize` says that the caller's struct ends before them.
-template <class Params>
-struct Padded : Params {
-  static constexpr std::size_t room_size = 128;
-  std::array<unsigned char, room_size> room;
 };
 
 template <class Params, std::size_t size>

@@ -38,6 +38,9 @@ void deinitialise_guarded(CUpti_Profiler_Host_Object* host) {
 
 }  // namespace
 
+static_assert(kprof::nvidia::lacks_room<CUpti_Profiler_Host_Initialize_Params*>);
+static_assert(!kprof::nvidia::lacks_room<kprof::nvidia::Padded<CUpti_Profiler_Host_Initialize_Params>*>);
+
 TEST_CASE("every byte after the last field of a parameter struct is zero") {
   // This struct has four bytes of padding, where CUPTI 13.1 put a field.
   const auto params = KPROF_PARAMS(CUpti_Profiler_Host_GetMetricProperties_Params, metricType);
