@@ -59,7 +59,7 @@ constexpr std::string_view compute_list = R"(
       sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active,
   sm__inst_executed_pipe_lsu.avg.pct_of_peak_sustained_active,
   sm__inst_executed_pipe_xu.avg.pct_of_peak_sustained_active,
-  sm__inst_executed_pipe_tex.avg.pct_of_peak_sustained_active,
+  ?sm__inst_executed_pipe_tex.avg.pct_of_peak_sustained_active,
   sm__inst_executed_pipe_adu.avg.pct_of_peak_sustained_active,
   ?sm__inst_executed_pipe_uniform.avg.pct_of_peak_sustained_active,
 )";
@@ -84,7 +84,7 @@ constexpr std::string_view stalls_list = R"(
   smsp__average_warps_issue_stalled_selected_per_issue_active.ratio,
   smsp__average_warps_issue_stalled_short_scoreboard_per_issue_active.ratio,
   smsp__average_warps_issue_stalled_sleeping_per_issue_active.ratio,
-  smsp__average_warps_issue_stalled_tex_throttle_per_issue_active.ratio,
+  ?smsp__average_warps_issue_stalled_tex_throttle_per_issue_active.ratio,
   smsp__average_warps_issue_stalled_wait_per_issue_active.ratio,
 )";
 

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <ostream>
 #include <string>
 
@@ -9,9 +10,10 @@
 namespace {
 
 // Tegra (GA10B, GB20C, ...) has no DRAM counters, and one pass of Volta or Turing cannot hold all of
-// overview.
+// overview. One pass of GR100 lacks room only for the tensor cores.
 bool may_be_dropped(const std::string& set, const std::string& chip, const kprof::Plan::Dropped& dropped) {
   if (chip.back() > '9') return dropped.name.rfind("dram_", 0) == 0;
+  if (chip == "GR100") return set == "overview" && dropped.name == "tensor_activity";
   return set == "overview" && (chip.rfind("GV", 0) == 0 || chip.rfind("TU", 0) == 0) &&
          dropped.reason.find("no room") != std::string::npos;
 }
@@ -19,8 +21,10 @@ bool may_be_dropped(const std::string& set, const std::string& chip, const kprof
 }  // namespace
 
 TEST_CASE("every set resolves on every chip that CUPTI lists") {
-  const auto chips = kprof::list_chips();
+  auto chips = kprof::list_chips();
   REQUIRE(chips.size() >= 19);
+  // To save time, tests/versions/run names a chip that only the newest CUPTI has.
+  if (const char* only = std::getenv("ONLY_CHIP")) chips = {only};
   for (const std::string& chip : chips) {
     for (const std::string set : {"overview", "basic", "memory", "compute", "stalls", "roofline", "full"}) {
       INFO(set, " on ", chip);
