@@ -151,6 +151,13 @@ const Cupti& cupti() {
   return *loaded;
 }
 
+// The copy on the search path would belong to another release, so an old CUPTI gets its own or none.
+void* open_checkpoint() {
+  if (cupti_has_counters()) return open_sibling(cupti().path, "libcheckpoint.so");
+  if (void* handle = open_library(folder_of(cupti().path) + "/libcheckpoint.so")) return handle;
+  refuse_old_cupti("comes without libcheckpoint.so, which restore_memory needs");
+}
+
 void* handle_of(Library library) {
   switch (library) {
     case Library::driver: return driver().handle;
@@ -158,7 +165,7 @@ void* handle_of(Library library) {
     case Library::nvperf: return cupti().nvperf;
     case Library::checkpoint: break;
   }
-  static void* const checkpoint = open_sibling(cupti().path, "libcheckpoint.so");
+  static void* const checkpoint = open_checkpoint();
   return checkpoint;
 }
 

@@ -47,3 +47,7 @@ def test_nvidias_libraries_stay_loaded_after_a_session(sim):
     assert "libcheckpoint" not in sim("program_script", "maps").stdout
     maps = sim("program_script", "context", "session", "measure", "stop", "maps").stdout
     assert all(name in maps for name in ("libcupti", "libnvperf_host", "libcheckpoint"))
+
+
+def test_a_cupti_that_is_taken_says_how_pytorch_lets_go_of_it(sim):
+    assert "TEARDOWN_CUPTI=1" in sim("program_script", "session", "stop", fault="cupti_taken").stderr

@@ -50,6 +50,15 @@ def test_measure_gives_times(old, mode):
     assert measured["values"]["kernel_time"] >= 3000
 
 
+def test_restore_memory_says_when_an_old_cupti_has_no_checkpoints(sim, build, tmp_path):
+    alone = shutil.copy(build / "sim" / "libcupti.so.11.4", tmp_path)
+    program = (build / "bin" / "program_script", "output=out.json", "context", "session", "measure", "stop")
+    sim(ENV, f"KPROF_CUPTI_LIBRARY={alone}", *program, fault="cupti_11")
+    (measured,) = json.loads((tmp_path / "out.json").read_text())["records"]
+    assert measured["status"] == "unavailable"
+    assert "without libcheckpoint.so" in measured["reason"]
+
+
 def test_the_implicit_session_gives_times(old):
     (step,) = of_kind(old("+step 3 -"), "range")
     assert step["values"]["kernel_time"] >= 3000
