@@ -147,6 +147,11 @@ def test_with_no_gpu_the_kit_fails(kit, build, native, tmp_path):
     assert "no_gpu" in (tmp_path / "log.txt").read_text()
 
 
+def test_a_kit_for_a_newer_cuda_than_the_drivers_says_how_to_get_another(rehearse):
+    output = rehearse(env={"KPROF_SIM_FAULT": "old_driver"}, code=1)
+    assert "built for CUDA 13, and the driver supports CUDA 12.2. Run ./dev verify" in output
+
+
 def test_the_simulator_cannot_pass_for_a_gpu(kit, build, native, tmp_path):
     command = [build / "sim" / "run", "--", kit / "run"]
     assert "this GPU is simulated" in native(*command, env={"OUT": tmp_path}, code=1).stdout

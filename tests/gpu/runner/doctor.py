@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from pathlib import Path
 
 import installed
@@ -52,10 +53,22 @@ def survey(machine: Machine) -> None:
                 f"there is no GPU to use: {described(checkup)}\n"
                 "./dev verify --rehearse runs the checks on the simulator, which confirms nothing."
             )
+        if checkup["name"] == "driver":
+            _require_driver_for_kit(checkup["detail"])
         unusable = has_code([checkup], "no_cupti", "old_driver")
         require(not unusable, f"there is no CUPTI to use: {described(checkup)}")
         simulated = checkup["detail"].startswith("Simulated")
         require(machine.simulator or not simulated, "this GPU is simulated; say --rehearse")
+
+
+def _require_driver_for_kit(driver: str) -> None:
+    built_for = int(next((KIT / "cudart").glob("libcudart.so.*")).suffix[1:])
+    supported = re.search(r"CUDA (\d+)", driver)
+    require(
+        not supported or int(supported[1]) >= built_for,
+        f"this kit was built for CUDA {built_for}, and the driver {driver}. Run ./dev verify here, "
+        "or pack the kit again with an nvcc of the driver's major version first on the PATH.",
+    )
 
 
 def withholds_counters(machine: Machine) -> bool:
