@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -78,8 +79,15 @@ def test_the_main_job_comes_first_then_the_frameworks_and_the_experiments_last(k
 @pytest.mark.parametrize(
     ("fault", "claim"),
     [
-        ("no_live_set_config", "rewind"),
+        ("no_push_in_auto_range", "push_in_auto_range"),
+        ("no_row_under_push", "push_in_auto_range"),
+        ("no_restart", "rewind"),
+        ("graphs_do_not_run", "graph_runs"),
+        ("fatal_error", "fatal_errors"),
         ("lose_counts", "first_warps"),
+        ("drop_activity", "measure"),
+        ("pm_overflow", "sample_in_capture"),
+        ("no_sampler_in_callback", "exit_order"),
     ],
 )
 def test_a_gpu_that_breaks_an_assumption_fails_its_row(rehearse, fault, claim):
@@ -95,6 +103,34 @@ def test_a_machine_without_counter_permission_blames_no_assumption(rehearse):
     assert "[permission_denied]" in page
     assert "blocked (1): rewind\n" in page
     assert "rehearsed (1): trace_in_callback\n" in page
+
+
+@pytest.mark.parametrize("fault", ["", "cupti_12"])
+def test_the_main_job_and_graphs_rehearse_on_either_major_version(rehearse, fault):
+    page = rehearse("main", "graph_runs", "graph_overflow", env={"KPROF_SIM_FAULT": fault})
+    assert ("API version 26" in page) == (fault == "cupti_12")
+    assert "rehearsed (1): push_in_auto_range\n" in page
+
+
+def test_the_doctor_is_tried_with_the_other_cuptis(rehearse):
+    assert "rehearsed (2): other_cupti, old_cupti\n" in rehearse("other_cupti", "old_cupti")
+
+
+def test_the_toolkits_and_wheels_of_the_machine_are_searched(kit, native, tmp_path):
+    wheel = tmp_path / "site/nvidia/cuda_cupti/lib/libcupti.so.12"
+    toolkit = tmp_path / "cuda/extras/CUPTI/lib64/libcupti.so.11.8"
+    for library in wheel, toolkit:
+        library.parent.mkdir(parents=True)
+        library.touch()
+    (tmp_path / "link").symlink_to(tmp_path / "cuda")
+    variables = {
+        "PYTHONPATH": f"{kit}/runner:{tmp_path}/site",
+        "CUDA_HOME": tmp_path / "link",
+        "CUDA_PATH": tmp_path / "cuda",
+    }
+    script = "import installed; print(*installed.cupti_libraries(), sep='\\n')"
+    found = native(sys.executable, "-B", "-c", script, env=variables).stdout.splitlines()
+    assert [path for path in found if str(tmp_path) in path] == [str(wheel), str(toolkit)]
 
 
 def test_nsight_compute_runs_only_on_request(rehearse):

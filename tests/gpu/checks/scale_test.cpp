@@ -133,9 +133,12 @@ TEST_CASE("5,000 journalled ranges each count their own warps" * doctest::test_s
 TEST_CASE("a kernel that is replayed in full device memory runs once, or kprof says that it may not have" *
           doctest::test_suite("speed")) {
   int* counter = zeroed_ints(1);
-  if (!simulator::present() &&
-      (device_attribute(cudaDevAttrIntegrated) != 0 || spare_host_mebibytes() < 2 * free_mebibytes()))
-    return not_run("it needs twice as much free host memory as device memory");
+  if (!simulator::present()) {
+    if (device_attribute(cudaDevAttrKernelExecTimeout) != 0 || device_attribute(cudaDevAttrIntegrated) != 0)
+      return not_run("it would fill memory that a display or the host uses");
+    if (spare_host_mebibytes() < 2 * free_mebibytes())
+      return not_run("it needs twice as much free host memory as device memory");
+  }
   Session session(Options().mode(Mode::kernels).metrics("basic"));
   CUDA_OK(launch_count(counter));
   without_fallback(session.take_report());
@@ -148,9 +151,11 @@ TEST_CASE("a kernel that is replayed in full device memory runs once, or kprof s
   const cudaError_t read = cudaMemcpy(&count, counter, sizeof count, cudaMemcpyDeviceToHost);
   answer("the launch gave ", cudaGetErrorName(launched), " and a copy after it ", cudaGetErrorName(read),
          "; the kernel ran ", count - 1, " times");
-  for (const Diagnostic& entry : report.diagnostics()) answer(entry.code, ": ", entry.message);
-  const bool warned =
-      !diagnostic(report, "replay_failed").empty() || !diagnostic(report, "cupti_failed").empty();
+  bool warned = false;
+  for (const Diagnostic& entry : report.diagnostics()) {
+    answer(entry.code, ": ", entry.message);
+    warned = warned || entry.message.find("may not have run") != std::string::npos;
+  }
   if (!on_hardware()) CHECK(warned);
   // A launch that fails tells the program itself.
   if (!warned && launched == cudaSuccess) CHECK(count == 2);

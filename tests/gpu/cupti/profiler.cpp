@@ -46,6 +46,8 @@ void Profiler::configure(const Config& config) {
     params.numMetrics = counters.metrics().size();
     params.maxNumOfRanges = config.capacity;
     params.maxNumRangeTreeNodes = static_cast<std::uint32_t>(config.capacity);
+    if (config.range == CUPTI_AutoRange)
+      ++params.maxNumRangeTreeNodes;  // for a range pushed around the kernels
     call_guarded(KPROF_CUPTI(cuptiRangeProfilerGetCounterDataSize), params);
     image.resize(params.counterDataSize);
   }

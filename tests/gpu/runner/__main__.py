@@ -93,6 +93,7 @@ def run_check(one, machine, end) -> check.Result:
         result = check.Result(
             check.FAILED, [str(error) if isinstance(error, AssertionError) else repr(error)]
         )
+    result.ended_after = time.monotonic() - machine.started
     if result.outcome in (check.FAILED, check.ANSWERED):
         if time.monotonic() >= end:
             result.outcome = check.OUT_OF_TIME
@@ -153,7 +154,7 @@ def run_kit(machine, claims, checks, end, out) -> bool:
         (out / "verdicts.txt").write_text("\n".join(in_full), "utf-8")
         left_out = archive(machine.folder, out / "images.tar.gz")
         say("", *(f"{name} was too large to keep" for name in left_out))
-        say(f"The results are in {out}. This page is its summary.txt:", "")
+        say(f"The results are in {out}. To report a bug, paste this page and attach verdicts.txt.", "")
         say(*summary, file=sys.stdout)
     return not late and all(result.outcome != check.FAILED for result in results.values())
 

@@ -24,6 +24,7 @@ class Result:
     outcome: str
     notes: list[str] = field(default_factory=list)  # if it failed or was not run, the reason comes first
     figures: list[str] = field(default_factory=list)  # measurements that belong on the page
+    ended_after: float = 0  # seconds from the start of the run
 
 
 @dataclass

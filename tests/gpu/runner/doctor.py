@@ -18,8 +18,8 @@ OBSTACLES = ("permission_denied", "counters_busy", "unsupported_gpu", "cupti_tak
 MISMATCHES = ("no_cupti", "old_driver", "unsupported_gpu")
 
 
-def examine(machine: Machine, variables=None) -> list[dict]:
-    process = machine.run(KPROF, "doctor", "--format", "json", "--timeout", "20s", variables=variables)
+def examine(machine: Machine, launcher=()) -> list[dict]:
+    process = machine.run(*launcher, KPROF, "doctor", "--format", "json", "--timeout", "20s")
     if process.status != 1:
         succeeded(process, "kprof doctor")
     return json.loads(process.stdout)["checks"]
@@ -92,15 +92,16 @@ def jetson(machine) -> Result:
 def _with_other_cuptis(machine) -> dict[str, list[dict]]:
     """The doctor uses only the driver API, so it runs with a CUPTI of any major version."""
     if machine.simulator:
-        choices = {fault: {"KPROF_SIM_FAULT": fault} for fault in ("cupti_12", "cupti_11")}
+        simulate = [machine.simulator / "run", "--fault"]
+        launchers = {fault: [*simulate, fault, "--"] for fault in ("cupti_12", "cupti_11")}
     else:
         detail = next(checkup["detail"] for checkup in machine.checkups if checkup["name"] == "cupti")
-        in_use = Path(detail.partition(", ")[2]).resolve()
-        others = [path for path in installed.cupti_libraries() if path.resolve() != in_use]
-        choices = {str(path): {"KPROF_CUPTI_LIBRARY": path} for path in others}
-    for name, variables in choices.items():
+        in_use = [Path(path).resolve() for path in re.findall(r"/.*libcupti\.so[.\d]*", detail)]
+        others = [path for path in installed.cupti_libraries() if path.resolve() not in in_use]
+        launchers = {str(path): ["env", f"KPROF_CUPTI_LIBRARY={path}"] for path in others}
+    for name, launcher in launchers.items():
         if name not in machine.other_checkups:
-            machine.other_checkups[name] = examine(machine, variables)
+            machine.other_checkups[name] = examine(machine, launcher)
     return {name: found for name, found in machine.other_checkups.items() if not has_code(found, *MISMATCHES)}
 
 

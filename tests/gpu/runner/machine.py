@@ -37,6 +37,7 @@ class Machine:
     simulator: Path | None  # the folder that holds its `run`
     folder: Path  # where programs run; what they leave there is archived
     deadline: float = 0
+    started: float = field(default_factory=time.monotonic)
     with_ncu: bool = False  # whether the user has asked for the checks that run Nsight Compute
     cupti: Path | None = None  # set where kprof does not find CUPTI by itself
     checkups: list[dict] = field(default_factory=list)  # what `kprof doctor` found

@@ -39,8 +39,10 @@ def heading(machine: Machine) -> list[str]:
 
 
 def main_job(claims: list[Claim], results: dict[str, Result]) -> str:
-    outcomes = [one.outcome for claim in claims if claim.main for one in results_of(claim, results).values()]
-    return f"The main job: {verdict(outcomes)}"
+    own = [result for claim in claims if claim.main for result in results_of(claim, results).values()]
+    seconds = max(result.ended_after for result in own)
+    when = f", after {seconds:.0f} s" if seconds else ""
+    return f"The main job: {verdict([result.outcome for result in own])}{when}"
 
 
 def body(claims: list[Claim], results: dict[str, Result]) -> list[str]:
