@@ -69,10 +69,12 @@ std::optional<Diagnostic> first_trouble(const Report& report) {
 
 // The session's own diagnostic names the cause, where it has one; `symptom` is only the effect.
 [[noreturn]] void fail_trial(const Report& report, const std::string& symptom) {
-  throw nvidia::Trouble(first_trouble(report).value_or(
-      Diagnostic{"wrong_result", symptom,
-                 "Stop other programs on this GPU, and use the CUPTI of the driver's CUDA version. If that "
-                 "does not help, report this as a bug in kprof."}));
+  const auto cause = first_trouble(report);
+  // That diagnostic knows no cause either, and its fix is to run the doctor.
+  if (cause && cause->code != "counters_not_working") throw nvidia::Trouble(*cause);
+  throw nvidia::Trouble({"wrong_result", cause ? cause->message : symptom,
+                         "Stop other programs on this GPU, and use the CUPTI of the driver's CUDA version. "
+                         "If that does not help, report this as a bug in kprof."});
 }
 
 void require_value(const Report& report, const std::string& name, std::size_t records, const char* metric,

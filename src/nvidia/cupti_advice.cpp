@@ -16,9 +16,8 @@ std::string install_wheel(const std::string& requirement) {
 // With no driver it is CUDA 12's wheel, because CUPTI 13.2 and later cannot even list metrics without one.
 std::string how_to_get_counters(const Installation& installation) {
   if (installation.jetson) {
-    return "Install a JetPack, or a CUDA Toolkit for Jetson, with CUPTI 12.6 Update 2 or later. If kprof "
-           "does "
-           "not find its libcupti.so, set KPROF_CUPTI_LIBRARY to that file.";
+    return "Install a JetPack, or a CUDA Toolkit for Jetson, with CUPTI 12.6 Update 2 or later. "
+           "If kprof does not find its libcupti.so, set KPROF_CUPTI_LIBRARY to that file.";
   }
   const char* wheel =
       installation.driver >= 13000 ? "nvidia-cuda-cupti>=13,<14" : "nvidia-cuda-cupti-cu12>=12.6.80";

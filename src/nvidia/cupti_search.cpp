@@ -32,7 +32,7 @@ bool file_lacks_range_profiler(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) return false;
   for (std::string word; std::getline(file, word, '\0');) {
-    if (word == "cuptiRangeProfilerEnable") return false;
+    if (text::ends_with(word, "cuptiRangeProfilerEnable")) return false;
   }
   return true;
 }
@@ -56,8 +56,7 @@ class Candidates {
     add(path, soname, only_traces ? Promise::tracing : at_best);
   }
 
-  // Which file the loader finds for a bare name shows only once it is loaded, and CUDA 12's may be an old
-  // one.
+  // kprof cannot see which file the loader will find, and a libcupti.so.12 may or may not have counters.
   void add_bare_name(const Soname& soname) {
     if (soname.release == 12000) return add(soname.name, soname, Promise::unknown);
     add(soname.name, soname, soname.release > 12000 ? Promise::counters : Promise::tracing);
