@@ -9,7 +9,9 @@
 
 namespace kprof {
 
-/// A key and a value that tell one configuration from another: `{"n", 4096}`. Numbers become text.
+/// A key and a value that tell one configuration from another: `{"n", 4096}`. Numbers become text, and a
+/// `bool` becomes `1` or `0`. `compare` pairs those with Python's `True` and `False`; `==` compares the
+/// texts.
 struct KPROF_API Label {
   Label(std::string_view name, std::string_view text) : key(name), value(text) {}
   Label(std::string_view name, double number);

@@ -6,15 +6,26 @@
 #include <set>
 #include <unordered_map>
 
+#include "report/label_meaning.hpp"
 #include "report/model.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::analyze {
 namespace {
 
-enum KeyPart : std::uint8_t { key_name, key_rank, key_device, key_path, key_symbol, key_shape, key_parts };
+enum KeyPart : std::uint8_t {
+  key_name,
+  key_spelling,
+  key_rank,
+  key_device,
+  key_path,
+  key_symbol,
+  key_shape,
+  key_parts
+};
 
-/// Each part is a number that stands for a text. The name covers the kind and the labels.
+/// Each part is a number that stands for a text. The name covers the kind and what the labels mean, and the
+/// spelling covers how their values are written.
 using PairKey = std::array<std::int32_t, key_parts>;
 
 // The parts of the key that each round of pairing does without. Reports that had no rank get one from their
@@ -75,8 +86,10 @@ class KeyMaker {
     const bool moved = is_base && rename(path);
 
     name.append(1, '\0').append(to_string(record.kind()));
+    std::string spelling;
     for (const Label& label : rules_.launches_only ? Labels() : subject.labels) {
-      name.append(1, '\0').append(label.key).append(1, '\0').append(label.value);
+      name.append(1, '\0').append(label.key).append(1, '\0').append(report::label_meaning(label.value));
+      spelling.append(label.value).append(1, '\0');
     }
     std::string shape;
     for (const Dim3 size : {subject.grid, subject.block}) {
@@ -85,7 +98,9 @@ class KeyMaker {
     // An export of Nsight Compute has no symbols.
     std::string symbol;
     if (subject.kernel) symbol = rules_.launches_only ? subject.kernel->demangled : subject.kernel->mangled;
-    return {nullptr, {number(name), 0, 0, number(path), number(symbol), number(shape)}, renamed || moved};
+    return {nullptr,
+            {number(name), number(spelling), 0, 0, number(path), number(symbol), number(shape)},
+            renamed || moved};
   }
 
   /// Replaces whole names between slashes. What one rename has written, no other touches, so two can swap.
@@ -142,7 +157,10 @@ bool pairs_as_a_whole(const Record& record) {
 
 /// Other launches pair one to one, in order.
 void pair_in_rounds(const KeyedPool& base, const KeyedPool& current, std::vector<Pairing>& pairings) {
-  for (const unsigned without : rounds_without) {
+  // Labels that are spelt alike pair first, so a report that has both `1` and `1.0` keeps them apart.
+  std::vector<unsigned> rounds(rounds_without.begin(), rounds_without.end());
+  for (const unsigned without : rounds_without) rounds.push_back(without | 1U << key_spelling);
+  for (const unsigned without : rounds) {
     const auto successors = unpaired_by_key(current, without);
     for (const auto& [key, before] : unpaired_by_key(base, without)) {
       const auto found = successors.find(key);
