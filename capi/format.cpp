@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "call.hpp"
+#include "text/coded_error.hpp"
 #include "views.hpp"
 
 using namespace kprof::capi;
@@ -19,7 +20,8 @@ class FileBuffer : public std::streambuf {
   void finish() {
     if (std::fflush(file_) != 0) error_ = errno;
     if (error_ != 0)
-      throw kprof::Error("cannot write to the file: " + std::generic_category().message(error_));
+      throw kprof::text::CodedError("output_failed",
+                                    "cannot write to the file: " + std::generic_category().message(error_));
   }
 
  private:

@@ -12,6 +12,7 @@
 #include "kprof/format.hpp"
 #include "kprof/labels.hpp"
 #include "kprof/report.hpp"
+#include "kprof/shared_data.hpp"
 
 namespace kprof {
 
@@ -61,7 +62,7 @@ class KPROF_API CompareOptions {
   [[nodiscard]] const Data& data() const { return *data_; }
 
  private:
-  std::shared_ptr<const Data> data_;
+  detail::SharedData<Data> data_;
 };
 
 /// One gated metric of one pair. Amounts are in base units.

@@ -7,6 +7,7 @@
 
 #include "kprof/export.h"
 #include "kprof/launch.hpp"
+#include "kprof/shared_data.hpp"
 
 namespace kprof {
 
@@ -54,7 +55,7 @@ class KPROF_API KernelFilter {
   [[nodiscard]] const Data& data() const { return *data_; }
 
  private:
-  std::shared_ptr<const Data> data_;
+  detail::SharedData<Data> data_;
 };
 
 /// Picks ranges. One that is left out is only a label: it stays in paths, waits for nothing and has no
@@ -81,7 +82,7 @@ class KPROF_API RangeFilter {
   [[nodiscard]] const Data& data() const { return *data_; }
 
  private:
-  std::shared_ptr<const Data> data_;
+  detail::SharedData<Data> data_;
 };
 
 }  // namespace kprof

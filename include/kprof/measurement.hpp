@@ -8,6 +8,7 @@
 #include "kprof/export.h"
 #include "kprof/labels.hpp"
 #include "kprof/record.hpp"
+#include "kprof/shared_data.hpp"
 
 namespace kprof {
 
@@ -45,7 +46,7 @@ class KPROF_API MeasureOptions {
   [[nodiscard]] const Data& data() const { return *data_; }
 
  private:
-  std::shared_ptr<const Data> data_;
+  detail::SharedData<Data> data_;
 };
 
 /// The record of one Session::measure call: `m["dram_bytes"]` is the median, `m.stats("dram_bytes")` the

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kprof/export.h"
+#include "kprof/shared_data.hpp"
 
 namespace kprof {
 
@@ -57,7 +58,7 @@ class KPROF_API MetricSet {
   [[nodiscard]] const Data& data() const { return *data_; }
 
  private:
-  std::shared_ptr<const Data> data_;
+  detail::SharedData<Data> data_;
 };
 
 struct MetricInfo {

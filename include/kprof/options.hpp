@@ -9,6 +9,7 @@
 #include "kprof/filter.hpp"
 #include "kprof/labels.hpp"
 #include "kprof/metric_set.hpp"
+#include "kprof/shared_data.hpp"
 
 namespace kprof {
 
@@ -57,7 +58,7 @@ class KPROF_API Options {
   [[nodiscard]] const Data& data() const { return *data_; }
 
  private:
-  std::shared_ptr<const Data> data_;
+  detail::SharedData<Data> data_;
 };
 
 }  // namespace kprof

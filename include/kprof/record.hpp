@@ -12,6 +12,7 @@
 #include "kprof/export.h"
 #include "kprof/labels.hpp"
 #include "kprof/launch.hpp"
+#include "kprof/shared_data.hpp"
 
 namespace kprof {
 
@@ -69,6 +70,9 @@ enum class Mark : std::uint8_t {
 KPROF_API const char* to_string(Mark mark) noexcept;
 
 /// What was measured for one range or launch. Immutable and cheap to copy; it may outlive its report.
+///
+/// A reference from an accessor lasts as long as any copy of the record, and at least to the end of the scope
+/// of the call. So `for (const Finding& finding : session.measure(...).findings())` is safe.
 class KPROF_API Record {
  public:
   /// A value in base units, by NVIDIA's name or a short name. Throws Error with the reason unless the value
@@ -120,7 +124,7 @@ class KPROF_API Record {
   [[nodiscard]] const Data& data() const { return *data_; }
 
  private:
-  std::shared_ptr<const Data> data_;
+  detail::SharedData<Data> data_;
 };
 
 }  // namespace kprof

@@ -69,6 +69,12 @@ struct Curve {
 class KPROF_API Report {
  public:
   Report();
+  Report(const Report&) = default;
+  Report& operator=(const Report&) = default;
+  /// A report that was moved from is empty.
+  Report(Report&& other) noexcept;
+  Report& operator=(Report&& other) noexcept;
+  ~Report() = default;
 
   /// Reads kprof's JSON, the journal of a run that died, or a CSV export of Nsight Compute.
   static Report load(const std::string& path);

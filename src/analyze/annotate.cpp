@@ -7,6 +7,7 @@
 
 #include "analyze/launch_pairing.hpp"
 #include "report/short_names.hpp"
+#include "text/coded_error.hpp"
 #include "text/strings.hpp"
 
 namespace kprof {
@@ -104,12 +105,14 @@ void require_launches(const Report& timeline, const Report& kernels) {
   if (!has(timeline, analyze::is_traced_launch)) {
     const bool swapped =
         has(kernels, analyze::is_traced_launch) && has(timeline, analyze::is_profiled_launch);
-    throw Error(std::string("the first report has no traced launch; ") +
-                (swapped ? "give the timeline first and the counters second"
-                         : "make it with KPROF_MODE=timeline or Mode::timeline"));
+    throw text::CodedError("unsuitable_report",
+                           std::string("the first report has no traced launch; ") +
+                               (swapped ? "give the timeline first and the counters second"
+                                        : "make it with KPROF_MODE=timeline or Mode::timeline"));
   }
   if (!has(kernels, analyze::is_profiled_launch)) {
-    throw Error(
+    throw text::CodedError(
+        "unsuitable_report",
         "the second report has no launch with counters; make it with KPROF_MODE=kernels or Mode::kernels, "
         "with permission to read the counters");
   }

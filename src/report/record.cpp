@@ -4,9 +4,11 @@
 #include <cmath>
 
 #include "metrics/sets.hpp"
+#include "report/lent_records.hpp"
 #include "report/model.hpp"
 #include "report/read_log.hpp"
 #include "report/short_names.hpp"
+#include "text/coded_error.hpp"
 #include "text/strings.hpp"
 #include "text/suggest.hpp"
 
@@ -81,7 +83,7 @@ void Record::Data::set_status(Status new_status, std::string reason) {
 
 double Record::operator[](std::string_view metric) const {
   if (const auto value = get(metric)) return *value;
-  throw Error(why_no_value(*this, metric));
+  throw text::CodedError("not_measured", why_no_value(*this, metric));
 }
 
 std::optional<double> Record::get(std::string_view metric) const {
@@ -106,16 +108,17 @@ std::vector<std::pair<std::string, double>> Record::values() const {
 
 std::uint64_t Record::id() const { return data_->id; }
 Kind Record::kind() const { return data_->kind; }
-const std::string& Record::name() const { return data_->subject->name; }
-const Path& Record::path() const { return data_->subject->path; }
+[[gnu::noinline]] const std::string& Record::name() const { return KPROF_LEND(data_).subject->name; }
+[[gnu::noinline]] const Path& Record::path() const { return KPROF_LEND(data_).subject->path; }
 
 std::string Record::full_name() const {
-  if (path().empty()) return name();
-  const std::string joined = text::join(path(), "/");
-  return kind() == Kind::range ? joined : joined + "/" + name();
+  const report::Subject& subject = *data_->subject;
+  if (subject.path.empty()) return subject.name;
+  const std::string joined = text::join(subject.path, "/");
+  return kind() == Kind::range ? joined : joined + "/" + subject.name;
 }
 
-const Labels& Record::labels() const { return data_->subject->labels; }
+[[gnu::noinline]] const Labels& Record::labels() const { return KPROF_LEND(data_).subject->labels; }
 
 std::optional<int> Record::device() const {
   return data_->device < 0 ? std::nullopt : std::optional<int>(data_->device);
@@ -126,17 +129,20 @@ std::optional<int> Record::rank() const {
 }
 
 Status Record::status() const { return data_->status; }
-const std::string& Record::reason() const { return detail_of(*data_).reason; }
+[[gnu::noinline]] const std::string& Record::reason() const { return detail_of(KPROF_LEND(data_)).reason; }
 bool Record::has(Mark mark) const { return (data_->marks & static_cast<std::uint8_t>(mark)) != 0; }
 int Record::passes() const { return data_->passes; }
 Replay Record::replay() const { return data_->replay; }
 Cache Record::cache() const { return data_->cache; }
 
-const std::vector<Finding>& Record::findings() const {
-  return data_->findings ? *data_->findings : empty_one<std::vector<Finding>>();
+[[gnu::noinline]] const std::vector<Finding>& Record::findings() const {
+  const auto& findings = KPROF_LEND(data_).findings;
+  return findings ? *findings : empty_one<std::vector<Finding>>();
 }
 
-const std::vector<KernelCount>& Record::kernels() const { return detail_of(*data_).kernels; }
+[[gnu::noinline]] const std::vector<KernelCount>& Record::kernels() const {
+  return detail_of(KPROF_LEND(data_)).kernels;
+}
 std::uint64_t Record::launches() const { return detail_of(*data_).launches; }
 std::uint64_t Record::selected_launches() const { return detail_of(*data_).selected_launches; }
 

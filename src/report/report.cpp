@@ -1,9 +1,11 @@
 #include "kprof/report.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kprof/version.h"
 #include "report/model.hpp"
+#include "text/coded_error.hpp"
 #include "text/strings.hpp"
 #include "text/suggest.hpp"
 
@@ -49,6 +51,12 @@ std::string why_none(const Report::Data& report, std::string_view path) {
          text::did_you_mean(path, spellings);
 }
 
+// It is never destroyed, so the pointer need not own it, and a report can be moved while the program exits.
+std::shared_ptr<const Report::Data> no_report() {
+  static const auto* const empty = new Report();
+  return {std::shared_ptr<void>(), &empty->data()};
+}
+
 }  // namespace
 
 const Device* Report::Data::device_of(const Record::Data& record) const {
@@ -62,6 +70,13 @@ Report::Report() {
   auto empty = std::make_shared<Data>();
   empty->producer.kprof = KPROF_VERSION;
   data_ = std::move(empty);
+}
+
+Report::Report(Report&& other) noexcept : data_(std::exchange(other.data_, no_report())) {}
+
+Report& Report::operator=(Report&& other) noexcept {
+  data_ = std::exchange(other.data_, no_report());
+  return *this;
 }
 
 const std::vector<Record>& Report::records() const& { return data_->records; }
@@ -85,12 +100,13 @@ std::vector<Record> Report::find_all(std::string_view path) const {
 Record Report::at(std::string_view path) const {
   const auto found = find_all(path);
   if (found.size() == 1) return found.front();
-  if (found.empty()) throw Error(why_none(*data_, path));
+  if (found.empty()) throw text::CodedError("no_such_record", why_none(*data_, path));
   std::vector<std::string> candidates;
   for (std::size_t i = 0; i < std::min(found.size(), most_listed); ++i)
     candidates.push_back(particulars(found[i]));
-  throw Error(text::counted(found.size(), "record") + " are named " + text::quote(path) + ": " +
-              listed(candidates, found.size()) + "; give more of the path, or use find_all");
+  throw text::CodedError("ambiguous_record", text::counted(found.size(), "record") + " are named " +
+                                                 text::quote(path) + ": " + listed(candidates, found.size()) +
+                                                 "; give more of the path, or use find_all");
 }
 
 std::vector<Diagnostic> Report::diagnostics() const { return data_->diagnostics; }

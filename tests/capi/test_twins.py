@@ -12,11 +12,15 @@ CPP = without_comments(path for path in (INCLUDE / "kprof").glob("*.hpp") if pat
 
 # Where the twin is not named by the rule.
 RENAMED = {
+    "Error::code": "kprof_last_error_code",
     "Label::Label": "kprof_label",
     "Range::Range": "kprof_range_begin",
     "Record::Record": "kprof_record_copy",
     "Record::operator[]": "kprof_record_value",
     "Report::Report": "kprof_report_copy",
+    "Report::operator=": "kprof_report_copy",
+    # A new scalar option needs no C function of its own.
+    "Options::read_each_range": "kprof_options_set",
     **{
         f"MetricSet::{name}": "kprof_metric_set_create"
         for name in ("overview", "basic", "memory", "compute", "stalls", "roofline", "full")

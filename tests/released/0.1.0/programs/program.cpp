@@ -1,5 +1,6 @@
 // A user's program of kprof 0.1.0, which checks what it gets.
 #include <algorithm>
+#include <functional>
 #include <kprof/kprof.hpp>
 #include <sstream>
 #include <type_traits>
@@ -63,6 +64,7 @@ void ranges() {
   EXPECT(name == "attn" && path == &first->path() && &kernels_of(report, "attn")[0] == &gemm);
   EXPECT(gemm.kernel->function == "gemm" && gemm.grid == Dim3{3} && gemm.block.size() == 32 &&
          gemm.count == 1);
+  EXPECT(std::mem_fn(&Record::name)(*first) == "attn" && !std::invoke(&Record::kernels, *first).empty());
   auto findings = report.at("attn").findings();
   static_assert(std::is_same_v<decltype(findings), std::vector<Finding>>);
   static_assert(std::is_nothrow_move_constructible_v<Record> && std::is_nothrow_move_assignable_v<Report>);
