@@ -41,6 +41,9 @@ inline int device_attribute(cudaDeviceAttr which) {
   return value;
 }
 
+/// A Jetson shares the host's memory, and has no DRAM counters.
+inline bool is_integrated() { return !simulator::present() && device_attribute(cudaDevAttrIntegrated) != 0; }
+
 inline float* device_memory(std::size_t bytes) {
   void* memory = nullptr;
   CUDA_OK(cudaMalloc(&memory, bytes));

@@ -69,6 +69,28 @@ def test_stdout_is_one_page_that_names_the_machine_and_each_verdict(rehearse, tm
     assert len(page.splitlines()) < 20
 
 
+def test_on_a_gpu_the_page_has_figures_and_only_the_first_few_failures(kit, native):
+    script = """
+import page
+from check import FAILED, PASSED, Result
+from claims import Claim
+results = {f"bad {i}": Result(FAILED, ["why " * 100]) for i in range(8)}
+results["good"] = Result(PASSED, ["a detail"], ["Start takes 3 ms"], ended_after=41)
+claims = [Claim("works", "", ["good"], True), Claim("half", "", ["good", "unselected"], False)]
+claims.append(Claim("broken", "", ["good", "bad 7"], False))
+print(page.main_job(claims, results), *page.body(claims, results), sep="\\n")
+"""
+    lines = native(sys.executable, "-B", "-c", script, cwd=kit / "runner").stdout.splitlines()
+    assert lines[:4] == [
+        "The main job: confirmed, after 41 s",
+        "FAILED (1): broken",
+        "confirmed (1): works",
+        "partly confirmed (1): half",
+    ]
+    assert lines[-4:] == ["- 2 more, which verdicts.txt lists", "", "Figures:", "- Start takes 3 ms"]
+    assert len(lines) < 25
+
+
 def test_the_main_job_comes_first_then_the_frameworks_and_the_experiments_last(kit, native):
     groups = [line.split()[0] for line in native(kit / "run", "--list").stdout.splitlines()]
     in_turn = [group for group, _ in itertools.groupby(groups)]

@@ -102,6 +102,10 @@ TEST_CASE("the GPU's availability image takes nothing from a set") {
 }
 
 TEST_CASE("a device-level metric sees a copy cross PCIe") {
+  // Only a link other than PCIe, such as Grace Hopper's, has native atomics.
+  if (is_integrated() ||
+      (!simulator::present() && device_attribute(cudaDevAttrHostNativeAtomicSupported) != 0))
+    return not_run("this GPU is not on PCIe");
   constexpr std::size_t bytes = 32 << 20;
   void* host = nullptr;
   CUDA_OK(cudaMallocHost(&host, bytes));

@@ -22,6 +22,7 @@ int incremented(Profile profile) {
 }  // namespace
 
 TEST_CASE("a copy moves the DRAM bytes that it must") {
+  if (is_integrated()) return not_run("this GPU has no DRAM counters");
   const std::size_t bytes = simulator::present() ? 1 << 20 : 32 * l2_bytes();
   float* from = device_memory(bytes);
   float* to = device_memory(bytes);
@@ -146,6 +147,7 @@ TEST_CASE("an increment that CUPTI replays ends at one") {
 }
 
 TEST_CASE("cold reads more DRAM than warm") {
+  if (is_integrated()) return not_run("this GPU has no DRAM counters");
   const std::size_t bytes = l2_bytes() / 16;
   float* from = device_memory(bytes);
   float* to = device_memory(bytes);

@@ -134,7 +134,7 @@ TEST_CASE("a kernel that is replayed in full device memory runs once, or kprof s
           doctest::test_suite("speed")) {
   int* counter = zeroed_ints(1);
   if (!simulator::present()) {
-    if (device_attribute(cudaDevAttrKernelExecTimeout) != 0 || device_attribute(cudaDevAttrIntegrated) != 0)
+    if (device_attribute(cudaDevAttrKernelExecTimeout) != 0 || is_integrated())
       return not_run("it would fill memory that a display or the host uses");
     if (spare_host_mebibytes() < 2 * free_mebibytes())
       return not_run("it needs twice as much free host memory as device memory");

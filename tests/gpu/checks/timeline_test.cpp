@@ -136,6 +136,7 @@ TEST_CASE("a chip that samples by cycles comes near the interval") {
 }
 
 TEST_CASE("the curves of a copy show its bandwidth") {
+  if (is_integrated()) return not_run("this GPU has no DRAM counters");
   const std::size_t bytes = simulator::present() ? 1 << 20 : 1 << 30;
   float* from = device_memory(bytes);
   float* to = device_memory(bytes);
@@ -146,13 +147,24 @@ TEST_CASE("the curves of a copy show its bandwidth") {
   range.end();
   const Report report = without_fallback(session.report());
   const Record copies = report.at("copies");
-  const double bandwidth = 20.0 * bytes / (copies["elapsed"] / 1e9);
-  const double read = copies["dram_read_bandwidth"] / bandwidth;
-  const double written = copies["dram_write_bandwidth"] / bandwidth;
-  answer("of the true bandwidth, the curves show ", read, " read and ", written, " written");
-  if (!on_hardware()) return;
-  CHECK(read == doctest::Approx(1).scale(0).epsilon(0.15));
-  CHECK(written == doctest::Approx(1).scale(0).epsilon(0.15));
+  if (copies.get("dram_read_bandwidth")) {
+    const double bandwidth = 20.0 * bytes / (copies["elapsed"] / 1e9);
+    const double read = copies["dram_read_bandwidth"] / bandwidth;
+    const double written = copies["dram_write_bandwidth"] / bandwidth;
+    answer("of the true bandwidth, the curves show ", read, " read and ", written, " written");
+    if (!on_hardware()) return;
+    CHECK(read == doctest::Approx(1).scale(0).epsilon(0.15));
+    CHECK(written == doctest::Approx(1).scale(0).epsilon(0.15));
+  } else {
+    // CUPTI 12.6 samples percent of peak instead. A large copy comes near the peak, half of it each way.
+    const double read = copies["dramc__read_throughput.avg.pct_of_peak_sustained_elapsed"];
+    const double written = copies["dramc__write_throughput.avg.pct_of_peak_sustained_elapsed"];
+    answer("of peak bandwidth, the curves show ", read, "% read and ", written, "% written");
+    if (!on_hardware()) return;
+    CHECK(read == doctest::Approx(written).scale(0).epsilon(0.15));
+    CHECK(read + written > 50);
+    CHECK(read + written < 101);
+  }
   const Span span = copies.span().value_or(Span{});
   const double issue = highest_in(curve_of(report, "inst_executed"), span);
   CHECK(issue > 0);
