@@ -9,6 +9,9 @@
 namespace kprof::analyze {
 namespace {
 
+// A thread gets at least this many, and activity records say so. A function's attribute can be lower.
+constexpr int fewest_registers = 16;
+
 // Everything that a fact is read from. What is not known is NaN, and so is whatever is computed from it.
 struct Known {
   double grid = NAN;
@@ -114,7 +117,9 @@ void note_occupancy(const Device& device, const LaunchConfig& launch, Known& kno
 
 }  // namespace
 
-report::Values launch_facts(const Device& device, const LaunchConfig& launch) {
+report::Values launch_facts(const Device& device, LaunchConfig launch) {
+  if (launch.registers_per_thread && !launch.is_hypothetical)
+    launch.registers_per_thread = std::max(*launch.registers_per_thread, fewest_registers);
   Known known;
   note_shape(launch.grid, known.grid, known.grid_x, known.grid_y, known.grid_z);
   note_shape(launch.block, known.block, known.block_x, known.block_y, known.block_z);

@@ -17,11 +17,12 @@ struct LaunchConfig {
   std::optional<int> registers_per_thread;
   std::optional<int> static_shared_memory;
   std::optional<int> shared_memory_config_size;  ///< Known only from a trace.
+  bool is_hypothetical = false;  ///< Its registers are the user's choice, and are shown as given.
 };
 
 /// The `launch__*` facts and theoretical occupancy, under Nsight Compute's names. Results share their
 /// columns.
-report::Values launch_facts(const Device& device, const LaunchConfig& launch);
+report::Values launch_facts(const Device& device, LaunchConfig launch);
 
 /// The name, unit and meaning of everything that `launch_facts` can give.
 const std::vector<MetricInfo>& launch_fact_info();

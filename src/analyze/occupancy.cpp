@@ -98,6 +98,7 @@ Record occupancy(const Device& device, const OccupancyQuery& query) {
   launch.grid = query.grid.value_or(Dim3{0, 0, 0});
   launch.block = query.block;
   launch.registers_per_thread = query.registers;
+  launch.is_hypothetical = true;
   launch.static_shared_memory = 0;
   launch.dynamic_shared_memory = query.shared_memory;
 

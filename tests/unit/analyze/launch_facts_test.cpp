@@ -50,3 +50,11 @@ TEST_CASE("small blocks with few registers can fill an SM of every architecture 
           100);
   }
 }
+
+TEST_CASE("a launch has at least 16 registers, and a question about occupancy has those that it names") {
+  auto launch = tiled_launch();
+  launch.registers_per_thread = 4;
+  const kprof::Device device = kprof::device_limits("9.0", 132);
+  CHECK(kprof::analyze::launch_facts(device, launch).find("launch__registers_per_thread") == 16);
+  CHECK(kprof::occupancy(device, {{128}, 4, 0, {}})["launch__registers_per_thread"] == 4);
+}
