@@ -2,13 +2,19 @@
 // interval. Each run has a process of its own. Its memory is how far that process's peak rises from just
 // before the first launch until the program holds the report; the peak itself, which adds NVIDIA's libraries
 // and their metric tables, is printed beside it. Both time and memory include the simulator's.
+//
+// Then a busy run with a journal: a range and a launch every 20 us, for two seconds. The launching thread
+// counts as held up while it sleeps, and in any step that takes over 1 ms of its CPU time. Waiting for a free
+// core does not count, so the figure holds on a loaded machine.
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <filesystem>
+#include <fstream>
 #include <stdexcept>
 #include <vector>
 
@@ -105,13 +111,63 @@ void compare_sizes(const char* what, const std::string& output) {
   static_cast<void>(std::fflush(stdout));
 }
 
+double seconds_of(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+// How long this thread has been running, or waiting for a core.
+double seconds_awake() {
+  double running = 0;
+  double queued = 0;
+  if (!(std::ifstream("/proc/thread-self/schedstat") >> running >> queued))
+    throw std::runtime_error("this kernel has no /proc/thread-self/schedstat");
+  return seconds_of(CLOCK_THREAD_CPUTIME_ID) + queued / 1e9;
+}
+
+void time_busy_run(const std::string& output) {
+  simulator::record_events(false);
+  NamedKernels driver;
+  CUfunction kernel = driver.function("kernel");
+  kprof::Session session(kprof::Options().mode(kprof::Mode::timeline).output(output));
+  { const kprof::Range start_sampling("start"); }
+
+  const double awake_before = seconds_awake();
+  const double start = seconds_of(CLOCK_MONOTONIC);
+  double now = start;
+  double in_long_steps = 0;
+  std::size_t steps = 0;
+  for (; now < start + 2; ++steps) {
+    const double cpu_before = seconds_of(CLOCK_THREAD_CPUTIME_ID);
+    {
+      const kprof::Range step("step");
+      driver.launch(kernel, {4, 1, 1}, {64, 1, 1}, nullptr);
+    }
+    driver.synchronise();
+    const double took = seconds_of(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
+    if (took > 1e-3) in_long_steps += took;
+    for (const double next = now + 20e-6; now < next;) now = seconds_of(CLOCK_MONOTONIC);
+  }
+  const double asleep = now - start - (seconds_awake() - awake_before);
+  const double percent = 100 * (std::max(asleep, 0.0) + in_long_steps) / (now - start);
+  session.stop();
+  std::filesystem::remove(output);
+  std::printf(
+      "Timeline with a journal: the launching thread is held up, in %zu ranges | %.1f%% of the run | - | - | "
+      "under 5%% | %s\n",
+      steps, percent, percent < 5 ? "met" : "missed");
+}
+
 }  // namespace
 
 int main() {
   try {
     compare_sizes("Timeline in memory", "");
     const std::string name = "kprof-timeline-" + std::to_string(getpid()) + ".json";
-    compare_sizes("Timeline with a journal and a file", std::filesystem::temp_directory_path() / name);
+    const std::string output = std::filesystem::temp_directory_path() / name;
+    compare_sizes("Timeline with a journal and a file", output);
+    time_busy_run(output);  // last, because a process that has used CUDA cannot fork the others
     return 0;
   } catch (const std::exception& error) {
     static_cast<void>(std::fprintf(stderr, "%s\n", error.what()));

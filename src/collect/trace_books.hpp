@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <mutex>
 #include <variant>
 
@@ -17,6 +18,11 @@ class TraceBooks final : public nvidia::ActivityReceiver {
   };
   struct Closed {
     std::shared_ptr<BoundRange> range;
+    bool unheard;  ///< As for Ledger::close.
+  };
+  struct Called {
+    Work work;
+    GraphCall graph;
   };
   struct Returned {
     std::uint32_t correlation;
@@ -26,7 +32,7 @@ class TraceBooks final : public nvidia::ActivityReceiver {
     int device;
     nvidia::Samples samples;
   };
-  using Note = std::variant<Work, Returned, Opened, Closed, Sampled>;
+  using Note = std::variant<Called, Returned, Opened, Closed, Sampled>;
 
   TraceBooks(Recorder& recorder, const TraceOptions& options, std::uint64_t origin)
       : recorder_(recorder), writer_(recorder, options, origin), ledger_(writer_) {}
@@ -43,6 +49,12 @@ class TraceBooks final : public nvidia::ActivityReceiver {
     return use(ledger_, writer_);
   }
 
+  /// Whether the range's record goes straight to a journal.
+  [[nodiscard]] bool is_journalled(const BoundRange& range) const { return writer_.is_journalled(range); }
+  /// Tells the journal how many such ranges have ended and have no record yet. That takes a write, so with
+  /// `roughly` it is put off while the journal's count is not zero and is short by less than 64.
+  void count_unread(bool roughly = false);
+
   /// Diagnoses what was lost since the last call. One thread at a time.
   void report_losses();
 
@@ -51,17 +63,24 @@ class TraceBooks final : public nvidia::ActivityReceiver {
 
   Recorder& recorder_;
   std::mutex notes_mutex_;
-  std::vector<Note> notes_;
+  std::deque<Note> notes_;
+  std::size_t calls_noted_ = 0;  // those in notes_
   std::uint64_t notes_taken_ = 0;
   std::atomic<std::size_t> backlog_{0};
 
+  std::atomic<std::uint64_t> ranges_ended_{0};  // those that are journalled
+  std::mutex unread_mutex_;                     // taken just before the recorder's
+  std::atomic<std::int64_t> unread_{0};         // as the journal has it
+
   std::mutex mutex_;
-  std::vector<Note> reading_;
+  std::deque<Note> reading_;
   TraceWriter writer_;
   Ledger ledger_;
   // Running totals, so that a second loss of the same size is not taken for a repeated message.
   std::uint64_t dropped_ = 0;
   std::uint64_t untraced_ = 0;
+  std::uint64_t cut_short_ = 0;
+  std::uint64_t unmatched_ = 0;
 };
 
 }  // namespace kprof::collect

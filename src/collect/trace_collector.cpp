@@ -5,18 +5,21 @@
 #include <algorithm>
 #include <set>
 
+#include "collect/trace_pace.hpp"
 #include "collect/trace_sampler.hpp"
+#include "nvidia/blocked_signals.hpp"
+#include "nvidia/lifetime.hpp"
 #include "nvidia/trouble.hpp"
 
 namespace kprof::collect {
 namespace {
 
 // Left alone, CUPTI delivers only full buffers, and a crash would take the rest with it.
-constexpr std::chrono::milliseconds flush_pause{100};
+constexpr std::chrono::milliseconds flush_period{100};
 // Counted in cycles of a slow clock, a sample takes a few intervals.
 constexpr int most_sample_waits = 5;
-// Only samples that come far faster than they can be read take this long.
-constexpr std::chrono::seconds longest_catch_up{30};
+// A range's end waits for its last sample only up to this interval, in nanoseconds.
+constexpr std::int64_t longest_awaited_interval = 10'000'000;
 
 class TraceCollector final : public Collector {
  public:
@@ -32,13 +35,16 @@ class TraceCollector final : public Collector {
     if (range->context != nullptr) prepare(*range->context);
     note(TraceBooks::Opened{range});
   }
-  void close(const std::shared_ptr<BoundRange>& range) override { note(TraceBooks::Closed{range}); }
+  void close(const std::shared_ptr<BoundRange>& range) override {
+    note(TraceBooks::Closed{range, cupti_has_ended()});
+    if (live() && books_.is_journalled(*range) && !forked()) read_for_journal(*range);
+  }
 
   // The note is there before the launch, because its record may be delivered before the call returns.
   void before(Work& work) override {
     if (!live()) return;
     prepare(*work.context);
-    note(work);
+    note(TraceBooks::Called{work, identify_graph(work.call)});
   }
   void after(Work& work, bool succeeded) override {
     note(TraceBooks::Returned{work.call.correlation, succeeded});
@@ -78,8 +84,10 @@ class TraceCollector final : public Collector {
     ticker_.reset();
     Settlement settlement;
     settlement.last = true;
-    attempt([&] { trace_->disable(); });
-    settlement.all_delivered = attempt([&] { trace_->flush(true); });
+    if (!cupti_has_ended()) {
+      attempt([&] { trace_->disable(); });
+      settlement.all_delivered = attempt([&] { trace_->flush(true); });
+    }
     for (const auto& [device, sampler] : samplers_) sampler->finish();
     samplers_.clear();
     {
@@ -87,13 +95,15 @@ class TraceCollector final : public Collector {
       trace_.reset();
     }
     books_.with([&](Ledger& ledger, TraceWriter&) { ledger.settle(settlement); });
-    books_.report_losses();
+    report_shortcomings();
   }
 
   [[nodiscard]] bool forked() const { return getpid() != process_; }
 
  private:
   [[nodiscard]] bool live() const { return !finished_.load(std::memory_order_acquire); }
+
+  static bool cupti_has_ended() { return nvidia::fatal_error() != nullptr; }
 
   template <class Step>
   bool attempt(Step step) {
@@ -106,27 +116,79 @@ class TraceCollector final : public Collector {
     }
   }
 
+  void report_shortcomings() {
+    books_.report_losses();
+    if (const auto waited = pace_.take_diagnostic()) recorder_.diagnose(*waited);
+  }
+
+  GraphCall identify_graph(const nvidia::WorkCall& call) {
+    GraphCall graph;
+    if (call.kind != Kind::graph) return graph;
+    attempt([&] {
+      graph = {nvidia::graph_id(call.graph), static_cast<std::int64_t>(nvidia::cupti_timestamp())};
+    });
+    return graph;
+  }
+
+  // A program that launches faster than kprof's thread writes has to help, so that memory stays bounded.
   void note(TraceBooks::Note note) {
-    if (live() && books_.note(std::move(note)) && !forked()) collect(true);
+    if (!live() || !books_.note(std::move(note)) || forked()) return;
+    const auto start = TracePace::Clock::now();
+    collect([&] { catch_up_with_samples(0); });
+    pace_.add_catching_up(TracePace::Clock::now() - start);
+  }
+
+  // A process may end by _exit or a signal right after a range, as a pool's workers do. So what has finished
+  // is journalled now, while that is cheap. Otherwise the thread does it within a few periods.
+  void read_for_journal(const BoundRange& range) {
+    const auto start = TracePace::Clock::now();
+    const bool is_busy = pace_.count_range(start) && !options_.read_each_range;
+    // A range that is cut short may end in a resource callback, which must not flush.
+    if (is_busy || recorder_.pace().in_batches() || !range.cut_short.empty())
+      return books_.count_unread(is_busy);
+    collect([&] {
+      const bool needs_only_samples = books_.with(
+          [](Ledger& ledger, TraceWriter&) { return !ledger.awaits_launches() && ledger.awaits_samples(); });
+      if (!needs_only_samples) return;
+      if (options_.sample_interval > longest_awaited_interval) return catch_up_with_samples(0);
+      for (const auto& sampler : samplers()) sampler->wait_for_sample();
+      catch_up_with_samples(most_sample_waits);
+    });
+    const auto cost = TracePace::Clock::now() - start;
+    pace_.add_reading(cost);
+    recorder_.add_reading_cost(cost);
   }
 
   // Starts what the context's first work needs: the threads, and its device's sampler.
   void prepare(Context& context) {
     if (last_prepared_.load(std::memory_order_acquire) == &context) return;
     const std::lock_guard lock(preparing_);
-    if (!live() || context.ended || forked()) return;
-    if (options_.launch_records && !ticker_) {
-      attempt([&] { ticker_.emplace("kprof-trace", flush_pause, [this] { collect(false); }); });
-    }
-    if (options_.sample_interval > 0 && samplers_.count(context.device.index) == 0) {
-      const Captures::Pass pass(captures_);
-      if (!pass) return;  // the first work after the capture starts it
-      samplers_[context.device.index] = std::make_shared<CurveSampler>(
-          context.device, options_.sample_interval, recorder_, captures_, books_);
-      attempt([&] { trace_->enable(); });
+    if (!live() || context.ended || forked() || cupti_has_ended()) return;
+    if (options_.launch_records && !ticker_) attempt([&] { start_ticker(); });
+    const int device = context.device.index;
+    if (options_.sample_interval > 0 && samplers_.count(device) == 0) {
+      const auto pass = std::make_shared<const Captures::Pass>(captures_);
+      if (!*pass) return;  // the first work after the capture starts it
+      attempt([&] {
+        const auto sampler =
+            std::make_shared<CurveSampler>(device, options_.sample_interval, recorder_, captures_, books_);
+        samplers_[device] = sampler;
+        sampler->start(context.device, pass);
+        trace_->enable();
+      });
     }
     prepared_.insert(&context);
     last_prepared_.store(&context, std::memory_order_release);
+  }
+
+  // CUPTI may register exit handlers at its first flush. If the thread made that flush, the program could
+  // exit before kprof's own handler had been registered again.
+  void start_ticker() {
+    const nvidia::BlockedSignals blocked;
+    attempt([&] { flush_unless_capturing(); });
+    ticker_.emplace("kprof-trace", flush_period, [this] {
+      collect([&] { books_.with([](Ledger& ledger, TraceWriter&) { ledger.tick(); }); });
+    });
   }
 
   std::vector<std::shared_ptr<CurveSampler>> samplers() {
@@ -136,20 +198,29 @@ class TraceCollector final : public Collector {
     return all;
   }
 
-  // Takes what is ready, with no wait for the GPU. `behind` is for a program that launches faster than the
-  // threads write: it is slowed down, so that memory stays bounded.
-  void collect(bool behind) {
+  void flush_unless_capturing() {
+    const Captures::Pass pass(captures_);
+    const std::lock_guard lock(collecting_);
+    if (pass && live()) trace_->flush();
+  }
+
+  // Writes what is ready, with no wait for the GPU. `between` runs after the flush and before the writing.
+  template <class Step>
+  void collect(Step between) {
     attempt([&] {
-      if (const Captures::Pass pass(captures_); pass) {
-        const std::lock_guard lock(collecting_);
-        if (live()) trace_->flush();
-      }
-      if (behind) catch_up_with_samples(0);
-      books_.with([&](Ledger& ledger, TraceWriter&) {
-        if (!behind) ledger.tick();
-        ledger.write_ready();
-      });
+      if (cupti_has_ended()) return write_everything();
+      flush_unless_capturing();
+      between();
+      books_.with([](Ledger& ledger, TraceWriter&) { ledger.write_ready(); });
     });
+    books_.count_unread();
+  }
+
+  // After CUPTI's fatal error no more records can come, so nothing waits for them.
+  void write_everything() {
+    Settlement settlement;
+    settlement.last = true;
+    books_.with([&](Ledger& ledger, TraceWriter&) { ledger.settle(settlement); });
   }
 
   // Waits for one context, or with none for all that have work, and writes that work.
@@ -158,7 +229,7 @@ class TraceCollector final : public Collector {
     constexpr int most_attempts = 3;
     const Captures::Pass pass(captures_);
     bool settled = !pass;
-    for (int count = 0; count < most_attempts && !settled; ++count) {
+    for (int count = 0; count < most_attempts && !settled && !cupti_has_ended(); ++count) {
       attempt([&] {
         Settlement settlement = wait_for_gpu(only);
         const std::uint64_t lent = trace_->loans().lent;
@@ -169,8 +240,9 @@ class TraceCollector final : public Collector {
         settled = books_.with([&](Ledger& ledger, TraceWriter&) { return ledger.settle(settlement); });
       });
     }
+    if (cupti_has_ended()) write_everything();
     books_.with([](Ledger& ledger, TraceWriter&) { ledger.write_ready(); });
-    books_.report_losses();
+    report_shortcomings();
   }
 
   // A resource callback may neither wait nor flush. The engine has waited, and the next flush gets the
@@ -209,12 +281,9 @@ class TraceCollector final : public Collector {
   // yet, and `waits` is how many intervals to give it.
   void catch_up_with_samples(int waits) {
     const auto all = samplers();
-    const auto deadline = std::chrono::steady_clock::now() + longest_catch_up;
-    while (!all.empty() && std::chrono::steady_clock::now() < deadline) {
-      bool more = false;
-      for (const auto& sampler : all) more = sampler->drain_some() || more;
+    while (!all.empty()) {
+      for (const auto& sampler : all) sampler->drain();
       if (!books_.with([](Ledger& ledger, TraceWriter&) { return ledger.awaits_samples(); })) return;
-      if (more) continue;
       if (waits-- == 0) return;
       all.front()->wait_for_sample();
     }
@@ -226,6 +295,7 @@ class TraceCollector final : public Collector {
   const pid_t process_ = getpid();
   std::atomic<bool> finished_{false};
   TraceBooks books_;
+  TracePace pace_;
 
   // Locks are taken in this order: control_, preparing_, collecting_ or a sampler's, the books'.
   std::mutex control_;     // held while waiting for the GPU, so a launch must never ask for it

@@ -15,6 +15,8 @@ struct TraceOptions {
   bool launch_records = true;
   /// Set where tracing stands in for counters that cannot be read: records are `incomplete`, for this reason.
   std::string shortfall;
+  /// Options::read_each_range: finished work is read for the journal as each range ends, even in a busy run.
+  bool read_each_range = false;
 };
 
 /// The collector of `timeline` mode, of the fallback without counters, and of Session::measure's timed runs.

@@ -21,18 +21,23 @@ void Ledger::open(const std::shared_ptr<BoundRange>& range) {
   (ranges_[range.get()] = std::make_shared<RangeTotals>())->range = range;
 }
 
-void Ledger::close(const std::shared_ptr<BoundRange>& range) {
+void Ledger::close(const std::shared_ptr<BoundRange>& range, bool unheard) {
   const auto known = ranges_.find(range.get());
-  if (known != ranges_.end()) closed_.push_back({++clock_, known->second});
+  if (known == ranges_.end()) return;
+  if (unheard) known->second->worst = std::max(known->second->worst, Fate::partial);
+  closed_.push_back({++clock_, known->second});
 }
 
-void Ledger::begin(Work work) {
+void Ledger::begin(Work work, GraphCall graph) {
   ++clock_;
   Entry& entry = waiting_.try_emplace(waiting_.end(), clock_)->second;
   entry.began = clock_;
   entry.not_before = writer_.now();
   entry.gaps = gaps_;
   entry.tick = ticks_;
+  entry.graph = graph.graph;
+  entry.unmatched = graphs_.unmatched();
+  if (graph.graph != 0) graphs_.add_launch(graph.graph, clock_, writer_.session_time({graph.time, 0}).start);
   entry.ranges.reserve(work.ranges.size());
   for (const auto& range : work.ranges) {
     const auto known = ranges_.find(range.get());
@@ -50,6 +55,7 @@ void Ledger::end(std::uint32_t correlation, bool succeeded) {
     if (at->second->returned != 0) continue;
     at->second->returned = ++clock_;
     at->second->succeeded = succeeded;
+    if (!succeeded) graphs_.remove_launch(at->second->graph, at->second->began);
     return;
   }
 }
@@ -62,6 +68,7 @@ Ledger::Entry* Ledger::owner_of(const nvidia::Activity& activity) {
   };
   Entry* owner = nullptr;
   for (auto [at, last] = by_correlation_.equal_range(activity.correlation); at != last; ++at) {
+    if (activity.graph != 0 && at->second->work.call.kind != Kind::graph) continue;  // the id is a wrong one
     if (owner == nullptr || unfitness(at->second) < unfitness(owner)) owner = at->second;
   }
   return owner;
@@ -71,21 +78,64 @@ void Ledger::receive(const nvidia::ActivityBatch& batch) {
   ++batches_;
   loans_ = batch.loans;
   losses_.dropped += batch.dropped;
-  if (batch.dropped > 0 || batch.error) ++gaps_;
+  if (batch.cut_short) ++losses_.cut_short;
+  if (batch.dropped > 0 || batch.cut_short || batch.error) ++gaps_;
   for (const nvidia::Activity& activity : batch.activities) {
     writer_.observe(activity);
     Entry* entry = owner_of(activity);
-    if (entry == nullptr) continue;
-    if (auto node = passed_over_.extract(entry->began)) waiting_.insert(std::move(node));
-    entry->parts.push_back(writer_.part_of(*entry, activity));
-    entry->clock = clock_;
-    entry->batch = batches_;
-    entry->tick = ticks_;
-    entry->buffers_lent = loans_.lent;
-    if (!runs_kernels(entry->work)) continue;
-    auto& latest = latest_traced_[{entry->work.context, entry->work.call.stream.key()}];
-    latest = std::max(latest, entry->began);
+    if (entry == nullptr) {
+      if (activity.graph != 0 && graphs_.expects(activity))
+        graphs_.add_record(writer_.part_of(activity, nullptr), ticks_);
+      continue;
+    }
+    if (activity.kind != Kind::kernel) {
+      entry->has_own_transfers = true;
+    } else if (!std::exchange(entry->has_own_kernels, true)) {
+      graphs_.remove_launch(entry->graph, entry->began);
+      // It was only slow to start, and what it was given came from a launch that was not selected.
+      if (std::exchange(entry->matched_by_graph, false)) entry->parts.clear();
+    }
+    attach(*entry, writer_.part_of(activity, entry->parts.empty() ? entry->work.kernel : nullptr));
   }
+}
+
+Ledger::Entry& Ledger::entry_of(std::uint64_t began) {
+  const auto waiting = waiting_.find(began);
+  return waiting != waiting_.end() ? waiting->second : passed_over_.at(began);
+}
+
+void Ledger::attach(Entry& entry, TracedWork::Part part) {
+  if (auto node = passed_over_.extract(entry.began)) waiting_.insert(std::move(node));
+  entry.parts.push_back(std::move(part));
+  entry.clock = clock_;
+  entry.batch = batches_;
+  entry.tick = ticks_;
+  entry.buffers_lent = loans_.lent;
+  if (!runs_kernels(entry.work)) return;
+  auto& latest = latest_traced_[{entry.work.context, entry.work.call.stream.key()}];
+  latest = std::max(latest, entry.began);
+}
+
+void Ledger::match_graphs(std::uint64_t tick, const std::function<bool(const Entry&)>& is_overdue) {
+  for (auto& match :
+       graphs_.match(tick, [&](std::uint64_t launch) { return is_overdue(entry_of(launch)); })) {
+    Entry& entry = entry_of(match.launch);
+    if (match.part.activity.kind != Kind::kernel && entry.has_own_transfers) continue;
+    entry.matched_by_graph = true;
+    attach(entry, std::move(match.part));
+  }
+}
+
+// Records are matched a whole flush after they came, so that all which ran before them are there too.
+void Ledger::tick() {
+  if (++ticks_ >= 2)
+    match_graphs(ticks_ - 2, [&](const Entry& entry) { return ticks_ - entry.tick >= patience; });
+}
+
+// Whether records that found no launch, or have not found one yet, may be this launch's.
+bool Ledger::may_lack_nodes(const Entry& entry) const {
+  if (entry.work.call.kind != Kind::graph || entry.has_own_kernels) return false;
+  return entry.unmatched != graphs_.unmatched() || graphs_.holds_records_for(entry.graph, entry.began);
 }
 
 void Ledger::note_idle(const Context& context) {
@@ -131,6 +181,7 @@ bool Ledger::ready(const Entry& entry, std::uint64_t awaited) const {
   if (entry.returned == 0) return false;
   if (entry.parts.empty()) return !entry.succeeded;
   if (awaited <= entry.clock || entry.batch == batches_ || writer_.awaits_samples(entry)) return false;
+  if (graphs_.holds_records_for(entry.graph, entry.began)) return false;
   if (ticks_ - entry.tick >= patience) return true;
   return loans_.returned >= entry.buffers_lent && (entry.work.call.kind != Kind::graph || followed(entry));
 }
@@ -164,13 +215,19 @@ void Ledger::write_ready() {
 
 bool Ledger::settle(const Settlement& settlement) {
   waiting_.merge(passed_over_);
-  bool missing = false;
+  const auto had_returned = [&](const Entry& entry) {
+    return entry.returned != 0 && entry.returned <= settlement.since;
+  };
   for (auto& [began, entry] : waiting_) {
-    if (entry.returned == 0 || entry.returned > settlement.since) continue;
-    entry.waited_for = entry.waited_for || among(settlement.idle, entry.work.context);
-    missing =
-        missing || (entry.waited_for && entry.succeeded && runs_kernels(entry.work) && entry.parts.empty());
+    if (had_returned(entry) && among(settlement.idle, entry.work.context)) entry.waited_for = true;
   }
+  if (settlement.last || settlement.all_delivered || clock_ == settlement.since)
+    match_graphs(ticks_, [&](const Entry& entry) { return settlement.last || entry.waited_for; });
+  const bool missing = std::any_of(waiting_.begin(), waiting_.end(), [&](const auto& waiting) {
+    const Entry& entry = waiting.second;
+    return had_returned(entry) && entry.waited_for && entry.succeeded && runs_kernels(entry.work) &&
+           entry.parts.empty();
+  });
 
   // A buffer that is still out may be empty, or be held by work that another thread has launched since.
   const bool certain = settlement.all_delivered || (!missing && clock_ == settlement.since);
@@ -214,7 +271,13 @@ Ledger::Entries::iterator Ledger::write(Entries::iterator at, bool doubtful) {
   by_correlation_.erase(indexed);
   for (const auto& totals : entry.ranges) --totals->awaited;
 
-  const Fate fate = fate_of(entry, doubtful);
+  const bool lacks_nodes = may_lack_nodes(entry);
+  graphs_.remove_launch(entry.graph, entry.began);
+  if (lacks_nodes) {
+    losses_.unmatched += graphs_.unmatched() - std::max(entry.unmatched, unmatched_counted_);
+    unmatched_counted_ = graphs_.unmatched();
+  }
+  const Fate fate = fate_of(entry, doubtful || lacks_nodes);
   const bool untimed = std::any_of(entry.parts.begin(), entry.parts.end(), [](auto& p) { return !p.timed; });
   if (fate == Fate::lost || (fate == Fate::partial && untimed)) ++losses_.untraced;
   writer_.write(entry, fate);
@@ -258,6 +321,11 @@ void Ledger::forget_history() {
     if (!totals->exposure.empty()) needed = std::min(needed, totals->exposure.span().end);
   }
   if (needed > INT64_MIN + margin) writer_.forget_until(needed - margin);
+
+  std::uint64_t oldest = waiting_.empty() ? clock_ : waiting_.begin()->first;
+  if (!passed_over_.empty()) oldest = std::min(oldest, passed_over_.begin()->first);
+  for (auto at = latest_traced_.begin(); at != latest_traced_.end();)
+    at = at->second < oldest ? latest_traced_.erase(at) : std::next(at);
 }
 
 std::vector<Context*> Ledger::busy_contexts() const {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "collect/trace_graphs.hpp"
 #include "collect/trace_writer.hpp"
 
 namespace kprof::collect {
@@ -17,6 +18,12 @@ struct Settlement {
   bool failed = false;         ///< A wait failed, and told nothing of its context.
   bool all_delivered = false;  ///< CUPTI holds no buffer from before the flush.
   bool last = false;           ///< No more activity records will come.
+};
+
+/// What it takes to recognise a graph launch's records without their correlation id.
+struct GraphCall {
+  std::uint32_t graph = 0;  ///< As in Activity::graph. Zero if it is not known.
+  std::int64_t time = 0;    ///< Of the call, in CUPTI's time.
 };
 
 /// Ties activity records to the calls that made them, and decides when nothing more can come that would
@@ -33,21 +40,25 @@ class Ledger {
 
   /// Counts since the last `take_losses`.
   struct Losses {
-    std::uint64_t dropped = 0;   ///< Activity records, by CUPTI's own count.
-    std::uint64_t untraced = 0;  ///< Calls without times.
+    std::uint64_t dropped = 0;    ///< Activity records, by CUPTI's own count.
+    std::uint64_t untraced = 0;   ///< Calls without times.
+    std::uint64_t cut_short = 0;  ///< Buffers with an incomplete record.
+    std::uint64_t unmatched = 0;  ///< Records of graphs that may belong to a launch which lacks them.
   };
 
   explicit Ledger(TraceWriter& writer) : writer_(writer) {}
 
   void open(const std::shared_ptr<BoundRange>& range);
-  void close(const std::shared_ptr<BoundRange>& range);
-  void begin(Work work);
+  /// With `unheard`, the range may hold calls that the ledger was never told of.
+  void close(const std::shared_ptr<BoundRange>& range, bool unheard = false);
+  void begin(Work work, GraphCall graph = {});
   void end(std::uint32_t correlation, bool succeeded);
   void receive(const nvidia::ActivityBatch& batch);
   /// All the work so far of this context has ended.
   void note_idle(const Context& context);
   void note_fault(const Context& context);
-  void tick() { ++ticks_; }
+  /// Follows each periodic flush.
+  void tick();
 
   /// Writes what needs no wait.
   void write_ready();
@@ -59,6 +70,8 @@ class Ledger {
   [[nodiscard]] std::size_t backlog() const { return waiting_.size(); }
   [[nodiscard]] std::vector<Context*> busy_contexts() const;
   [[nodiscard]] bool awaits_samples() const;
+  /// Whether a launch may still be running.
+  bool awaits_launches() { return first_awaited() <= clock_; }
   Losses take_losses() { return std::exchange(losses_, {}); }
 
  private:
@@ -71,6 +84,12 @@ class Ledger {
     bool blamed = false;
     std::int64_t not_before = 0;
     std::uint64_t gaps = 0;  // gaps_ as it began
+    // For a graph launch:
+    std::uint32_t graph = 0;
+    bool has_own_kernels = false;  // records that carry its correlation id
+    bool has_own_transfers = false;
+    bool matched_by_graph = false;
+    std::uint64_t unmatched = 0;  // GraphMatcher::unmatched as it began
     // As its latest activity record came, or else as it began:
     std::uint64_t clock = 0;
     std::uint64_t batch = 0;
@@ -86,6 +105,10 @@ class Ledger {
   };
 
   Entry* owner_of(const nvidia::Activity& activity);
+  Entry& entry_of(std::uint64_t began);
+  void attach(Entry& entry, TracedWork::Part part);
+  void match_graphs(std::uint64_t tick, const std::function<bool(const Entry&)>& is_overdue);
+  [[nodiscard]] bool may_lack_nodes(const Entry& entry) const;
   [[nodiscard]] bool followed(const Entry& entry) const;
   [[nodiscard]] bool is_awaited(const Entry& entry) const;
   std::uint64_t first_awaited();
@@ -104,6 +127,8 @@ class Ledger {
   std::map<StreamKey, std::uint64_t> latest_traced_;
   std::unordered_map<const BoundRange*, std::shared_ptr<RangeTotals>> ranges_;
   std::deque<Closed> closed_;
+  GraphMatcher graphs_;
+  std::uint64_t unmatched_counted_ = 0;
   nvidia::BufferLoans loans_;
   Losses losses_;
   std::uint64_t clock_ = 0;

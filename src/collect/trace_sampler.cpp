@@ -1,36 +1,40 @@
 #include "collect/trace_sampler.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "metrics/resolve.hpp"
+#include "nvidia/blocked_signals.hpp"
 #include "nvidia/trouble.hpp"
 
 namespace kprof::collect {
 namespace {
 
-constexpr std::chrono::milliseconds drain_pause{25};
+// Each decode has the image cleared, which takes about 5 ms at the default interval.
+constexpr std::chrono::milliseconds drain_period{100};
+constexpr std::chrono::seconds sampler_patience{10};
 
-// Samplers whose time ran out during a stream capture, when the profiler must not be called. The next one to
-// start frees their counters.
-class ParkedSamplers {
- public:
-  void park(std::unique_ptr<nvidia::PmSampler> sampler) {
-    const std::lock_guard lock(mutex_);
-    samplers_.push_back(std::move(sampler));
-  }
-  void clear() {
-    const std::lock_guard lock(mutex_);
-    samplers_.clear();
-  }
-
- private:
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<nvidia::PmSampler>> samplers_;
+struct ParkedSamplers {
+  std::mutex mutex;
+  std::vector<std::shared_ptr<CurveSampler>> samplers;
 };
 
 ParkedSamplers& parked_samplers() {
   static auto* const parked = new ParkedSamplers;
   return *parked;
+}
+
+void park(std::shared_ptr<CurveSampler> sampler) {
+  const std::lock_guard lock(parked_samplers().mutex);
+  parked_samplers().samplers.push_back(std::move(sampler));
+}
+
+nvidia::Trouble sampler_is_late() {
+  return nvidia::Trouble(
+      {"call_failed",
+       "a PM sampling call has not returned after " + std::to_string(sampler_patience.count()) + " s",
+       "It may need a lock that the waiting thread holds. With a context current, open a "
+       "range before the first launch, and not while a library is being loaded."});
 }
 
 }  // namespace
@@ -39,48 +43,99 @@ nvidia::SamplingPlan plan_sampling(int device, std::string_view chip, std::int64
   // NVIDIA gives no size for a raw sample. A decoded one takes about this much.
   constexpr std::int64_t sample_bytes = 16 << 10;
   constexpr std::int64_t mebibyte = 1 << 20;
-  const std::int64_t per_second = 1'000'000'000 / interval;
+  const std::int64_t in_two_seconds = 2'000'000'000 / interval;
   nvidia::SamplingPlan plan;
   plan.device = device;
   plan.by_cycles = nvidia::samples_by_cycles(chip);
   // The system clock runs near 1 GHz and cannot be queried. Each sample carries its true times.
   plan.interval = static_cast<std::uint64_t>(interval);
   plan.hardware_buffer_bytes = static_cast<std::size_t>(
-      std::clamp<std::int64_t>(per_second * sample_bytes / mebibyte, 64, 512) * mebibyte);
-  plan.samples_per_decode =
-      static_cast<std::uint32_t>(std::clamp<std::int64_t>(per_second * drain_pause.count() / 500, 64, 1024));
+      std::clamp<std::int64_t>(in_two_seconds * sample_bytes / mebibyte, 64, 512) * mebibyte);
+  constexpr std::uint64_t half_a_second = 500'000'000;
+  plan.samples_per_decode = static_cast<std::uint32_t>(
+      std::max<std::uint64_t>(nvidia::most_samples_in(half_a_second, plan.interval, plan.by_cycles), 64));
   return plan;
 }
 
-CurveSampler::CurveSampler(const Device& device, std::int64_t interval, Recorder& recorder,
-                           Captures& captures, TraceBooks& books)
-    : device_(device.index), interval_(interval), recorder_(recorder), captures_(captures), books_(books) {
+CurveSampler::CurveSampler(int device, std::int64_t interval, Recorder& recorder, Captures& captures,
+                           TraceBooks& books)
+    : device_(device),
+      interval_(interval),
+      captures_(captures),
+      recorder_(&recorder),
+      books_(&books),
+      thread_("kprof-samples", drain_period, [this] { decode_unless_capturing(); }) {}
+
+template <class Use>
+void CurveSampler::tell(Use use) {
+  const std::lock_guard lock(telling_);
+  if (recorder_ != nullptr) use(*recorder_, *books_);
+}
+
+bool CurveSampler::run(Ticker::Task step) {
+  if (thread_.run([this, step = std::move(step)] { attempt(step); }, sampler_patience)) return true;
+  tell([](Recorder& recorder, TraceBooks&) { recorder.diagnose(sampler_is_late()); });
+  return false;
+}
+
+void CurveSampler::attempt(const Ticker::Task& step) {
   try {
-    start(device);
-    ticker_.emplace("kprof-samples", drain_pause, [this] {
-      while (!finishing_ && drain_some()) {
-      }
-    });
+    step();
   } catch (const std::exception& error) {
-    give_up(error);
+    const bool had_started = sampler_ != nullptr;
+    sampler_.reset();
+    report_failure(error, had_started);
   }
 }
 
-void CurveSampler::start(Device device) {
-  parked_samplers().clear();
-  nvidia::initialise_profiler();
-  nvidia::require_support(device_, nvidia::CounterApi::pm_sampling);
-  device.chip = nvidia::chip_name(device_);
-  recorder_.add_device(device);
-  const auto curves = metrics::resolve_curves(device.chip, nvidia::sampling_availability(device_));
-  plan_ = plan_sampling(device_, device.chip, interval_);
-  plan_.config = curves->all;
+void CurveSampler::stop_parked(const SharedPass& pass) {
+  std::unique_lock lock(parked_samplers().mutex);
+  const auto parked = std::exchange(parked_samplers().samplers, {});
+  lock.unlock();
+  for (const auto& sampler : parked) {
+    if (!sampler->run([old = sampler.get(), pass] { old->sampler_.reset(); })) park(sampler);
+  }
+}
+
+// Scheduling the metrics can take seconds and needs no sampler, so this thread does it, with no time limit.
+void CurveSampler::start(Device device, const SharedPass& pass) {
+  try {
+    stop_parked(pass);
+    {
+      const nvidia::BlockedSignals blocked;
+      nvidia::initialise_profiler();
+      nvidia::require_support(device_, nvidia::CounterApi::pm_sampling);
+      device.chip = nvidia::chip_name(device_);
+    }
+    tell([&](Recorder& recorder, TraceBooks&) { recorder.add_device(device); });
+    const auto availability = std::make_shared<std::optional<nvidia::Bytes>>();
+    const auto ask = [this, availability, pass] { *availability = nvidia::sampling_availability(device_); };
+    if (!thread_.run([this, ask] { attempt(ask); }, sampler_patience)) throw sampler_is_late();
+    if (!*availability) return;
+
+    const auto curves = metrics::resolve_curves(device.chip, **availability);
+    nvidia::SamplingPlan plan = plan_sampling(device_, device.chip, interval_);
+    plan.config = curves->all;
+    run([this, plan, curves, pass] { begin_sampling(plan, curves); });
+  } catch (const std::exception& error) {
+    report_failure(error, false);
+  }
+}
+
+void CurveSampler::begin_sampling(const nvidia::SamplingPlan& plan,
+                                  const std::shared_ptr<const metrics::Resolved>& curves) {
+  plan_ = plan;
   sampler_ = std::make_unique<nvidia::PmSampler>(plan_);
-  recorder_.add_metrics(device_, curves);
-  books_.with([&](Ledger&, TraceWriter& writer) { writer.begin_samples(device_, plan_.config->metrics()); });
+  tell([&](Recorder& recorder, TraceBooks& books) {
+    recorder.add_metrics(device_, curves);
+    books.with([&](Ledger&, TraceWriter& writer) { writer.begin_samples(device_, plan_.config->metrics()); });
+  });
   // The first sample is junk, and would otherwise hold the first kernels.
   wait_for_sample();
   wait_for_sample();
+  // CUPTI may register exit handlers at its first decode. The program is waiting now, so it cannot exit
+  // before kprof's own handler has been registered again.
+  decode_or_restart();
 }
 
 void CurveSampler::wait_for_sample() const {
@@ -88,82 +143,91 @@ void CurveSampler::wait_for_sample() const {
   std::this_thread::sleep_for(std::chrono::nanoseconds(std::min(interval_, longest)));
 }
 
-nvidia::PmSampler::Decoded CurveSampler::decode() {
+// Returns false if samples were lost, after which this sampler gives no more.
+bool CurveSampler::decode() {
+  try {
+    sampler_->make_room();
+  } catch (const nvidia::Trouble& trouble) {
+    if (nvidia::fatal_error() != nullptr) throw;
+    report_loss(trouble.diagnostic().message, trouble.diagnostic().fix);
+    return false;
+  }
   nvidia::Samples samples;
   const Decoded decoded = sampler_->decode(samples);
-  if (!samples.spans.empty()) books_.note(TraceBooks::Sampled{device_, std::move(samples)});
-  if (decoded != Decoded::overflow) return decoded;
-  recorder_.diagnose({"samples_lost",
-                      "the curves of GPU " + std::to_string(device_) +
-                          " have gaps: cuptiPmSamplingDecodeData found that the sample buffer had overflowed",
-                      "Raise Options::sample_interval or KPROF_SAMPLE_INTERVAL."});
-  return decoded;
+  if (!samples.spans.empty()) {
+    tell([&](Recorder&, TraceBooks& books) { books.note(TraceBooks::Sampled{device_, std::move(samples)}); });
+  }
+  if (decoded == Decoded::all) return true;
+  report_loss(decoded == Decoded::overflow
+                  ? "cuptiPmSamplingDecodeData found that the sample buffer had overflowed"
+                  : "cuptiPmSamplingDecodeData had more samples than fit the counter image",
+              "Raise Options::sample_interval or KPROF_SAMPLE_INTERVAL.");
+  return false;
 }
 
-// An overflow ends the sampling session, and configuring it again in place can break decoding.
-void CurveSampler::restart() {
+// Configuring a sampler again in place can break decoding.
+void CurveSampler::decode_or_restart() {
+  if (decode()) return;
   sampler_->stop();
   sampler_->disable();
   sampler_ = std::make_unique<nvidia::PmSampler>(plan_);
 }
 
-// One image at a time, and with no queueing for the lock: where samples come faster than they are read,
-// nobody may wait for the draining to end.
-bool CurveSampler::drain_some() {
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock) {
-    std::this_thread::sleep_for(std::chrono::microseconds(200));
-    return true;
-  }
+void CurveSampler::decode_unless_capturing() {
+  if (!sampler_ || finishing_) return;
   const Captures::Pass pass(captures_);
-  if (!pass || !sampler_) return false;
-  try {
-    const Decoded decoded = decode();
-    if (decoded == Decoded::overflow) restart();
-    return decoded == Decoded::some;
-  } catch (const std::exception& error) {
-    give_up(error);
-    return false;
-  }
+  if (pass) attempt([this] { decode_or_restart(); });
+}
+
+void CurveSampler::drain() {
+  run([this] { decode_unless_capturing(); });
+}
+
+void CurveSampler::stop() {
+  if (!sampler_) return;
+  sampler_->stop();
+  decode();
+  sampler_->disable();
+  sampler_.reset();
 }
 
 void CurveSampler::finish() {
   finishing_ = true;
-  ticker_.reset();
-  const Captures::Pass pass(captures_);
-  const std::lock_guard lock(mutex_);
-  if (!sampler_) return;
-  try {
-    if (pass) {
-      sampler_->stop();
-      while (decode() == Decoded::some) {
-      }
-      sampler_->disable();
-      sampler_.reset();
-    } else {
-      parked_samplers().park(std::move(sampler_));
-    }
-    books_.with([&](Ledger&, TraceWriter& writer) { writer.end_samples(device_, ""); });
-  } catch (const std::exception& error) {
-    give_up(error);
+  const auto pass = std::make_shared<const Captures::Pass>(captures_);
+  const auto has_stopped = std::make_shared<bool>(false);
+  const bool answered = run([this, pass, has_stopped] {
+    if (*pass) attempt([this] { stop(); });
+    *has_stopped = !sampler_;
+  });
+  if (!answered || !*has_stopped) {
+    report_loss(answered ? "the last samples could not be read during a stream capture"
+                         : "the last samples were not read in time",
+                answered ? "End the capture before the session." : "");
+    park(shared_from_this());
   }
+  const std::lock_guard lock(telling_);
+  recorder_ = nullptr;
+  std::exchange(books_, nullptr)->with([&](Ledger&, TraceWriter& writer) {
+    writer.end_samples(device_, "");
+  });
 }
 
-void CurveSampler::give_up(const std::exception& error) {
+void CurveSampler::report_loss(const std::string& cause, const std::string& fix) {
+  const std::string message = "the curves of GPU " + std::to_string(device_) + " have gaps: " + cause;
+  tell([&](Recorder& recorder, TraceBooks&) { recorder.diagnose({"samples_lost", message, fix}); });
+}
+
+void CurveSampler::report_failure(const std::exception& error, bool had_started) {
   Diagnostic diagnostic = nvidia::diagnose(error);
   const std::string cause = diagnostic.message;
   const std::string gpu = "GPU " + std::to_string(device_);
-  diagnostic.message = sampler_ ? "the curves of " + gpu + " end early: " + cause
-                                : gpu + " gets kernel times and launch statistics but no curves: " + cause;
-  if (!sampler_ && diagnostic.code == "call_failed") {
-    diagnostic.fix.insert(0,
-                          "CUPTI may refuse to start inside a launch: with a context current, open a range "
-                          "before the first one. ");
-  }
+  diagnostic.message = had_started ? "the curves of " + gpu + " end early: " + cause
+                                   : gpu + " gets kernel times and launch statistics but no curves: " + cause;
   diagnostic.fix += " To do without curves, set Options::sample_interval or KPROF_SAMPLE_INTERVAL to 0.";
-  sampler_.reset();
-  books_.with([&](Ledger&, TraceWriter& writer) { writer.end_samples(device_, cause); });
-  recorder_.diagnose(diagnostic);
+  tell([&](Recorder& recorder, TraceBooks& books) {
+    books.with([&](Ledger&, TraceWriter& writer) { writer.end_samples(device_, cause); });
+    recorder.diagnose(diagnostic);
+  });
 }
 
 }  // namespace kprof::collect

@@ -1,5 +1,7 @@
 #include "collect/trace_subjects.hpp"
 
+#include <algorithm>
+
 #include "analyze/findings.hpp"
 #include "analyze/launch_facts.hpp"
 #include "collect/kernel_tally.hpp"
@@ -11,6 +13,7 @@ namespace {
 
 // Ranges with ever new names would grow the cache for good.
 constexpr std::size_t most_shared_subjects = 16384;
+constexpr std::size_t most_counted_nodes = 262144;
 
 std::uint64_t hash_place(const Work& work, const void* name, Dim3 grid, Dim3 block) {
   return hash_shape(text::mix_hash(work.path_hash, reinterpret_cast<std::uintptr_t>(name)), grid, block);
@@ -99,7 +102,15 @@ const TraceSubjects::Shared& TraceSubjects::called(const Work& work) {
 
 std::uint32_t TraceSubjects::next_node_occurrence(const Work& graph, const nvidia::Activity& node,
                                                   const Kernel* kernel) {
-  return node_occurrences + ++nodes_seen_[hash_place(graph, identity(node, kernel), node.grid, node.block)];
+  // Once the counts have been forgotten, new ones start above them all, so that no key is given twice.
+  if (nodes_seen_.size() >= most_counted_nodes) {
+    nodes_seen_.clear();
+    forgotten_node_count_ = highest_node_count_;
+  }
+  const std::uint64_t place = hash_place(graph, identity(node, kernel), node.grid, node.block);
+  const std::uint32_t count = ++nodes_seen_.try_emplace(place, forgotten_node_count_).first->second;
+  highest_node_count_ = std::max(highest_node_count_, count);
+  return node_occurrences + count;
 }
 
 }  // namespace kprof::collect

@@ -40,6 +40,8 @@ class TraceSubjects {
   std::unordered_map<std::shared_ptr<const Kernel>, std::shared_ptr<const Kernel>> by_launched_;
   std::unordered_map<std::uint64_t, Shared> shared_;
   std::unordered_map<std::uint64_t, std::uint32_t> nodes_seen_;
+  std::uint32_t highest_node_count_ = 0;
+  std::uint32_t forgotten_node_count_ = 0;  // the highest when nodes_seen_ was last cleared
 };
 
 }  // namespace kprof::collect

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "nvidia/lifetime.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::collect {
@@ -54,7 +55,17 @@ Record::Data launch_record(const Work& work, Kind kind, const TraceSubjects::Sha
   return record;
 }
 
+// After its fatal error CUPTI gives no more records, which explains whatever is missing.
+bool blame_fatal_error(Record::Data& record, Fate fate, bool has_times) {
+  const Diagnostic* fatal = nvidia::fatal_error();
+  if (fatal == nullptr || (fate != Fate::partial && fate != Fate::lost)) return false;
+  record.set_status(has_times ? Status::incomplete : Status::unavailable,
+                    "tracing ended before all its work was timed: " + fatal->message);
+  return true;
+}
+
 void judge_launch(Record::Data& record, Fate fate) {
+  if (blame_fatal_error(record, fate, fate == Fate::partial)) return;
   switch (fate) {
     case Fate::traced: return;
     case Fate::partial: return record.set_status(Status::incomplete, "CUPTI may have lost some of its nodes");
@@ -67,6 +78,7 @@ void judge_launch(Record::Data& record, Fate fate) {
 void judge_range(Record::Data& record, const RangeTotals& totals) {
   const std::uint64_t launches = totals.range->launches;
   const bool timed = !totals.exposure.empty();
+  if (blame_fatal_error(record, totals.worst, timed)) return;
   if (totals.worst == Fate::refused) {
     record.set_status(Status::launch_failed, "a launch in it failed");
   } else if (totals.worst == Fate::faulted) {
@@ -116,12 +128,12 @@ void TraceWriter::observe(const nvidia::Activity& activity) {
   if (activity.kind == Kind::kernel) kernels_[activity.device].add(span);
 }
 
-TracedWork::Part TraceWriter::part_of(const TracedWork& traced, const nvidia::Activity& activity) {
+TracedWork::Part TraceWriter::part_of(const nvidia::Activity& activity,
+                                      const std::shared_ptr<const Kernel>& launched) {
   TracedWork::Part part{activity, activity.timed(), nullptr};
   if (part.timed) part.activity.span = session_time(activity.span);
   if (activity.kind == Kind::kernel) {
-    const bool launched = traced.work.kernel && traced.parts.empty();
-    part.kernel = launched ? subjects_.kernel(traced.work.kernel) : subjects_.kernel(activity.name);
+    part.kernel = launched ? subjects_.kernel(launched) : subjects_.kernel(activity.name);
     part.activity.name = nullptr;  // it is CUPTI's, and the module may be unloaded
   }
   return part;
@@ -274,6 +286,10 @@ void TraceWriter::write_call(const TracedWork& traced, Fate fate) {
   work.sink->add(std::move(record));
 }
 
+bool TraceWriter::is_journalled(const BoundRange& range) const {
+  return recorder_.journals() && range.sink.get() == &recorder_ && !range.discarded;
+}
+
 void TraceWriter::write(const RangeTotals& totals) {
   if (totals.range->discarded) return;
   report::Detail detail;
@@ -287,6 +303,7 @@ void TraceWriter::write(const RangeTotals& totals) {
   // The total of a part would pass a budget that the whole fails.
   if (totals.worst != Fate::traced) record.values = {};
   totals.range->sink->add(std::move(record));
+  if (is_journalled(*totals.range)) ++journalled_ranges_;
 }
 
 }  // namespace kprof::collect

@@ -53,7 +53,8 @@ class TraceWriter {
 
   /// Every activity record comes through here, selected or not.
   void observe(const nvidia::Activity& activity);
-  TracedWork::Part part_of(const TracedWork& traced, const nvidia::Activity& activity);
+  /// `launched` is the kernel that the call named, where this is its record.
+  TracedWork::Part part_of(const nvidia::Activity& activity, const std::shared_ptr<const Kernel>& launched);
 
   void begin_samples(int device, const std::vector<std::string>& metrics);
   void add_samples(int device, const nvidia::Samples& samples);
@@ -68,6 +69,12 @@ class TraceWriter {
   /// The latest moment that is known to have passed on a GPU.
   [[nodiscard]] std::int64_t now() const { return now_; }
   void forget_until(std::int64_t time);
+  [[nodiscard]] Span session_time(Span span) const;
+
+  /// Whether the range's record goes straight to a journal.
+  [[nodiscard]] bool is_journalled(const BoundRange& range) const;
+  /// How many such ranges have been written. This one is thread-safe.
+  [[nodiscard]] std::uint64_t journalled_ranges() const { return journalled_ranges_; }
 
  private:
   struct Gpu {
@@ -80,7 +87,6 @@ class TraceWriter {
     std::shared_ptr<const report::Detail> without_samples;  ///< Null where no curves were asked for.
   };
 
-  [[nodiscard]] Span session_time(Span span) const;
   Gpu& gpu(int device);
   void extend(Exposure& exposure, const TracedWork& traced, const TracedWork::Part& part);
   void count_towards_ranges(const TracedWork& traced, Fate fate);
@@ -94,6 +100,7 @@ class TraceWriter {
   const std::int64_t origin_;
   std::shared_ptr<const report::Detail> shortfall_;
   std::int64_t now_ = INT64_MIN;
+  std::atomic<std::uint64_t> journalled_ranges_{0};
   bool transfers_described_ = false;
   TraceSubjects subjects_;
   std::map<std::uint32_t, KernelHistory> kernels_;  // by CUPTI's device number

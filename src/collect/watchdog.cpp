@@ -6,8 +6,10 @@ namespace kprof::collect {
 
 Watchdog::Watch::Watch(Watchdog& watchdog, const std::string& name) : watchdog_(watchdog) {
   const std::lock_guard lock(watchdog.mutex_);
-  if (!watchdog.thread_.joinable() && !watchdog.stopped_)
-    watchdog.thread_ = std::thread(&Watchdog::patrol, &watchdog);
+  if (!watchdog.thread_ && !watchdog.stopped_) {
+    watchdog.thread_ = std::make_unique<Ticker>("kprof-watchdog", watchdog.patience_ / 50,
+                                                [&watchdog] { watchdog.patrol(); });
+  }
   wait_ = watchdog.waits_.insert(watchdog.waits_.end(), {&name, Clock::now(), false});
 }
 
@@ -17,30 +19,25 @@ Watchdog::Watch::~Watch() {
 }
 
 void Watchdog::patrol() {
-  std::unique_lock lock(mutex_);
-  while (!stopping_.wait_for(lock, patience_ / 10, [&] { return stopped_; })) {
-    for (Wait& wait : waits_) {
-      if (wait.told || Clock::now() - wait.since < patience_) continue;
-      wait.told = true;
-      recorder_.diagnose(
-          {"long_wait",
-           text::quote(*wait.name) + " has waited over " +
-               text::number(std::chrono::duration<double>(patience_).count()) +
-               " s for the GPU to finish its context's work",
-           "If that work is only slow, ignore this. A kernel that waits for the host, for another GPU or for "
-           "a later "
-           "kernel never finishes here: put all that must run together in one range, in ranges mode."});
-    }
+  const std::lock_guard lock(mutex_);
+  for (Wait& wait : waits_) {
+    if (wait.told || Clock::now() - wait.since < patience_) continue;
+    wait.told = true;
+    const std::string seconds = text::number(std::chrono::duration<double>(patience_).count());
+    recorder_.diagnose(
+        {"long_wait",
+         text::quote(*wait.name) + " has waited over " + seconds +
+             " s for the GPU to finish its context's work",
+         "If that work is only slow, ignore this. A kernel that waits for the host, for another GPU or for a "
+         "later kernel never finishes here: put all that must run together in one range, in ranges mode."});
   }
 }
 
 void Watchdog::stop() {
   std::unique_lock lock(mutex_);
   stopped_ = true;
-  std::thread thread = std::move(thread_);
-  lock.unlock();
-  stopping_.notify_all();
-  if (thread.joinable()) thread.join();
+  const auto thread = std::move(thread_);
+  lock.unlock();  // joining it waits for a patrol, which needs the lock
 }
 
 }  // namespace kprof::collect

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <list>
+#include <memory>
 #include <mutex>
 #include <string>
-#include <thread>
 
 #include "collect/recorder.hpp"
+#include "collect/trace_ticker.hpp"
 
 namespace kprof::collect {
 
@@ -48,9 +48,8 @@ class Watchdog {
   Recorder& recorder_;
   const std::chrono::milliseconds patience_;
   std::mutex mutex_;
-  std::condition_variable stopping_;
   std::list<Wait> waits_;
-  std::thread thread_;
+  std::unique_ptr<Ticker> thread_;
   bool stopped_ = false;
 };
 

@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "nvidia/activity_records.hpp"
+#include "nvidia/blocked_signals.hpp"
 #include "nvidia/call.hpp"
 
 namespace kprof::nvidia {
@@ -83,22 +84,24 @@ ActivityDesk& activity_desk() {
   return *desk;
 }
 
-void read_buffer(std::uint8_t* buffer, std::size_t valid, std::vector<Activity>& activities) {
+void read_buffer(std::uint8_t* buffer, std::size_t valid, ActivityBatch& batch) {
   const auto& next_record = KPROF_CUPTI(cuptiActivityGetNextRecord);
-  activities.reserve(valid / sizeof(CUpti_ActivityKernel9));
+  batch.activities.reserve(valid / sizeof(CUpti_ActivityKernel9));
   CUpti_Activity* record = nullptr;
   for (;;) {
+    next_record.require_usable();
     const CUptiResult result = next_record.raw(buffer, valid, &record);
-    if (result == CUPTI_ERROR_MAX_LIMIT_REACHED) return;
+    batch.cut_short = result == CUPTI_ERROR_INVALID_KIND;
+    if (result == CUPTI_ERROR_MAX_LIMIT_REACHED || batch.cut_short) return;
     next_record.check(result);
-    if (const auto activity = read_activity(record)) activities.push_back(*activity);
+    if (const auto activity = read_activity(record)) batch.activities.push_back(*activity);
   }
 }
 
 void deliver_buffer(std::uint8_t* buffer, std::size_t valid) {
   ActivityBatch batch;
   try {
-    if (valid > 0) read_buffer(buffer, valid, batch.activities);
+    if (valid > 0) read_buffer(buffer, valid, batch);
     std::size_t dropped = 0;
     KPROF_CUPTI(cuptiActivityGetNumDroppedRecords)(CUcontext{}, 0U, &dropped);
     batch.dropped = dropped;
@@ -128,7 +131,16 @@ std::uint64_t cupti_timestamp() {
   return now;
 }
 
+std::uint32_t graph_id(void* executable) {
+  static const bool is_offered = find_symbol(Library::cupti, "cuptiGetGraphExecId") != nullptr;
+  std::uint32_t id = 0;
+  if (is_offered && executable != nullptr)
+    KPROF_CUPTI(cuptiGetGraphExecId)(static_cast<CUgraphExec>(executable), &id);
+  return id;
+}
+
 ActivityTrace::ActivityTrace(ActivityReceiver& receiver) {
+  const BlockedSignals blocked;
   // Found now, so that letting go cannot throw.
   KPROF_CUPTI(cuptiActivityDisable);
   activity_desk().set_receiver(&receiver);
@@ -146,14 +158,19 @@ ActivityTrace::~ActivityTrace() { let_go(); }
 void ActivityTrace::let_go() noexcept {
   activity_desk().set_receiver(nullptr);
   if (!enabled_) return;
-  for (const auto kind : traced_kinds) KPROF_CUPTI(cuptiActivityDisable).raw(kind);
+  const auto& disable_kind = KPROF_CUPTI(cuptiActivityDisable);
+  for (const auto kind : traced_kinds) {
+    if (disable_kind.usable()) disable_kind.raw(kind);
+  }
 }
 
 void ActivityTrace::enable() {
+  const BlockedSignals blocked;
   for (const auto kind : traced_kinds) {
     KPROF_CUPTI(cuptiActivityEnable)(kind);
     enabled_ = true;
   }
+  renew_exit_handler(FirstUse::tracing_enabled);
 }
 
 void ActivityTrace::disable() {
@@ -164,6 +181,7 @@ void ActivityTrace::disable() {
 // NOLINTBEGIN(readability-convert-member-functions-to-static): only the owner may call these
 void ActivityTrace::flush(bool forced) {
   KPROF_CUPTI(cuptiActivityFlushAll)(forced ? std::uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED} : 0U);
+  renew_exit_handler(FirstUse::tracing_flushed);
   deliver_buffer(nullptr, 0);  // records can be dropped with no buffer to show for it
 }
 

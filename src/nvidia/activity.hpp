@@ -44,6 +44,7 @@ struct ActivityBatch {
   std::uint64_t dropped = 0;  ///< Records that CUPTI had no room for, since the last batch.
   std::exception_ptr error;   ///< Why more may be missing.
   BufferLoans loans;
+  bool cut_short = false;  ///< The buffer had an incomplete record, past which it cannot be read.
 };
 
 /// Gets one batch at a time, on any thread, CUPTI's own included. It must not call CUDA or CUPTI.
@@ -55,6 +56,9 @@ class ActivityReceiver {
 
 /// The clock of activity records and PM samples, in nanoseconds.
 std::uint64_t cupti_timestamp();
+
+/// What Activity::graph holds for the nodes of this CUgraphExec. Zero where CUPTI is too old to say.
+std::uint32_t graph_id(void* executable);
 
 /// Owns the process's activity tracing, one at a time. It does not initialise CUDA. Throws Trouble.
 /// A flush never returns in a forked child, so a child must not touch it.

@@ -166,7 +166,47 @@ TEST_CASE("a timeline has times but no curves without permission [fault=no_permi
 TEST_CASE("a timeline has times but no curves beside DCGM [fault=counters_busy]") {
   check_times_without_curves("counters_busy", "dcgmi");
 }
-TEST_CASE(
-    "a timeline has times but no curves if a callback may not start them [fault=no_sampler_in_callback]") {
-  check_times_without_curves("call_failed", "open a range");
+
+TEST_CASE("sampling that starts at a launch starts outside its callback [fault=no_sampler_in_callback]") {
+  create_context();
+  Session session(timeline_options(half_a_millisecond));
+  run_for_a_while(Idle::first);
+  CHECK(session.report().at("first")["sm_activity"] > 0);
+}
+
+TEST_CASE("a long capture loses no samples, though nothing is decoded during it [sim]") {
+  create_context();
+  cudaStream_t stream = new_stream();
+  // The image usually holds half a second, and the hardware's buffer three.
+  Session session(timeline_options(half_a_millisecond));
+  run(Idle::first);
+  CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  simulator::reset_calls();
+  simulator::idle(1'000'000'000);
+  std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  CHECK(simulator::calls("cuptiPmSampling*") == 0);
+  cudaGraph_t graph = nullptr;
+  CUDA_OK(cudaStreamEndCapture(stream, &graph));
+  static_cast<void>(session.report());
+  run_for_a_while(Idle::second);
+  const Report report = session.report();
+  CHECK(report.diagnostics().empty());
+  CHECK(report.at("second")["sm_activity"] > 0);
+  const auto& samples = report.curves().at(0).samples;
+  CHECK(samples.size() > 2500);
+  CHECK(std::adjacent_find(samples.begin(), samples.end(),
+                           [](auto& a, auto& b) { return a.span.end != b.span.start; }) == samples.end());
+}
+
+TEST_CASE("samples that do not fit the image are reported, and sampling starts again [sim]") {
+  create_context();
+  // Far more than the interval lets kprof expect.
+  for (std::uint64_t i = 0; i < 5000; ++i) simulator::script_sample(i, i + 1, {{"", 1}});
+  Session session(timeline_options(std::chrono::milliseconds(10)));
+  run_scripted(Idle::first, 0, 10'000);
+  CHECK_CONTAINS(diagnostic(session.report(), "samples_lost"), "image");
+  simulator::clear_script();
+  simulator::script_kernel(50'000'000);
+  run(Idle::second, 1000);
+  CHECK(session.report().at("second")["sm_activity"] > 0);
 }

@@ -169,6 +169,22 @@ TEST_CASE("dropped activity records are counted, and their ranges are incomplete
   CHECK_ERROR(report.at("step")["kernel_time"], "did not trace 2 calls");
 }
 
+TEST_CASE("an incomplete activity record is a gap in the timeline [fault=incomplete_record]") {
+  create_context();
+  Session session(timeline_options());
+  {
+    const Range range("step");
+    for (int i = 0; i < 3; ++i) run(Idle::first);
+  }
+  const Report report = session.report();
+  REQUIRE(report.diagnostics().size() == 1);
+  CHECK_CONTAINS(diagnostic(report, "records_dropped"), "incomplete");
+  std::string statuses;
+  for (const Record& kernel : of_kind(report, Kind::kernel)) statuses += status(kernel) + " ";
+  CHECK(statuses == "unavailable unavailable ok ");  // the simulator delivers the newest first
+  CHECK(status(report.at("step")) == "incomplete");
+}
+
 TEST_CASE("launches from eight threads each land in their own range") {
   create_context();
   Session session(timeline_options());
@@ -188,6 +204,27 @@ TEST_CASE("launches from eight threads each land in their own range") {
     REQUIRE(status(kernel) == "ok");
     REQUIRE(kernel.path().back() == "thread" + std::to_string(launch_of(kernel).grid.x));
   }
+}
+
+TEST_CASE("after CUPTI's fatal error a timeline keeps what it has, and the rest says why [sim]") {
+  create_context();
+  Session session(timeline_options(std::chrono::milliseconds(1)));
+  run(Idle::first);
+  static_cast<void>(session.report());
+  {
+    const Range range("broken");
+    simulator::set_fault("fatal_error");
+    run(Idle::second);
+    simulator::reset_calls();
+    run(Idle::third);
+  }
+  const Report report = session.report();
+  CHECK(status(report.at("first")) == "ok");
+  CHECK_ERROR(report.at("second")["kernel_time"], "simulated failure");
+  CHECK_ERROR(report.at("broken")["kernel_time"], "simulated failure");
+  CHECK(diagnostic(report, "untraced_work").empty());
+  session.stop();
+  CHECK(simulator::calls("cuptiActivity*") + simulator::calls("cuptiPmSampling*") == 0);
 }
 
 TEST_CASE("a timeline goes on across cudaDeviceReset") {
@@ -213,6 +250,7 @@ TEST_CASE("a timeline session can end during a stream capture, and the next one 
     cudaGraph_t graph = nullptr;
     CUDA_OK(cudaStreamEndCapture(stream, &graph));
     CHECK(session.report().at("first")["kernel_time"] > 0);
+    CHECK_CONTAINS(diagnostic(session.report(), "samples_lost"), "stream capture");
   }
   Session session(timeline_options(std::chrono::milliseconds(1)));
   simulator::script_kernel(5'000'000);

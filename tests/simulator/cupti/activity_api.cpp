@@ -3,6 +3,7 @@
 
 #include "core/callbacks.hpp"
 #include "core/faults.hpp"
+#include "core/teardown.hpp"
 #include "cupti/tracer.hpp"
 
 namespace sim {
@@ -36,6 +37,8 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   if (has(Fault::old_driver)) return CUPTI_ERROR_NOT_INITIALIZED;
   if (kind <= CUPTI_ACTIVITY_KIND_INVALID || kind >= CUPTI_ACTIVITY_KIND_COUNT)
     return CUPTI_ERROR_INVALID_KIND;
+  register_teardown("tracing");
+  if (tracer().kinds.empty()) ++tracer().sessions;
   const bool is_new = tracer().kinds.insert(kind).second;
   if (is_new && this_thread().in_enter_callback && has(Fault::no_tracing_in_callback)) {
     this_thread().launch_escapes_tracing = true;
@@ -55,6 +58,7 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag) {
   check_cupti_usable();
   if (in_callback() && !in_api_callback()) violation("only driver and runtime API callbacks may flush");
   if (tracer().request == nullptr) return CUPTI_ERROR_INVALID_OPERATION;
+  register_teardown("flushing activity records");
   tracer().flush((flag & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) != 0);
   return CUPTI_SUCCESS;
 }
@@ -74,6 +78,7 @@ CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*attr*/, size_t* 
 CUptiResult cuptiActivityGetNextRecord(uint8_t* buffer, size_t validBufferSizeBytes,
                                        CUpti_Activity** record) {
   SIM_ENTER(CUPTI_ERROR_UNKNOWN);
+  check_not_torn_down();
   if (buffer == nullptr || record == nullptr) return CUPTI_ERROR_INVALID_PARAMETER;
   uint8_t* next =
       *record != nullptr ? reinterpret_cast<uint8_t*>(*record) + record_size((*record)->kind) : buffer;
@@ -84,9 +89,18 @@ CUptiResult cuptiActivityGetNextRecord(uint8_t* buffer, size_t validBufferSizeBy
 
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, uint32_t /*streamId*/, size_t* dropped) {
   SIM_ENTER(CUPTI_ERROR_UNKNOWN);
+  check_not_torn_down();
   if (dropped == nullptr) return CUPTI_ERROR_INVALID_PARAMETER;
   *dropped = tracer().dropped;
   tracer().dropped = 0;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetGraphExecId(CUgraphExec graphExec, uint32_t* pId) {
+  SIM_ENTER(CUPTI_ERROR_UNKNOWN);
+  check_cupti_usable();
+  if (graphExec == nullptr || pId == nullptr) return CUPTI_ERROR_INVALID_PARAMETER;
+  *pId = reinterpret_cast<const Graph*>(graphExec)->id;
   return CUPTI_SUCCESS;
 }
 

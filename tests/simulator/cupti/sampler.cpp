@@ -6,11 +6,10 @@
 
 #include "core/faults.hpp"
 #include "core/script.hpp"
+#include "core/teardown.hpp"
 
 namespace sim {
 namespace {
-
-constexpr size_t kHardwareBytesPerSample = 256;
 
 double scripted_value(const ScriptedSample& sample, const std::string& metric) {
   for (const auto& [part, value] : sample.values) {
@@ -52,7 +51,7 @@ CUptiResult Sampler::configure(const CUpti_PmSampling_SetConfig_Params& params) 
   keeps_latest_ = keeps_latest;
   const double ns = static_cast<double>(params.samplingInterval) / (by_time ? 1 : gpu.cycles_per_ns());
   interval_ns_ = static_cast<uint64_t>(std::max(1.0, std::round(ns)));
-  buffered_samples_ = params.hardwareBufferSize / kHardwareBytesPerSample;
+  buffered_samples_ = params.hardwareBufferSize / kBytesPerSample;
   return CUPTI_SUCCESS;
 }
 
@@ -61,6 +60,7 @@ CUptiResult Sampler::start() {
   config_->check_intact();
   if (started_) return out_of_order("sampling is started already");
   if (has(Fault::counters_busy)) return refuse(CUPTI_ERROR_HARDWARE_BUSY);
+  register_teardown("PM sampling");
   started_ = owes_first_sample_ = true;
   overflowed_ = false;
   started_ns_ = next_sample_ns_ = now_ns();
@@ -98,7 +98,8 @@ bool Sampler::write_modelled(Image& image) {
   const uint64_t due = samples_due();
   const uint64_t count = std::min(due, image.capacity - image.row_count);
   const uint64_t begin = next_sample_ns_;
-  const uint64_t end = next_sample_ns_ += count * interval_ns_;
+  const uint64_t end = begin + count * interval_ns_;
+  next_sample_ns_ += due * interval_ns_;
   const std::vector<Formula> formulas = formulas_for(image.metrics(), device_.gpu);
   std::vector<Tally> tallies(count, Tally(formulas));
   for (const Operation& operation : work_) {
@@ -111,9 +112,10 @@ bool Sampler::write_modelled(Image& image) {
       from = to;
     }
   }
-  work_.erase(std::remove_if(work_.begin(), work_.end(),
-                             [&](const Operation& o) { return o.start_ns + o.duration_ns <= end; }),
-              work_.end());
+  work_.erase(
+      std::remove_if(work_.begin(), work_.end(),
+                     [&](const Operation& o) { return o.start_ns + o.duration_ns <= next_sample_ns_; }),
+      work_.end());
 
   const auto interval = static_cast<double>(interval_ns_);
   const std::vector<Fraction> idle = Tally(formulas).finish(interval, 0);
@@ -131,22 +133,25 @@ bool Sampler::write_scripted(Image& image) {
   if (started_ && !given.zero_ns) return true;
   const uint64_t zero = given.zero_ns.value_or(started_ns_);
   const std::vector<std::string> metrics = image.metrics();
+  bool fitted = true;
   for (; !given.samples.empty(); given.samples.pop_front()) {
     const ScriptedSample& sample = given.samples.front();
     if (started_ && zero + sample.end_ns > now_ns()) break;
-    if (image.row_count == image.capacity) return false;
+    fitted = image.row_count < image.capacity;
+    if (!fitted) continue;
     std::vector<Fraction> values;
     values.reserve(metrics.size());
     for (const std::string& metric : metrics)
       values.push_back(Fraction::count(scripted_value(sample, metric)));
     add_sample(image, zero + sample.start_ns, zero + sample.end_ns, values);
   }
-  return true;
+  return fitted;
 }
 
 CUptiResult Sampler::decode(CUpti_PmSampling_DecodeData_Params& params) {
   if (!config_) violation("SetConfig has not succeeded");
   config_->check_intact();
+  register_teardown("decoding PM samples");
   Image& image = Image::at(params.pCounterDataImage, params.counterDataImageSize);
   params.decodeStopReason = CUPTI_PM_SAMPLING_DECODE_STOP_REASON_OTHER;
   params.overflow = overflows() ? 1 : 0;
@@ -159,10 +164,16 @@ CUptiResult Sampler::decode(CUpti_PmSampling_DecodeData_Params& params) {
     add_sample(image, 0, started_ns_, std::vector(image.metric_count, Fraction::count(kJunk)));
     owes_first_sample_ = false;
   }
-  const bool caught_up = script().has_samples ? write_scripted(image) : write_modelled(image);
-  params.decodeStopReason = caught_up && !owes_first_sample_
-                                ? CUPTI_PM_SAMPLING_DECODE_STOP_REASON_END_OF_RECORDS
-                                : CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL;
+  const bool fitted = script().has_samples ? write_scripted(image) : write_modelled(image);
+  for (size_t row = first_row; lost_its_clock_ && row < image.row_count; ++row)
+    image.row(row).start_ns = image.row(row).end_ns = 0;
+  // While sampling goes on, a drained buffer gives the stop reason OTHER.
+  if (!fitted) {
+    params.decodeStopReason = CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL;
+    lost_its_clock_ = true;
+  } else if (!started_) {
+    params.decodeStopReason = CUPTI_PM_SAMPLING_DECODE_STOP_REASON_END_OF_RECORDS;
+  }
   const std::vector<std::string> metrics = image.metrics();
   for (size_t i = 0; i < metrics.size(); ++i) {
     if (config_->collects(metrics[i])) continue;

@@ -14,6 +14,7 @@ Sampler& enabled_sampler(const void* handle) {
   check_profiler_initialised();
   const auto found = immortal<Samplers>().find(handle);
   if (found == immortal<Samplers>().end()) violation("the PM sampling object is not enabled");
+  if (!found->second->belongs_to_this_thread()) violation("another thread enabled this PM sampling object");
   this_event().device = found->second->device().index;
   return *found->second;
 }
@@ -58,11 +59,13 @@ CUPTI_GROWN_API(cuptiPmSamplingSetConfig, CUpti_PmSampling_SetConfig_Params, tri
 CUPTI_API(cuptiPmSamplingGetCounterDataSize, CUpti_PmSampling_GetCounterDataSize_Params) {
   Sampler& sampler = enabled_sampler(p.pPmSamplingObject);
   return sampler.images().plan(sampler.device().gpu, p.pMetricNames, p.numMetrics, p.maxSamples,
-                               p.counterDataSize);
+                               p.counterDataSize, kBytesPerSample);
 }
 
 CUPTI_API(cuptiPmSamplingCounterDataImageInitialize, CUpti_PmSampling_CounterDataImage_Initialize_Params) {
-  return enabled_sampler(p.pPmSamplingObject).images().initialise(p.pCounterData, p.counterDataSize);
+  const ImageFactory& images = enabled_sampler(p.pPmSamplingObject).images();
+  const Unlocked unlocked;  // clearing the caller's own memory holds up no launch
+  return images.initialise(p.pCounterData, p.counterDataSize);
 }
 
 CUPTI_API(cuptiPmSamplingStart, CUpti_PmSampling_Start_Params) {

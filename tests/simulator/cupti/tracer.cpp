@@ -15,6 +15,7 @@ namespace {
 constexpr uint64_t kLaunchQueueDepth = 1024;
 /// With this many records waiting, CUPTI's own thread delivers them.
 constexpr size_t kRecordsForWorker = 8192;
+constexpr uint16_t kFewestRegistersInRecords = 16;
 
 thread_local bool in_buffer_callback = false;
 
@@ -47,12 +48,26 @@ void Tracer::ran(const Operation& operation, Stream& stream) {
     return;
   }
   pending_.push_back({make_record(operation, stream, kind), &stream, stream.submitted});
+  if (is_kernel) apply_quirks(pending_.back().record.kernel);
   if (pending_.size() >= kRecordsForWorker && !worker_running_) start_worker();
   if (pending_.size() >= 4 * kRecordsForWorker && pending_.size() % kLaunchQueueDepth == 0) {
     const Unlocked unlocked;
     usleep(
         1000);  // let the worker catch up, but never wait for it: it may need a lock that this thread holds
   }
+}
+
+// NVIDIA does not say which wrong id a graph's kernels carry when it is traced again. Here it is that of the
+// graph's first traced launch, so that it does not even tell one launch from the next.
+void Tracer::apply_quirks(CUpti_ActivityKernel10& record) {
+  if (record.registersPerThread < kFewestRegistersInRecords)
+    record.registersPerThread = kFewestRegistersInRecords;
+  if (record.graphId == 0) return;
+  const TracedGraph& first =
+      first_traced_.try_emplace(uint32_t{record.graphId}, TracedGraph{sessions, record.correlationId})
+          .first->second;
+  if (first.session != sessions && (has(Fault::stale_graph_ids) || has(Fault::cupti_12)))
+    record.correlationId = first.correlation_id;
 }
 
 void Tracer::start_worker() {
@@ -93,6 +108,7 @@ void Tracer::flush(bool forced) {
 void Tracer::deliver(std::vector<ActivityRecord> records) {
   const CUpti_BuffersCallbackRequestFunc request_buffer = request;
   const CUpti_BuffersCallbackCompleteFunc complete_buffer = complete;
+  const bool spoils_second = has(Fault::incomplete_record);
   {
     const Unlocked unlocked;
     in_buffer_callback = true;
@@ -107,6 +123,7 @@ void Tracer::deliver(std::vector<ActivityRecord> records) {
       for (size_t count = 0; !records.empty() && (most == 0 || count < most); ++count) {
         const size_t bytes = record_size(records.back().any.kind);
         if (used + bytes > size) break;
+        if (spoils_second && count == 1) records.back().any.kind = CUPTI_ACTIVITY_KIND_INVALID;
         std::memcpy(buffer + used, &records.back(), bytes);
         used += bytes;
         records.pop_back();

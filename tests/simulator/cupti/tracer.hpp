@@ -4,6 +4,7 @@
 #include <cupti_activity.h>
 
 #include <deque>
+#include <map>
 #include <mutex>
 #include <set>
 
@@ -34,6 +35,7 @@ class Tracer final : public Observer {
   CUpti_BuffersCallbackRequestFunc request = nullptr;
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
   size_t dropped = 0;
+  uint64_t sessions = 0;  ///< How often tracing has been turned on.
 
  private:
   struct Pending {
@@ -42,10 +44,17 @@ class Tracer final : public Observer {
     uint64_t position;
   };
 
+  struct TracedGraph {
+    uint64_t session;
+    uint32_t correlation_id;
+  };
+
+  void apply_quirks(CUpti_ActivityKernel10& record);
   void start_worker();
   void deliver(std::vector<ActivityRecord> records);
 
   std::deque<Pending> pending_;
+  std::map<uint32_t, TracedGraph> first_traced_;  ///< By graph id.
   uint64_t kernels_seen_ = 0;
   bool worker_running_ = false;
   std::mutex delivery_;  ///< Taken before the simulator's lock.

@@ -1,6 +1,7 @@
 // Activity records and PM samples.
 #include <algorithm>
 #include <map>
+#include <thread>
 
 #include "client.hpp"
 #include "support/corpus.hpp"
@@ -34,7 +35,7 @@ void finish_tracing() {
 }
 
 struct Sampling {
-  explicit Sampling(const Config& used = configs().sampled) : config(used) {
+  explicit Sampling(const Config& used = configs().sampled, uint32_t room = 4096) : config(used) {
     auto enable = PARAMS(CUpti_PmSampling_Enable_Params);
     OK(cuptiPmSamplingEnable(&enable));
     object = enable.pPmSamplingObject;
@@ -43,10 +44,14 @@ struct Sampling {
                                                     object,
                                                     config.metrics.data(),
                                                     config.metrics.size(),
-                                                    4096,
+                                                    room,
                                                     0};
     OK(cuptiPmSamplingGetCounterDataSize(&size));
     image.resize(size.counterDataSize);
+    clear();
+  }
+
+  void clear() {
     CUpti_PmSampling_CounterDataImage_Initialize_Params initialise{
         CUpti_PmSampling_CounterDataImage_Initialize_Params_STRUCT_SIZE, nullptr, object, image.size(),
         image.data()};
@@ -74,7 +79,9 @@ struct Sampling {
   CUptiResult decode() {
     CUpti_PmSampling_DecodeData_Params params{
         CUpti_PmSampling_DecodeData_Params_STRUCT_SIZE, nullptr, object, image.data(), image.size(), {}, 0};
-    return cuptiPmSamplingDecodeData(&params);
+    const CUptiResult result = cuptiPmSamplingDecodeData(&params);
+    stop_reason = params.decodeStopReason;
+    return result;
   }
 
   size_t samples() const {
@@ -102,6 +109,7 @@ struct Sampling {
   Config config;
   CUpti_PmSampling_Object* object = nullptr;
   std::vector<uint8_t> image;
+  CUpti_PmSampling_DecodeStopReason stop_reason{};
 };
 
 TEST_CASE("every launch is traced, under its callback's correlation id, through CUPTI's own thread too") {
@@ -214,10 +222,39 @@ TEST_CASE("a sampler that is not drained overflows, and shuts out the Range Prof
     OK(sampling.configure());
     OK(sampling.start());
     OK(sampling.decode());
-    simulator::idle(5000 * Sampling::kIntervalNs);
+    simulator::idle(100 * Sampling::kIntervalNs);  // its 1 MiB holds 97
     REQUIRE(sampling.decode() == CUPTI_ERROR_OUT_OF_MEMORY);
     auto enable = PARAMS(CUpti_RangeProfiler_Enable_Params);
     REQUIRE(cuptiRangeProfilerEnable(&enable) == CUPTI_ERROR_HARDWARE_BUSY);
+  });
+}
+
+TEST_CASE("samples that do not fit the image are gone, and later ones have no times") {
+  in_fresh_process([] {
+    const Gpu gpu;
+    Sampling sampling(configs().sampled, 30);
+    OK(sampling.configure());
+    OK(sampling.start());
+    simulator::idle(60 * Sampling::kIntervalNs);
+    OK(sampling.decode());
+    REQUIRE(sampling.stop_reason == CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL);
+    REQUIRE(sampling.start_of(29) != 0);
+    sampling.clear();
+    simulator::idle(Sampling::kIntervalNs);
+    OK(sampling.decode());
+    REQUIRE(sampling.stop_reason == CUPTI_PM_SAMPLING_DECODE_STOP_REASON_OTHER);
+    REQUIRE(sampling.samples() < 30);
+    REQUIRE(sampling.start_of(0) == 0);
+  });
+}
+
+TEST_CASE("a sampler belongs to the thread that enabled it") {
+  check_rule("another thread", [](bool misuse) {
+    const Gpu gpu;
+    Sampling sampling;
+    OK(sampling.configure());
+    if (misuse) std::thread([&] { OK(sampling.start()); }).join();
+    if (!misuse) OK(sampling.start());
   });
 }
 

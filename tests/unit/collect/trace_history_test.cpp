@@ -117,3 +117,8 @@ TEST_CASE("the sample buffer stays between 64 and 512 MiB") {
   CHECK(plan_sampling(0, "GH100", 1).hardware_buffer_bytes == 512U << 20U);
   CHECK(plan_sampling(0, "GH100", INT64_MAX).hardware_buffer_bytes == 64U << 20U);
 }
+
+TEST_CASE("the sample image holds half a second, even at two cycles a nanosecond") {
+  CHECK(plan_sampling(0, "GH100", 200'000).samples_per_decode == 2501);
+  CHECK(plan_sampling(0, "GA100", 200'000).samples_per_decode == 5001);
+}

@@ -25,7 +25,7 @@ class LedgerBench {
   }
 
   void begin(std::uint32_t correlation, Kind kind = Kind::kernel, std::uintptr_t stream = 1,
-             const std::shared_ptr<BoundRange>& range = nullptr) {
+             const std::shared_ptr<BoundRange>& range = nullptr, GraphCall graph = {}) {
     Work work;
     work.call.kind = kind;
     work.call.correlation = correlation;
@@ -37,7 +37,7 @@ class LedgerBench {
     work.occurrence = correlation;
     work.path = std::make_shared<Path>();
     if (range) work.ranges = {range};
-    ledger.begin(work);
+    ledger.begin(work, graph);
   }
 
   void launch(std::uint32_t correlation, Kind kind = Kind::kernel, std::uintptr_t stream = 1,
@@ -52,6 +52,18 @@ class LedgerBench {
     activity.span = {origin + span.start, origin + span.end};
     activity.node = node;
     activity.name = "k";
+    return activity;
+  }
+
+  void launch_graph(std::uint32_t correlation, std::int64_t time) {
+    begin(correlation, Kind::graph, 1, nullptr, {7, origin + time});
+    ledger.end(correlation, true);
+  }
+
+  /// A node of the graph that `launch_graph` launches.
+  static nvidia::Activity node_ran(std::uint32_t correlation, Span span, std::uint64_t node) {
+    nvidia::Activity activity = ran(correlation, span, node);
+    activity.graph = 7;
     return activity;
   }
 
@@ -230,4 +242,42 @@ TEST_CASE_FIXTURE(LedgerBench, "a kernel that never ends does not make the backl
   deliver({ran(1, {0, 100'000})});
   CHECK(records().back()["kernel_time"] == 100'000);
   CHECK(records().back().has(Mark::overlapped));
+}
+
+TEST_CASE_FIXTURE(LedgerBench,
+                  "a graph's records with wrong ids reach their launches with no wait for the GPU") {
+  launch(99);  // whose id the records happen to carry
+  launch_graph(1, 0);
+  launch_graph(2, 0);
+  deliver(
+      {ran(99, {0, 1}), node_ran(99, {20, 24}, 11), node_ran(99, {10, 11}, 11), node_ran(99, {12, 14}, 12)});
+  lose_patience();
+  deliver({node_ran(99, {25, 33}, 12)});
+  REQUIRE(records().size() == 4);
+  CHECK(records()[3]["kernel_time"] == 3);
+  lose_patience();
+  deliver({});
+  lose_patience();
+  REQUIRE(records().size() == 7);
+  CHECK(records()[6]["kernel_time"] == 12);
+  CHECK(ledger.take_losses().unmatched == 0);
+}
+
+TEST_CASE_FIXTURE(LedgerBench, "a graph launch with more records than one run of its nodes has no total") {
+  launch_graph(1, 0);
+  deliver({node_ran(99, {10, 11}, 11), node_ran(99, {12, 14}, 11), node_ran(99, {15, 18}, 11)});
+  CHECK(settle());
+  CHECK(records().back().status() == Status::incomplete);
+  CHECK(ledger.take_losses().unmatched == 2);
+}
+
+TEST_CASE_FIXTURE(LedgerBench,
+                  "a graph launch that waits long behind an unselected one keeps its own records") {
+  launch_graph(2, 0);
+  deliver({node_ran(1, {10, 11}, 11)});
+  lose_patience();
+  deliver({node_ran(2, {20, 25}, 11)});
+  CHECK(settle());
+  REQUIRE(records().size() == 2);
+  CHECK(records()[1]["kernel_time"] == 5);
 }

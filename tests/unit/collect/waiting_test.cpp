@@ -69,6 +69,23 @@ TEST_CASE("a capture on another thread waits for a boundary that is under way, a
   CHECK(static_cast<bool>(Captures::Pass(captures)));
 }
 
+TEST_CASE("a wait for a ticker's thread ends though the thread is stuck, and its tasks still run in order") {
+  std::mutex needed;
+  std::vector<int> done;
+  {
+    Ticker ticker("test", 1h, [] {});
+    CHECK(ticker.run([&] { done.push_back(1); }, 1h));
+    const std::lock_guard held(needed);
+    const auto stuck = [&] {
+      const std::lock_guard lock(needed);
+      done.push_back(2);
+    };
+    CHECK_FALSE(ticker.run(stuck, 10ms));
+    CHECK_FALSE(ticker.run([&] { done.push_back(3); }, 1h));
+  }
+  CHECK(done == std::vector{1, 2, 3});
+}
+
 TEST_CASE("a long wait is reported by name, from another thread, and a short one is not") {
   Recorder recorder({}, std::nullopt);
   Watchdog watchdog(recorder, 300ms);
