@@ -2,16 +2,17 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <system_error>
 
 #include "analyze/findings.hpp"
 #include "formats/ncu_csv.hpp"
 #include "report/encoding.hpp"
+#include "report/files.hpp"
 #include "report/journal.hpp"
 #include "report/limits.hpp"
 #include "report/output_path.hpp"
+#include "text/settings.hpp"
 #include "text/strings.hpp"
 
 namespace kprof {
@@ -83,41 +84,81 @@ Report with_findings(Report::Data report) {
   return Report(std::make_shared<Report::Data>(std::move(report)));
 }
 
-report::Reading read_file(const report::Descriptor& file, const std::string& path) {
+report::Reading read_file(int file, const std::string& path) {
   try {
-    report::Input input(file.number());
+    report::Input input(file);
     return read_any(input);
   } catch (const Error& error) {
     throw Error("cannot read " + text::quote(path) + ": " + error.what());
   }
 }
 
-bool journal_is_newer(const report::Descriptor& journal, const report::Descriptor& file) {
-  // Without a whole first line it is only a lock.
-  std::array<char, 256> start{};
-  if (pread(journal.number(), start.data(), start.size(), 0) <= 0) return false;
-  if (std::find(start.begin(), start.end(), '\n') == start.end()) return false;
-  const auto changed = [](const report::Descriptor& of) {
-    const timespec time = of.status().st_mtim;
-    return std::pair(time.tv_sec, time.tv_nsec);
-  };
-  return changed(journal) >= changed(file);
+auto time_of_change(const report::Descriptor& file) {
+  const timespec time = file.status().st_mtim;
+  return std::pair(time.tv_sec, time.tv_nsec);
+}
+
+// A journal together with the report that it continues, if `file` is that report.
+std::optional<report::Reading> read_joined(const report::Descriptor& journal, const std::string& journal_path,
+                                           const report::Descriptor& file) {
+  const auto header = report::JournalHeader::read(journal.number());
+  if (!header || !header->continues || !header->continues->are_in(file.number())) return std::nullopt;
+  report::Input input(header->joined(file.number(), journal.number()));
+  try {
+    return report::read_json(input);
+  } catch (const Error& error) {
+    throw Error("cannot read " + text::quote(journal_path) +
+                " with the report that it continues: " + error.what());
+  }
+}
+
+// Nothing if the file is the better source.
+std::optional<report::Reading> read_journal(const report::Descriptor& journal,
+                                            const std::string& journal_path, const report::Descriptor& file) {
+  const auto header = report::JournalHeader::read(journal.number());
+  if (!header) return std::nullopt;
+  auto reading = read_joined(journal, journal_path, file);
+  // A journal that continues some other report has, as a rule, just been saved into this one.
+  const bool is_newer = header->continues ? time_of_change(journal) > time_of_change(file)
+                                          : time_of_change(journal) >= time_of_change(file);
+  if (!reading && is_newer) reading = read_file(journal.number(), journal_path);
+  return reading && file && reading->superseded ? std::nullopt : std::move(reading);
+}
+
+report::Reading read_named_file(const report::Descriptor& file, const std::string& path) {
+  if (text::ends_with(path, report::journal_suffix)) {
+    const report::Descriptor beside(path.substr(0, path.size() - report::journal_suffix.size()),
+                                    O_RDONLY | O_NONBLOCK);
+    if (auto reading = read_joined(file, path, beside)) return std::move(*reading);
+  }
+  return read_file(file.number(), path);
 }
 
 // Nothing, and errno, if there is neither a file nor a journal.
 std::optional<Report> load_newest(const std::string& path) {
-  // The journal is opened first, because a run that is just finishing removes it last.
   const std::string journal_path = report::journal_path(report::find_target(path).path);
-  const report::Descriptor journal(journal_path, O_RDONLY | O_NONBLOCK);
-  const report::Descriptor file(path, O_RDONLY);
-  const int cause = errno;
-  if (journal_is_newer(journal, file)) {
-    auto reading = read_file(journal, journal_path);
-    if (!file || !reading.superseded) return with_findings(std::move(reading.report));
+  constexpr int most_tries = 20;
+  for (int tries = 1;; ++tries) {
+    // The journal is opened first, because a run that is just finishing removes it last.
+    const report::Descriptor journal(journal_path, O_RDONLY | O_NONBLOCK);
+    const report::Descriptor file(path, O_RDONLY);
+    const int cause = errno;
+    const struct stat before = file.status();
+    try {
+      if (auto reading = read_journal(journal, journal_path, file))
+        return with_findings(std::move(reading->report));
+      if (file) return with_findings(read_named_file(file, path).report);
+      errno = cause;
+      return std::nullopt;
+    } catch (const Error&) {
+      // A running program may have been adding a session to the file.
+      const struct stat after = file.status();
+      const bool has_changed = after.st_size != before.st_size ||
+                               after.st_mtim.tv_nsec != before.st_mtim.tv_nsec ||
+                               report::FileId::of(journal_path) != report::FileId::of(journal.number());
+      if (!S_ISREG(after.st_mode) || !has_changed || tries == most_tries) throw;
+    }
   }
-  if (file) return with_findings(read_file(file, path).report);
-  errno = cause;
-  return std::nullopt;
 }
 
 }  // namespace
@@ -125,6 +166,9 @@ std::optional<Report> load_newest(const std::string& path) {
 Report Report::load(const std::string& path) {
   if (auto report = load_newest(path)) return *report;
   const int cause = errno;
+  if (const std::string at_home = text::expand_home(path); cause == ENOENT && at_home != path) {
+    if (auto report = load_newest(at_home)) return *report;
+  }
   // Under Bazel, that is where `save` put it.
   if (const auto folder = report::bazel_folder();
       folder && cause == ENOENT && !text::starts_with(path, "/")) {

@@ -2,6 +2,7 @@
 
 #include "kprof/error.hpp"
 #include "report/files.hpp"
+#include "report/kept_file.hpp"
 
 namespace kprof::report {
 
@@ -9,19 +10,19 @@ namespace kprof::report {
 struct Claim {
   std::string path;  ///< As users know it.
   Target target;
-  Descriptor journal;
-  /// Says why the path is not the one that was wanted.
-  std::optional<Diagnostic> diversion;
+  KeptFile journal;
+  /// Why the path is not the one that was wanted, and what became of a crashed run's journal.
+  std::vector<Diagnostic> remarks;
 
-  /// Removes the journal and closes it.
-  void release();
+  /// Makes `journal` a new file, calls `fill`, and only then lets it take the old one's name. Throws Error.
+  void replace_journal(const std::function<void()>& fill);
 };
 
 /// Takes `wanted`, or a path beside it if that belongs to another live process or to another rank. A stream
-/// gets a nameless journal. The journal keeps whatever a dead process left in it. Throws Error.
+/// gets a nameless journal. Records that a dead process left in the journal are moved aside. Throws Error.
 Claim claim_path(const std::string& wanted);
 
 /// While the result is open, other processes' claims pass this file by.
-Descriptor hold_file(const std::string& path);
+KeptFile hold_file(const std::string& path);
 
 }  // namespace kprof::report

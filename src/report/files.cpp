@@ -1,12 +1,16 @@
 #include "report/files.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <filesystem>
+#include <thread>
 
+#include "report/standard_streams.hpp"
 #include "text/settings.hpp"
 #include "text/strings.hpp"
 
@@ -15,20 +19,65 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void write_contents(int file, const std::string& path, const Contents& contents) {
+constexpr std::string_view temporary_suffix = ".json";
+
+std::string temporary_pattern() {
+  return text::variable("TMPDIR").value_or("/tmp") + "/kprof-XXXXXX" + std::string(temporary_suffix);
+}
+
+// `patience_ms` is how long a descriptor that does not block may go without taking anything; -1 is no limit.
+void write_contents(int file, const std::string& path, const Contents& contents, int patience_ms = -1) {
   contents([&](std::string_view text) {
     const WriteSignalsBlocked blocked;
-    if (write_all(file, text) != text.size()) refuse_writing(path);
+    const auto give_up_after = std::chrono::milliseconds(patience_ms);
+    auto last_taken = std::chrono::steady_clock::now();
+    while (true) {
+      const std::size_t taken = write_all(file, text);
+      text.remove_prefix(taken);
+      if (text.empty()) return;
+      if (errno != EAGAIN) refuse_writing(path);
+      if (taken > 0) last_taken = std::chrono::steady_clock::now();
+      if (patience_ms >= 0 && std::chrono::steady_clock::now() - last_taken >= give_up_after) {
+        throw Error("cannot write " + text::quote(path) + ": its reader has stopped reading");
+      }
+      pollfd writable{file, POLLOUT, 0};
+      poll(&writable, 1, patience_ms);
+    }
   });
 }
 
+// A named pipe's reader may be about to open it, as in `./app & cat pipe`.
+Descriptor open_stream(const Target& target) {
+  constexpr auto pause = std::chrono::milliseconds(20);
+  constexpr int most_pauses = 100;
+  for (int pauses = 0; pauses < most_pauses; ++pauses) {
+    Descriptor stream(target.path, O_WRONLY | O_NOCTTY | (target.waits_for_reader ? 0 : O_NONBLOCK));
+    if (stream) return stream;
+    if (errno != ENXIO) refuse_writing(target.path);
+    std::this_thread::sleep_for(pause);
+  }
+  throw Error("cannot write " + text::quote(target.path) + ": nothing has it open for reading");
+}
+
 void write_stream(const Target& target, const Contents& contents) {
-  if (target.descriptor == STDOUT_FILENO) static_cast<void>(std::fflush(stdout));
+  constexpr int reader_patience_ms = 5000;
+  if (target.descriptor < 0) {
+    return write_contents(open_stream(target).number(), target.path, contents, reader_patience_ms);
+  }
+  const bool is_standard = target.descriptor <= STDERR_FILENO;
+  const bool is_same =
+      FileId::of(target.descriptor) == target.file &&
+      (!is_standard || (was_open_at_load(target.descriptor) && fcntl(target.descriptor, F_GETFD) == 0));
+  if (!is_same && !(is_standard && is_redirected(target.descriptor))) {
+    throw Error("cannot write " + text::quote(target.path) + ": the program has closed descriptor " +
+                std::to_string(target.descriptor) + ", or has reused it for a file of its own");
+  }
+  if (target.descriptor == STDOUT_FILENO) {
+    const WriteSignalsBlocked blocked;
+    static_cast<void>(std::fflush(stdout));
+  }
   // Opening /dev/stdout anew would start at the beginning of a redirected file.
-  if (target.descriptor >= 0) return write_contents(target.descriptor, target.path, contents);
-  const Descriptor stream(target.path, O_WRONLY | O_NOCTTY);
-  if (!stream) refuse_writing(target.path);
-  write_contents(stream.number(), target.path, contents);
+  write_contents(target.descriptor, target.path, contents);
 }
 
 void replace_file(const std::string& path, const Contents& contents) {
@@ -61,7 +110,7 @@ Target find_target(const std::string& path) {
     place = folder / place.filename();
     const auto number = text::to_unsigned(place.filename().native());
     if (number && *number <= INT32_MAX && folder == own_descriptors)
-      return {path, true, static_cast<int>(*number)};
+      return {path, true, static_cast<int>(*number), FileId::of(static_cast<int>(*number))};
     const fs::path link = fs::read_symlink(place, error);
     if (error) break;
     place = folder / link;
@@ -93,12 +142,17 @@ void write_target(const Target& target, const Contents& contents) {
   }
 }
 
-std::pair<Descriptor, std::string> temporary_file() {
-  constexpr std::string_view suffix = ".json";
-  std::string path = text::variable("TMPDIR").value_or("/tmp") + "/kprof-XXXXXX" + std::string(suffix);
-  Descriptor file = Descriptor::unique(path, suffix.size());
-  if (!file) refuse_writing(path);
-  return {std::move(file), path};
+std::string temporary_file() {
+  std::string path = temporary_pattern();
+  if (!Descriptor::unique(path, temporary_suffix.size())) refuse_writing(path);
+  return path;
+}
+
+Descriptor nameless_file() {
+  std::string path = temporary_pattern();
+  Descriptor file = Descriptor::unique(path, temporary_suffix.size());
+  if (file) unlink(path.c_str());
+  return file;
 }
 
 }  // namespace kprof::report

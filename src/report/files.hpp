@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "report/descriptor.hpp"
 #include "report/json_entries.hpp"
@@ -18,6 +17,9 @@ struct Target {
   /// A pipe, a device or one of the process's descriptors, which is written in place and has no journal.
   bool stream = false;
   int descriptor = -1;  ///< 1 for `/dev/stdout`, even where that is redirected to a file.
+  FileId file = {};     ///< What that descriptor led to when the target was found.
+  /// Whether to wait for a named pipe's reader however long it takes. A session must not hang the exit.
+  bool waits_for_reader = false;
 };
 Target find_target(const std::string& path);
 
@@ -31,7 +33,9 @@ using Contents = std::function<void(const TextSink&)>;
 /// A file is replaced whole or not at all, and keeps its permissions. Throws Error.
 void write_target(const Target& target, const Contents& contents);
 
-/// A new private file in the folder for temporary files, and its path. Throws Error.
-std::pair<Descriptor, std::string> temporary_file();
+/// Makes a private file in the folder for temporary files, and returns its path. Throws Error.
+std::string temporary_file();
+/// A file in that folder that has no name. If it cannot be made the result is false, and errno says why.
+Descriptor nameless_file();
 
 }  // namespace kprof::report

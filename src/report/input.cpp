@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -38,7 +39,24 @@ bool Input::read_line(std::string& line) {
 
 std::uint64_t Input::line() const { return 1 + earlier_lines_ + line_feeds(begin_, next_); }
 
+std::string_view Input::read_from_parts() {
+  for (; next_part_ < parts_.size(); ++next_part_) {
+    Part& part = parts_[next_part_];
+    buffer_ = std::exchange(part.text, {});
+    while (buffer_.empty() && part.begin < part.end) {
+      buffer_.resize(std::min<std::uint64_t>(part.end - part.begin, piece_bytes));
+      const auto got = pread(part.descriptor, buffer_.data(), buffer_.size(), static_cast<off_t>(part.begin));
+      if (got < 0 && errno != EINTR) throw Error(std::generic_category().message(errno));
+      buffer_.resize(std::max<ssize_t>(got, 0));
+      part.begin = got == 0 ? part.end : part.begin + buffer_.size();
+    }
+    if (!buffer_.empty()) return buffer_;
+  }
+  return {};
+}
+
 std::string_view Input::read_piece() {
+  if (const auto text = read_from_parts(); !text.empty()) return text;
   std::size_t filled = 0;
   if (descriptor_ >= 0) buffer_.resize(piece_bytes);
   while (descriptor_ >= 0 && filled < piece_bytes) {

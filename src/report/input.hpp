@@ -3,15 +3,31 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace kprof::report {
 
 /// Bytes from a file or from memory, a piece at a time. Throws Error if the file cannot be read.
 class Input {
  public:
+  /// Some text, or the bytes of a file from `begin` up to `end` or to the end of the file.
+  struct Part {
+    explicit Part(std::string literal) : text(std::move(literal)) {}
+    Part(int file, std::uint64_t from, std::uint64_t to) : descriptor(file), begin(from), end(to) {}
+
+    std::string text;
+    int descriptor = -1;
+    std::uint64_t begin = 0;
+    std::uint64_t end = 0;
+  };
+
   explicit Input(std::string_view text) : rest_(text) {}
-  /// Reads on from the descriptor's position, and then `tail`. It owns neither.
-  explicit Input(int descriptor, std::string_view tail = {}) : descriptor_(descriptor), rest_(tail) {}
+  /// Reads on from the descriptor's position. It does not own the descriptor.
+  explicit Input(int descriptor) : descriptor_(descriptor) {}
+  /// Reads each part and then `tail`, and moves no descriptor's position.
+  explicit Input(std::vector<Part> parts, std::string_view tail = {})
+      : parts_(std::move(parts)), rest_(tail) {}
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
 
@@ -27,7 +43,7 @@ class Input {
     return false;
   }
 
-  /// What is left of the current piece. The first holds 64 KiB, or all there is.
+  /// What is left of the current piece. The first holds 64 KiB, or all that the first part has.
   std::string_view piece() { return at_end() ? "" : std::string_view(next_, end_ - next_); }
   /// Without its line feed. False at the end.
   bool read_line(std::string& line);
@@ -44,8 +60,11 @@ class Input {
  private:
   bool refill();
   std::string_view read_piece();
+  std::string_view read_from_parts();
 
   int descriptor_ = -1;
+  std::vector<Part> parts_;
+  std::size_t next_part_ = 0;
   std::string_view rest_;
   std::string buffer_;
   const char* begin_ = nullptr;

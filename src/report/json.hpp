@@ -4,6 +4,7 @@
 
 #include "report/input.hpp"
 #include "report/json_entries.hpp"
+#include "report/layout.hpp"
 
 // A report as JSON, in the shape that docs/report.schema.json describes. It streams both ways.
 namespace kprof::report {
@@ -14,12 +15,16 @@ constexpr int format_version = 1;
 void write_json(std::ostream& out, const Report::Data& report);
 void write_json(const TextSink& out, const Report::Data& report);
 
-/// Gives each entry of the list `records` or `curves` to a sink.
-using EntrySource = std::function<void(std::string_view list, const TextSink& take_entry)>;
-/// Everything but the records and curves comes from `head`. Those two lists come last, and each of their
-/// entries, and each of their brackets, is on a line of its own.
-void write_json(const TextSink& out, const Report::Data& head, const Kernels& kernels,
-                const EntrySource& source);
+/// Gives each entry of a list to a sink.
+using EntrySource = std::function<void(List list, const TextSink& take_entry)>;
+/// Where to leave spaces for later sessions to add entries.
+struct Room {
+  bool after_tables = false;
+  bool after_records = false;
+};
+/// The records and curves come from `source`, and everything else from `head`.
+FileLayout write_json(const TextSink& out, const Report::Data& head, const Kernels& kernels,
+                      const EntrySource& source, Room room = {});
 
 struct Reading {
   Report::Data report;

@@ -114,6 +114,22 @@ void write_entry(JsonText& json, const Run& run) {
   json.close('}');
 }
 
+void write_entry(JsonText& json, const std::vector<ProcessInfo>& processes) {
+  json.open('[');
+  for (const ProcessInfo& process : processes) {
+    json.open('{').key("id").integer(process.id).key("host").string(process.host);
+    json.key("started").string(process.started);
+    if (process.launcher_rank) json.key("launcher_rank").integer(*process.launcher_rank);
+    if (!process.job.empty()) json.key("job").string(process.job);
+    if (process.job_size != 0) json.key("job_size").integer(process.job_size);
+    if (process.rank) json.key("rank").integer(*process.rank);
+    if (!process.complete) json.key("complete").literal("false");
+    if (!process.file.empty()) json.key("file").string(process.file);
+    json.close('}');
+  }
+  json.close(']');
+}
+
 void write_entry(JsonText& json, const Device& device) {
   json.open('{').key("index").integer(device.index);
   if (device.rank) json.key("rank").integer(*device.rank);

@@ -23,6 +23,7 @@ inline constexpr std::array<std::pair<std::string_view, int Device::*>, 6> devic
 
 void write_entry(JsonText& json, const Producer& producer);
 void write_entry(JsonText& json, const Run& run);
+void write_entry(JsonText& json, const std::vector<ProcessInfo>& processes);
 void write_entry(JsonText& json, const Device& device);
 /// As a member of the `metrics` object.
 void write_entry(JsonText& json, const MetricInfo& metric);

@@ -36,6 +36,12 @@ Device read_device(JsonValue entry) {
   return device;
 }
 
+ProcessInfo read_process(JsonValue entry) {
+  return {entry["id"].count<int>(),          entry["host"].string(),          entry["started"].string(),
+          read_rank(entry["launcher_rank"]), entry["job"].string(),           entry["job_size"].count<int>(),
+          read_rank(entry["rank"]),          entry["complete"].boolean(true), entry["file"].string()};
+}
+
 Curve::Sample read_sample(JsonValue triple) {
   const auto range = triple.elements();
   auto next = range.begin();
@@ -74,6 +80,9 @@ class ReportReader {
 
  private:
   Report::Data& report() { return reading_.report; }
+  [[nodiscard]] int newest_version() const {
+    return format_ == journal_format ? continuing_journal_version : format_version;
+  }
   [[nodiscard]] std::string place() const { return "line " + std::to_string(input_.line()) + ": "; }
 
   // A mistake waits until the format and version are known, because they would explain it better.
@@ -97,9 +106,9 @@ class ReportReader {
     const bool ours = format_ == "kprof" || format_ == journal_format;
     if (!ours && (read_to_end || !format_.empty()))
       throw Error(R"(it is JSON, but not a kprof report, which has "format": "kprof")");
-    if (ours && version_ > format_version) {
+    if (ours && version_ > newest_version()) {
       throw Error("it has format version " + std::to_string(*version_) +
-                  ", and this kprof reads up to version " + std::to_string(format_version) +
+                  ", and this kprof reads up to version " + std::to_string(newest_version()) +
                   "; upgrade kprof");
     }
     if (mistake) throw Error(*mistake);
@@ -149,9 +158,17 @@ class ReportReader {
       format_ = value.text();
     } else if (key == "version") {
       version_ = value.count<int>();
-      if (version_ > format_version) throw Error("the version is too new");
+      if (version_ > newest_version()) throw Error("the version is too new");
     } else if (key == "carried" && format_ == journal_format) {
       carried_ = value.count<std::uint64_t>();
+    } else if (key == "continues" && format_ == journal_format) {
+      report().diagnostics.push_back(
+          {"partial_journal",
+           "The journal lacks the " + text::counted(value["record_count"].count<std::uint64_t>(), "record") +
+               " of earlier sessions, which went to the report file that it continues.",
+           "To read both, put that file back beside the journal, and open it."});
+    } else if (key == "next_kernel" && format_ == journal_format) {
+      records_.set_next_kernel(value.count<std::uint32_t>());
     } else if (key == "unread" && format_ == journal_format) {
       unread_ = value.count<std::uint64_t>();
     } else if (key == "saved" && format_ == journal_format) {
@@ -188,6 +205,8 @@ class ReportReader {
       records_.read_kernel(entry);
     } else if (list == "devices") {
       take_device(read_device(entry));
+    } else if (list == "processes") {
+      report().processes.push_back(read_process(entry));
     } else if (list == "curves") {
       take_curve(entry);
     } else if (list == "diagnostics") {
@@ -219,7 +238,8 @@ class ReportReader {
   RecordReader records_;
   std::string format_;
   std::optional<int> version_;
-  std::uint64_t carried_ = 0;
+  std::uint64_t carried_ =
+      0;  // a journal of version 1 may start by copying this many records from the report
   std::uint64_t unread_ = 0;
   bool saved_ = false;
   std::map<std::pair<std::optional<int>, int>, std::size_t> devices_;

@@ -1,53 +1,10 @@
 #include <ostream>
 
+#include "report/document.hpp"
 #include "report/json.hpp"
 
 namespace kprof::report {
 namespace {
-
-// Lays a document out with one entry a line, and hands it on in large pieces.
-class Document {
- public:
-  explicit Document(const TextSink& out) : out_(out) {
-    text_ = R"({"format":"kprof","version":)" + std::to_string(format_version);
-  }
-
-  template <class Entry>
-  void member(std::string_view name, const Entry& entry) {
-    text_ += ",\n";
-    JsonText json(text_);
-    write_entry(json.key(name), entry);
-  }
-
-  void open(std::string_view name, char bracket = '[') {
-    text_ += ",\n";
-    JsonText(text_).key(name).open(bracket);
-    empty_ = true;
-  }
-  JsonText next_entry() {
-    constexpr std::size_t piece = std::size_t{1} << 16;
-    if (text_.size() >= piece) {
-      out_(text_);
-      text_.clear();
-    }
-    text_ += empty_ ? "\n" : ",\n";
-    empty_ = false;
-    return JsonText(text_);
-  }
-  template <class Entry>
-  void add(const Entry& entry) {
-    JsonText json = next_entry();
-    write_entry(json, entry);
-  }
-  void close(char bracket = ']') { text_ += {'\n', bracket}; }
-
-  void finish() { out_(text_ + "}\n"); }
-
- private:
-  const TextSink& out_;
-  std::string text_;
-  bool empty_ = true;
-};
 
 KernelTable kernels_of(const Report::Data& report) {
   KernelTable table;
@@ -64,35 +21,37 @@ KernelTable kernels_of(const Report::Data& report) {
 
 }  // namespace
 
-void write_json(const TextSink& out, const Report::Data& head, const Kernels& kernels,
-                const EntrySource& source) {
+FileLayout write_json(const TextSink& out, const Report::Data& head, const Kernels& kernels,
+                      const EntrySource& source, Room room) {
   Document document(out);
   document.member("producer", head.producer);
   document.member("run", head.run);
-  document.open("diagnostics");
+  if (!head.processes.empty()) document.member("processes", head.processes);
+  document.open(List::diagnostics);
   for (const auto& diagnostic : head.diagnostics) document.add(diagnostic);
-  document.close();
-  document.open("devices");
+  document.close(room.after_tables);
+  document.open(List::devices);
   for (const auto& device : head.devices) document.add(device);
   document.close();
-  document.open("metrics", '{');
+  document.open(List::metrics);
   for (const auto& metric : head.metrics) document.add(metric.second);
-  document.close('}');
-  document.open("kernels");
+  document.close(room.after_tables);
+  document.open(List::kernels);
   for (const auto& kernel : kernels) document.add(*kernel);
-  document.close();
-  for (const std::string_view list : {"records", "curves"}) {
+  document.close(room.after_tables);
+  for (const List list : {List::records, List::curves}) {
     document.open(list);
     source(list, [&](std::string_view entry) { document.next_entry().literal(entry); });
-    document.close();
+    document.close(list == List::records && room.after_records);
   }
   document.finish();
+  return document.layout();
 }
 
 void write_json(const TextSink& out, const Report::Data& report) {
   KernelTable table = kernels_of(report);
-  write_json(out, report, table.kernels(), [&](std::string_view list, const TextSink& take_entry) {
-    if (list == "curves") {
+  write_json(out, report, table.kernels(), [&](List list, const TextSink& take_entry) {
+    if (list == List::curves) {
       for (const auto& curve : report.curves) write_curve(curve, 0, take_entry);
       return;
     }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "kprof/launch.hpp"
@@ -15,17 +16,28 @@ class KernelTable {
  public:
   KernelTable() = default;
   /// Goes on from the list of an existing file.
-  explicit KernelTable(Kernels kernels) : kernels_(std::move(kernels)) {
+  explicit KernelTable(Kernels kernels) : kernels_(std::move(kernels)), last_used_(kernels_.size()) {
     for (std::size_t i = 0; i < kernels_.size(); ++i) indices_.emplace(kernels_[i].get(), i);
   }
 
   /// Adds the kernel unless one with the same names is there.
   std::size_t index_of(const std::shared_ptr<const Kernel>& kernel) {
     const auto [found, added] = indices_.try_emplace(kernel.get(), kernels_.size());
-    if (added) kernels_.push_back(kernel);
+    if (added) {
+      kernels_.push_back(kernel);
+      last_used_.push_back(0);
+    }
+    if (std::exchange(last_used_[found->second], round_) != round_) newly_used_.push_back(found->second);
     return found->second;
   }
   [[nodiscard]] const Kernels& kernels() const { return kernels_; }
+
+  /// The indices that `index_of` has given for the first time since `forget_uses`. Each is returned once.
+  std::vector<std::size_t> take_newly_used() { return std::exchange(newly_used_, {}); }
+  void forget_uses() {
+    ++round_;
+    newly_used_.clear();
+  }
 
  private:
   struct ByNames {
@@ -40,6 +52,9 @@ class KernelTable {
 
   Kernels kernels_;
   std::unordered_map<const Kernel*, std::size_t, ByNames, ByNames> indices_;
+  std::uint64_t round_ = 1;
+  std::vector<std::uint64_t> last_used_;  ///< For each kernel, the last round in which it was used.
+  std::vector<std::size_t> newly_used_;
 };
 
 }  // namespace kprof::report

@@ -29,6 +29,32 @@ struct Detail {
   std::map<std::string, std::vector<double>> samples;  ///< By exact metric name, where there were repeats.
 };
 
+/// A process that a report's records come from. It lets `merge` tell one job's files from another's.
+struct ProcessInfo {
+  /// Whether both describe one process.
+  [[nodiscard]] bool is(const ProcessInfo& other) const {
+    return id == other.id && host == other.host && started == other.started &&
+           launcher_rank == other.launcher_rank;
+  }
+  /// Whether their launchers say that the two are of different jobs.
+  [[nodiscard]] bool is_of_another_job_than(const ProcessInfo& other) const {
+    return (!job.empty() && !other.job.empty() && job != other.job) ||
+           (job_size != 0 && other.job_size != 0 && job_size != other.job_size);
+  }
+
+  int id = 0;
+  std::string host;
+  std::string started;  ///< As Run::started.
+  std::optional<int> launcher_rank;
+  std::string job;   ///< The launcher's name for the job, if it gives one.
+  int job_size = 0;  ///< How many ranks the job has, if the launcher says.
+
+  // These three are only for a merged report.
+  std::optional<int> rank;  ///< The rank that its records have there.
+  bool complete = true;
+  std::string file;  ///< The name of its own report, if `kprof merge` read it.
+};
+
 constexpr std::int64_t no_time = INT64_MIN;
 
 /// Sorts by key. Of two labels with one key, the later stays.
@@ -82,6 +108,7 @@ struct Record::Data {
 struct Report::Data {
   Producer producer;
   Run run;
+  std::vector<report::ProcessInfo> processes;  ///< Several in a merged report. None if they are not known.
   std::vector<Device> devices;
   std::map<std::string, MetricInfo, std::less<>> metrics;
   std::vector<Record> records;

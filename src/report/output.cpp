@@ -2,6 +2,7 @@
 
 #include <system_error>
 
+#include "report/launcher.hpp"
 #include "report/places.hpp"
 #include "report/standard_streams.hpp"
 #include "text/strings.hpp"
@@ -15,8 +16,9 @@ struct Output::State {
       place->hold.close();
       Claim claim = claim_path(place->path);
       place->path = claim.path;
-      trouble = claim.diversion;
-      place->open = std::make_unique<SharedFile>(std::move(claim), head, place->finished);
+      troubles.insert(troubles.end(), claim.remarks.begin(), claim.remarks.end());
+      place->open = std::make_unique<SharedFile>(std::move(claim), head, place->finished,
+                                                 std::exchange(place->tables, std::nullopt));
     }
     if (!std::exchange(joined, true)) ++place->sessions;
     path = place->path;
@@ -26,8 +28,11 @@ struct Output::State {
   void leave() {
     if (!std::exchange(joined, false) || --place->sessions > 0 || place->open->unsaved()) return;
     Claim& claim = place->open->claim();
-    if (place->finished && !claim.target.stream) places->hold(*place, claim.target.path);
-    claim.release();
+    if (place->finished && !claim.target.stream) {
+      place->tables = place->open->take_tables();
+      places->hold(*place, claim.target.path);
+    }
+    claim.journal.remove();
     place->open.reset();
   }
 
@@ -38,11 +43,11 @@ struct Output::State {
     change(file());
     const int cause = place->open->flush();
     if (cause == 0 || std::exchange(failed_before, true)) return;
-    trouble = {"journal_failed",
-               "cannot write the journal of " + text::quote(path) + ": " +
-                   std::generic_category().message(cause) +
-                   "; records wait in memory, where a crash would lose them",
-               "Free some space, or choose an output path on another disk."};
+    troubles.push_back({"journal_failed",
+                        "cannot write the journal of " + text::quote(path) + ": " +
+                            std::generic_category().message(cause) +
+                            "; records wait in memory, where a crash would lose them",
+                        "Free some space, or choose an output path on another disk."});
   }
 
   [[nodiscard]] bool inherited() const { return places != Places::current(); }
@@ -52,7 +57,7 @@ struct Output::State {
   Report::Data head;
   std::string path;
   std::int64_t time_shift = 0;
-  std::optional<Diagnostic> trouble;
+  std::deque<Diagnostic> troubles;
   bool joined = false;
   bool failed_before = false;
 };
@@ -62,11 +67,15 @@ Output::Output(std::string_view pattern, const Report::Data& head) : state_(std:
   state_->head.producer = head.producer;
   state_->head.run = head.run;
   state_->head.run.labels = normalised(head.run.labels);
+  state_->head.processes = {describe_this_process(head.run)};
   {
     const std::lock_guard lock(Places::mutex());
     state_->places = Places::current();
     state_->place = &state_->places->by_target[find_target(wanted).path];
-    if (state_->place->path.empty()) state_->place->path = wanted;
+    if (state_->place->path.empty()) {
+      state_->place->path = wanted;
+      if (const auto remark = misleading_extension(wanted)) state_->troubles.push_back(*remark);
+    }
   }
   add(head.producer);
 }
@@ -110,12 +119,19 @@ void Output::set_time_origin(std::uint64_t timestamp) {
   state_->edit([&](SharedFile& file) { state_->time_shift = file.time_shift(timestamp); });
 }
 
-std::optional<Diagnostic> Output::take_trouble() { return std::exchange(state_->trouble, std::nullopt); }
+std::optional<Diagnostic> Output::take_trouble() {
+  if (state_->troubles.empty()) return std::nullopt;
+  Diagnostic first = std::move(state_->troubles.front());
+  state_->troubles.pop_front();
+  return first;
+}
 
 void Output::commit() {
   const std::lock_guard lock(Places::mutex());
   if (state_->inherited() || !state_->joined) return;
-  state_->place->finished = state_->place->open->save();
+  Place& place = *state_->place;
+  place.finished = place.open->save();
+  if (place.sessions > 1) place.open->continue_from(*place.finished);
   state_->leave();
 }
 
@@ -126,25 +142,30 @@ namespace kprof {
 void Report::save(const std::string& path) const {
   using report::Places;
   const std::string wanted = report::resolve_output_path(path);
-  const report::Target target = report::find_target(wanted);
+  report::Target target = report::find_target(wanted);
+  target.waits_for_reader = true;
   const auto contents = [&](const report::TextSink& out) { report::write_json(out, *data_); };
+  if (const auto remark = report::misleading_extension(wanted)) report::print_diagnostic(*remark);
   if (target.stream) return report::write_target(target, contents);
 
   const std::lock_guard lock(Places::mutex());
   auto& places = Places::current()->by_target;
   if (const auto own = places.find(target.path); own != places.end()) {
-    if (own->second.open) return report::write_target(own->second.open->claim().target, contents);
+    if (const auto& open = own->second.open) {
+      open->detach_from_base();
+      return report::write_target(open->claim().target, contents);
+    }
     own->second.hold.close();
   }
   report::Claim claim = report::claim_path(wanted);
+  for (const Diagnostic& remark : claim.remarks) report::print_diagnostic(remark);
   try {
     report::write_target(claim.target, contents);
   } catch (...) {
-    if (claim.journal.status().st_size == 0) claim.release();  // a dead run's may be all that there is
+    claim.journal.remove();
     throw;
   }
-  claim.release();
-  if (claim.diversion) report::print_diagnostic(*claim.diversion);
+  claim.journal.remove();
 }
 
 }  // namespace kprof

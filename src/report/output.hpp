@@ -39,11 +39,11 @@ class Output {
   /// The CUPTI timestamp that this session's times count from. It puts the sessions of a file on one axis.
   void set_time_origin(std::uint64_t timestamp);
 
-  /// What went wrong with the file since the last call.
+  /// The oldest remark on the file that has not been taken yet.
   std::optional<Diagnostic> take_trouble();
 
-  /// Replaces the file with all that was added, in flat memory, and removes the journal unless another
-  /// session still writes to it. Throws Error, and keeps the journal, if it cannot.
+  /// Brings the file up to date with all that was added, in flat memory, and removes the journal unless
+  /// another session still writes to it. Throws Error, and keeps the journal, if it cannot.
   void commit();
 
  private:

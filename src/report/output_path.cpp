@@ -7,16 +7,12 @@
 
 #include "kprof/error.hpp"
 #include "report/files.hpp"
+#include "report/launcher.hpp"
 #include "text/settings.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::report {
 namespace {
-
-std::optional<int> rank_in(const char* variable) {
-  const auto rank = text::to_unsigned(text::variable(variable).value_or(""));
-  return rank && *rank <= INT32_MAX ? std::optional(static_cast<int>(*rank)) : std::nullopt;
-}
 
 std::string expand_placeholders(std::string_view pattern) {
   std::string path;
@@ -48,20 +44,6 @@ bool has_process_placeholder(std::string_view pattern) {
 
 }  // namespace
 
-std::optional<int> process_rank() {
-  // Launchers nest, and the innermost knows best: Slurm may start mpirun, and either may start torchrun.
-  if (text::variable("TORCHELASTIC_RUN_ID") && rank_in("RANK")) return rank_in("RANK");
-  for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "RANK", "SLURM_PROCID"}) {
-    if (const auto rank = rank_in(variable)) return rank;
-  }
-  return std::nullopt;
-}
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
-}
-
 std::optional<std::string> bazel_folder() {
   const auto test_outputs = text::variable("TEST_UNDECLARED_OUTPUTS_DIR");
   return test_outputs ? test_outputs : text::variable("BUILD_WORKING_DIRECTORY");
@@ -74,14 +56,63 @@ std::string resolve_output_path(std::string_view pattern) {
   }
   namespace fs = std::filesystem;
   std::error_code error;
-  const fs::path path =
-      fs::absolute(fs::path(bazel_folder().value_or("")) / expand_placeholders(pattern), error);
+  const fs::path path = fs::absolute(
+      fs::path(bazel_folder().value_or("")) / text::expand_home(expand_placeholders(pattern)), error);
   if (error)
     throw Error("cannot find the folder of the output path " + text::quote(pattern) + ": " + error.message());
   if (!path.has_filename() || fs::is_directory(path, error)) {
     throw Error("the output path " + text::quote(pattern) + " is a folder; name a file in it");
   }
   return path.string();
+}
+
+std::string absolute_pattern(std::string_view pattern) {
+  namespace fs = std::filesystem;
+  if (pattern.empty() || pattern.front() == '/' || text::expand_home(pattern) != pattern)
+    return std::string(pattern);
+  std::error_code error;
+  const fs::path folder = fs::absolute(bazel_folder().value_or("."), error);
+  if (error) return std::string(pattern);
+  std::string escaped;
+  for (const char c : (folder.filename() == "." ? folder.parent_path() : folder).string()) {
+    escaped.append(c == '%' ? 2 : 1, c);
+  }
+  return (fs::path(escaped) / pattern).string();
+}
+
+std::optional<Diagnostic> misleading_extension(const std::string& path) {
+  // Each extension, and the format of `kprof show` that it suggests, if there is one.
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 19> extensions{{
+      {".html", "html"},
+      {".htm", "html"},
+      {".csv", "csv"},
+      {".tsv", "csv"},
+      {".xlsx", "csv"},
+      {".md", "markdown"},
+      {".markdown", "markdown"},
+      {".txt", "text"},
+      {".trace", "trace"},
+      {".pftrace", "trace"},
+      {".ncu-rep", ""},
+      {".nsys-rep", ""},
+      {".sqlite", ""},
+      {".xml", ""},
+      {".yaml", ""},
+      {".yml", ""},
+      {".pdf", ""},
+      {".gz", ""},
+      {".zip", ""},
+  }};
+  const std::string extension = text::lower(std::filesystem::path(path).extension().string());
+  for (const auto& [known, format] : extensions) {
+    if (extension != known) continue;
+    const std::string conversion =
+        format.empty() ? "" : ", and convert it with `kprof show FILE --format " + std::string(format) + "`";
+    return Diagnostic{
+        "output_is_json",
+        text::quote(path) + " holds JSON, as every saved report does; name it .json" + conversion, ""};
+  }
+  return std::nullopt;
 }
 
 std::string tagged_path(std::string_view path, std::string_view tag) {

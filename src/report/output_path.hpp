@@ -4,17 +4,22 @@
 #include <string>
 #include <string_view>
 
-namespace kprof::report {
+#include "kprof/error.hpp"
+#include "report/launcher.hpp"
 
-/// This process's rank, from Open MPI, PMI, Slurm or torchrun.
-std::optional<int> process_rank();
-std::string host_name();
+namespace kprof::report {
 
 /// Where relative output paths start under Bazel: TEST_UNDECLARED_OUTPUTS_DIR, else BUILD_WORKING_DIRECTORY.
 std::optional<std::string> bazel_folder();
 
-/// Expands `%p`, `%h`, `%r` and `%%`, and makes the path absolute. Throws Error for a bad pattern.
+/// Expands `~`, `%p`, `%h`, `%r` and `%%`, and makes the path absolute. Throws Error for a bad pattern.
 std::string resolve_output_path(std::string_view pattern);
+
+/// A pattern that names the same files after the program has changed its current folder.
+std::string absolute_pattern(std::string_view pattern);
+
+/// A remark for a path such as "out.html", whose name promises something other than JSON.
+std::optional<Diagnostic> misleading_extension(const std::string& path);
 
 /// `path` with `tag` before its extension: "out.json" and "12" give "out.12.json".
 std::string tagged_path(std::string_view path, std::string_view tag);

@@ -10,8 +10,8 @@ namespace {
 // A child shares its parent's locks, and would keep them alive after the parent has died.
 void start_child_places() {
   for (auto& [path, place] : Places::current()->by_target) {
-    if (place.open) place.open->claim().journal.close();
-    place.hold.close();
+    if (place.open) place.open->close_inherited();
+    place.hold.close_inherited();
   }
   Places::current() = new Places{{}, {}, Places::current()};
   Places::mutex().unlock();
@@ -39,6 +39,7 @@ void Places::hold(Place& place, const std::string& file) {
   held.push_back(&place);
   if (held.size() <= most_held) return;
   held.front()->hold.close();
+  held.front()->tables.reset();
   held.pop_front();
 }
 

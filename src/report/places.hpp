@@ -13,7 +13,8 @@ struct Place {
   std::unique_ptr<SharedFile> open;  ///< While a session is on it, or it has records that could not be saved.
   int sessions = 0;
   std::optional<FinishedFile> finished;
-  Descriptor hold;  ///< Keeps other processes off the file between sessions.
+  std::optional<FileTables> tables;  ///< Those of the finished file, while it is held.
+  KeptFile hold;                     ///< Keeps other processes off the file between sessions.
 };
 
 /// A process's output paths. A forked child starts with none.
@@ -22,7 +23,7 @@ struct Places {
   static std::mutex& mutex();
   static Places*& current();
 
-  /// A sweep may write thousands of files, so only the latest few stay held.
+  /// A sweep may write thousands of files, so only the latest few stay held and keep their tables.
   void hold(Place& place, const std::string& file);
 
   std::map<std::string, Place> by_target;

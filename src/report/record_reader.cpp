@@ -52,20 +52,23 @@ void RecordReader::note_unknown(JsonValue value) {
 
 std::shared_ptr<Kernel> RecordReader::kernel_at(std::uint64_t index) {
   auto& kernel = kernels_[index];
-  if (!kernel) kernel = std::make_shared<Kernel>();
+  if (!kernel) {
+    kernel = std::make_shared<Kernel>();
+    kernels_awaited_.insert(index);
+  }
   return kernel;
 }
 
 void RecordReader::read_kernel(JsonValue entry) {
-  *kernel_at(kernels_read_) = {entry["mangled"].string(), entry["demangled"].string(),
-                               entry["function"].string()};
-  ++kernels_read_;
+  *kernel_at(next_kernel_) = {entry["mangled"].string(), entry["demangled"].string(),
+                              entry["function"].string()};
+  kernels_awaited_.erase(next_kernel_++);
 }
 
 void RecordReader::check_kernels() const {
-  if (kernels_.size() == kernels_read_) return;
-  throw Error("a record refers to kernel " + std::to_string(kernels_.rbegin()->first) +
-              ", but \"kernels\" lists " + std::to_string(kernels_read_));
+  if (kernels_awaited_.empty()) return;
+  throw Error("a record refers to kernel " + std::to_string(*kernels_awaited_.rbegin()) +
+              ", but \"kernels\" lists " + std::to_string(kernels_.size() - kernels_awaited_.size()));
 }
 
 Kernels RecordReader::kernels() const {

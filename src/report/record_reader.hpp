@@ -20,6 +20,8 @@ class RecordReader {
   /// Nothing for a kind of record that this version does not know.
   std::optional<Record> read_record(JsonValue entry, std::uint64_t default_id);
   void read_kernel(JsonValue entry);
+  /// A journal may leave out the kernels that its records do not use.
+  void set_next_kernel(std::uint64_t position) { next_kernel_ = position; }
   [[nodiscard]] Kernels kernels() const;
   /// Throws Error if a record has referred to a kernel that has not been read.
   void check_kernels() const;
@@ -56,7 +58,9 @@ class RecordReader {
   std::shared_ptr<const std::vector<Finding>> read_findings(JsonValue findings);
 
   std::map<std::uint64_t, std::shared_ptr<Kernel>> kernels_;
-  std::uint64_t kernels_read_ = 0;
+  std::set<std::uint64_t>
+      kernels_awaited_;  ///< Those that a record has referred to, and that are not read yet.
+  std::uint64_t next_kernel_ = 0;
   Pool<Layout> layouts_;
   Pool<Subject> subjects_;
   Pool<Detail> details_;

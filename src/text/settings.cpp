@@ -35,9 +35,10 @@ double read_number(std::string_view option, std::string_view value) {
 }
 
 std::int64_t read_duration(std::string_view option, std::string_view value) {
-  constexpr std::array<std::pair<std::string_view, double>, 4> units{
-      {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}}};
-  const auto whole = trim(value);
+  // The micro sign and the Greek letter mu look alike, and keyboards differ in which they give.
+  constexpr std::array<std::pair<std::string_view, double>, 6> units{
+      {{"ns", 1}, {"us", 1e3}, {"\u00b5s", 1e3}, {"\u03bcs", 1e3}, {"ms", 1e6}, {"s", 1e9}}};
+  const std::string whole = lower(trim(value));
   if (whole == "0") return 0;
   for (const auto& [unit, scale] : units) {
     if (!ends_with(whole, unit)) continue;
@@ -52,6 +53,11 @@ std::size_t read_choice(std::string_view option, std::string_view value,
   const auto found = std::find(choices.begin(), choices.end(), lower(trim(value)));
   if (found == choices.end()) refuse(option, value, "one of: " + join(choices, ", "));
   return static_cast<std::size_t>(found - choices.begin());
+}
+
+std::string expand_home(std::string_view path) {
+  const auto home = path == "~" || starts_with(path, "~/") ? variable("HOME") : std::nullopt;
+  return home ? *home + std::string(path.substr(1)) : std::string(path);
 }
 
 std::optional<std::string> variable(const char* name) {

@@ -13,11 +13,14 @@ namespace kprof::text {
 bool read_flag(std::string_view option, std::string_view value);
 std::uint64_t read_count(std::string_view option, std::string_view value, std::uint64_t most = UINT64_MAX);
 double read_number(std::string_view option, std::string_view value);
-/// `50us`, `1.5ms`, `0`, in nanoseconds.
+/// `50us`, `50µs`, `1.5ms`, `0`, in nanoseconds.
 std::int64_t read_duration(std::string_view option, std::string_view value);
 /// The position of `value` among `choices`.
 std::size_t read_choice(std::string_view option, std::string_view value,
                         const std::vector<std::string>& choices);
+
+/// Replaces a leading `~/` with the home folder, as a shell does where the path is not quoted.
+std::string expand_home(std::string_view path);
 
 /// An environment variable, unless it is unset or empty.
 std::optional<std::string> variable(const char* name);

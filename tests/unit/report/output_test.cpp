@@ -1,68 +1,11 @@
-#include "report/output.hpp"
-
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <thread>
 
-#include "sample.hpp"
+#include "sessions.hpp"
 
 using namespace sample;
-using report::Output;
-namespace fs = std::filesystem;
-
-namespace {
-
-Report::Data head_of(Mode mode = Mode::ranges, Labels labels = {}) {
-  Report::Data head;
-  head.run.mode = mode;
-  head.run.labels = std::move(labels);
-  head.run.rank = report::process_rank();
-  return head;
-}
-
-void run_session(const std::string& path, const std::string& kernel, const Report::Data& head = head_of()) {
-  Output output(path, head);
-  output.add(record(launch(kernel)));
-  output.commit();
-}
-
-// Runs in another process, which ends at once afterwards. Gives its wait status.
-template <class Action>
-int in_child(const Action& action) {
-  const pid_t child = fork();
-  if (child == 0) _exit(error_of(action) == "nothing was thrown" ? 0 : 1);
-  int status = 0;
-  waitpid(child, &status, 0);
-  return status;
-}
-
-void die_after_recording(const std::string& path, const std::vector<std::string>& kernels) {
-  const int status = in_child([&] {
-    Output output(path, head_of());
-    for (const auto& kernel : kernels) output.add(record(launch(kernel)));
-    static_cast<void>(raise(SIGKILL));
-  });
-  REQUIRE(WTERMSIG(status) == SIGKILL);
-}
-
-// Makes every file full at this size, for a scope.
-struct FileSizeLimit {
-  explicit FileSizeLimit(rlim_t bytes) {
-    getrlimit(RLIMIT_FSIZE, &before);
-    const rlimit limit{bytes, before.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  ~FileSizeLimit() { setrlimit(RLIMIT_FSIZE, &before); }
-
-  rlimit before{};
-};
-
-}  // namespace
 
 TEST_CASE("an output path expands its placeholders") {
   const Variable rank("PMI_RANK", "3");
@@ -106,7 +49,9 @@ TEST_CASE("a commit gives the file that saving would, and leaves nothing else") 
   output.add(report.curves()[0]);
   for (const auto& one : report.records()) output.add(one);
   output.commit();
-  CHECK(read_file(output.path()) == read_file(version_1));
+  auto with_process = std::make_shared<Report::Data>(report.data());
+  with_process->processes = {report::describe_this_process(report.run())};
+  CHECK(read_file(output.path()) == json_of(Report(with_process)));
   CHECK(std::distance(fs::directory_iterator(folder / "new/folder"), {}) == 1);
 }
 
@@ -128,7 +73,7 @@ TEST_CASE("an earlier run's file is replaced in one step, and keeps its permissi
   CHECK(fs::status(path).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
 }
 
-TEST_CASE("a killed run's journal is preferred to an older file, until a later run replaces both") {
+TEST_CASE("a killed run's journal is preferred to an older file, and a later run keeps it beside its own") {
   const Folder folder;
   const std::string path = folder / "out.json";
   REQUIRE(in_child([&] { run_session(path, "old"); }) == 0);
@@ -139,7 +84,8 @@ TEST_CASE("a killed run's journal is preferred to an older file, until a later r
   CHECK(names(Report::load(path)) == "old");
   run_session(path, "new");
   CHECK(names(Report::load(path)) == "new");
-  CHECK(folder.files() == 1);
+  CHECK(names(Report::load(path + ".crashed-1.journal")) == "a b");
+  CHECK(folder.files() == 2);
 }
 
 TEST_CASE("a journal that is cut anywhere gives the records before the cut") {
@@ -166,7 +112,11 @@ TEST_CASE("sessions in a row accumulate, through a crash too, unless the file wa
   {
     Output third(path, head_of());
     third.add(record(launch("a")));
-    CHECK(names(Report::parse(read_file(path + ".journal"))) == "a b a");
+    CHECK(names(Report::load(path)) == "a b a");
+    CHECK(names(Report::load(path + ".journal")) == "a b a");
+    const Report alone = Report::parse(read_file(path + ".journal"));
+    CHECK(alone.at("a").launch()->kernel->mangled == "_a");
+    CHECK_CONTAINS(alone.diagnostics().at(0).message, "lacks the 2 records of earlier sessions");
     third.commit();
   }
   const Report report = Report::load(path);
@@ -341,4 +291,37 @@ TEST_CASE("a pipe that nobody reads raises no signal, and the report is saved am
   close(ends[1]);
   REQUIRE(folder.files() == 1);
   CHECK(names(Report::load(fs::directory_iterator(folder.path)->path())) == "k");
+}
+
+TEST_CASE("a path may start with the home folder") {
+  const Folder folder;
+  CHECK(in_child([&] {
+          const Variable home("HOME", folder.path);
+          run_session("~/x.json", "k");
+          Report::load("~/x.json").save("~/y.json");
+        }) == 0);
+  CHECK(names(Report::load(folder / "y.json")) == "k");
+  CHECK(fs::path(report::resolve_output_path("~x.json")).filename() == "~x.json");
+}
+
+TEST_CASE("a relative pattern can be tied to the current folder, whatever that is named") {
+  const Folder folder;
+  fs::create_directory(folder / "100%p");
+  CHECK(in_child([&] {
+          fs::current_path(folder / "100%p");
+          const std::string pattern = report::absolute_pattern("out-%r.json");
+          fs::current_path("/");
+          run_session(pattern, "k");
+        }) == 0);
+  CHECK(names(Report::load(folder / "100%p/out-0.json")) == "k");
+}
+
+TEST_CASE("an output that is named for another format holds JSON, and says so once") {
+  const Folder folder;
+  CHECK_CONTAINS(Output(folder / "out.HTML", head_of()).take_trouble().value_or(Diagnostic()).message,
+                 "--format html");
+  CHECK_FALSE(Output(folder / "out.HTML", head_of()).take_trouble());
+  CHECK_FALSE(Output(folder / "out.csv.json", head_of()).take_trouble());
+  run_session(folder / "out.csv", "k");
+  CHECK(names(Report::load(folder / "out.csv")) == "k");
 }
