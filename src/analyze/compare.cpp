@@ -5,6 +5,7 @@
 #include "analyze/pair_comparison.hpp"
 #include "report/model.hpp"
 #include "report/short_names.hpp"
+#include "report/standard_streams.hpp"
 #include "text/strings.hpp"
 #include "text/suggest.hpp"
 
@@ -59,7 +60,7 @@ class Comparer {
         with_ncu_(is_ncu_export(base.data()) || is_ncu_export(current.data())) {}
 
   Comparison run() && {
-    check_gated_names();
+    check_metric_names();
     check_same(Difference::mode, "mode", to_string(base_.data().run.mode),
                to_string(current_.data().run.mode));
     if (is_simulated(base_.data()) || is_simulated(current_.data())) {
@@ -84,22 +85,39 @@ class Comparer {
   }
 
  private:
-  /// A misspelt gate would pass for ever.
-  void check_gated_names() const {
+  [[nodiscard]] bool can_judge(const std::string& metric) const {
+    const auto has_it = [&](const Record& record) { return record.data().find(metric).has_value(); };
+    const auto held = [&](const Report& report) {
+      return std::any_of(report.records().begin(), report.records().end(), has_it);
+    };
+    return metric.empty() || has_default_gate(metric) || held(base_) || held(current_);
+  }
+
+  [[nodiscard]] std::string neither_has(const std::string& metric) const {
+    auto names = report::short_names();
+    names.insert(names.end(), {"kernel_time", "elapsed"});
+    for (const auto& [name, info] : base_.data().metrics) names.push_back(name);
+    names.erase(std::remove(names.begin(), names.end(), metric), names.end());
+    return text::quote(metric) + ": neither report has it" + text::did_you_mean(metric, names);
+  }
+
+  /// A misspelt gate would pass for ever. A misspelt name to ignore or require can only fail a comparison.
+  void check_metric_names() const {
     for (const auto& entry : options_.overrides) {
-      const std::string& metric = entry.first;
-      const auto has_it = [&](const Record& record) { return record.data().find(metric).has_value(); };
-      const auto held = [&](const Report& report) {
-        return std::any_of(report.records().begin(), report.records().end(), has_it);
-      };
-      if (metric.empty() || has_default_gate(metric) || held(base_) || held(current_)) continue;
-      auto names = report::short_names();
-      names.insert(names.end(), {"kernel_time", "elapsed"});
-      for (const auto& [name, info] : base_.data().metrics) names.push_back(name);
-      names.erase(std::remove(names.begin(), names.end(), metric), names.end());
-      throw Error("cannot gate " + text::quote(metric) + ": neither report has it" +
-                  text::did_you_mean(metric, names));
+      if (!can_judge(entry.first)) throw Error("cannot gate " + neither_has(entry.first));
     }
+    const auto remark = [&](const std::string& start, const std::set<std::string>& metrics) {
+      for (const std::string& metric : metrics) {
+        // One list of options may serve reports with other metrics, so a real name is no mistake.
+        const bool is_real = report::find_short_name(metric) != nullptr ||
+                             base_.data().metrics.count(metric) != 0 ||
+                             current_.data().metrics.count(metric) != 0;
+        if (!is_real && !can_judge(metric))
+          report::print_diagnostic({"unused_option", start + neither_has(metric), ""});
+      }
+    };
+    remark("nothing is left out by ignoring ", options_.ignored);
+    remark("no record can have the required ", options_.required);
   }
 
   void check_same(Difference what, const std::string& word, const std::string& before,

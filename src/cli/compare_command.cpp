@@ -34,7 +34,7 @@ const Registration compare_command(
       {"--floor", Takes::any_number,
        "The amount to overlook however small the baseline, as in kernel_time=2us", "[METRIC=]AMOUNT"},
       {"--direction", Takes::any_number, "What is better: lower, higher or equal", "[METRIC=]WORD"},
-      {"--ignore", Takes::any_number, "Neither gate this metric nor miss it", "METRIC"},
+      {"--ignore", Takes::any_number, "Leave this metric out of the comparison", "METRIC"},
       {"--require", Takes::any_number, "Fail unless both sides of every pair have this metric", "METRIC"},
       {"--fail-on", Takes::optional, "regressed (the default), or inconclusive as well", "VERDICT"},
       {"--allow-different", Takes::any_number, "Compare across another gpu, mode or cache", "WHAT"}},

@@ -125,10 +125,15 @@ void check_on_some_chip(const MetricSet& metrics) {
 }
 
 int run_replay(const Arguments& arguments) {
-  const std::string metrics =
-      arguments.find("--metrics").value_or(text::variable("KPROF_METRICS").value_or("basic"));
+  const auto asked_metrics =
+      arguments.has("--metrics") ? arguments.find("--metrics") : text::variable("KPROF_METRICS");
+  const std::string metrics = asked_metrics.value_or("basic");
   const auto output = arguments.has("--output") ? arguments.find("--output") : text::variable("KPROF_OUTPUT");
   check_on_some_chip(MetricSet(metrics));
+
+  if (const auto mode = text::variable("KPROF_MODE"); mode && text::lower(text::trim(*mode)) != "ranges") {
+    std::cerr << "kprof: replay ignores KPROF_MODE, because it works only in ranges mode [unused_option]\n";
+  }
 
   const ScratchFolder scratch;
   setenv("KPROF_MODE", "ranges", 1);
@@ -136,6 +141,9 @@ int run_replay(const Arguments& arguments) {
   setenv("KPROF_REPLAY", "application", 1);
   setenv("KPROF_REPLAY_STATE", (scratch / "state").c_str(), 1);
   setenv("KPROF_OUTPUT", (scratch / "reports" / "%p.json").c_str(), 1);
+  // A session of the program's own remarks on the variables that it ignores, but the user did not set these.
+  const std::string unasked = "KPROF_MODE,KPROF_REPLAY,KPROF_REPLAY_STATE,KPROF_OUTPUT";
+  setenv("KPROF_SET_BY_COMMAND", (asked_metrics ? unasked : unasked + ",KPROF_METRICS").c_str(), 1);
   preload_kprof();
 
   // A run leaves its passes in the state folder, and the last one empties it. One that adds none cannot go

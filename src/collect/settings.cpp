@@ -1,24 +1,25 @@
 #include "collect/settings.hpp"
 
-#include <unistd.h>
-
 #include <array>
-#include <cstring>
+#include <atomic>
 
+#include "collect/unused_variables.hpp"
 #include "metrics/resolve.hpp"
 #include "nvidia/cupti_search.hpp"
 #include "nvidia/trouble.hpp"
 #include "report/model.hpp"
 #include "report/output.hpp"
+#include "select/filter_settings.hpp"
 #include "select/selector.hpp"
 #include "text/settings.hpp"
 #include "text/strings.hpp"
-#include "text/suggest.hpp"
 
 namespace kprof::collect {
 namespace {
 
 constexpr std::int64_t default_sample_interval = 200'000;
+
+std::atomic<bool> a_session_has_read_variables{false};
 
 void set_from_variable(Options& options, const char* option) {
   const std::string name = "KPROF_" + text::upper(option);
@@ -59,20 +60,22 @@ Options::Data with_variables(Options options) {
 // on.
 void drop_misfits(const Options::Data& given, Settings& settings) {
   const std::string mode = std::string(to_string(settings.mode)) + " mode";
-  const auto misfit = [&](bool is_from_code, const std::string& problem, const std::string& fix) {
-    if (is_from_code) throw Error(problem + ". " + fix);
-    settings.remarks.push_back({"unused_option", problem, fix});
-  };
   if (settings.mode == Mode::ranges && select::is_set(settings.filter)) {
-    misfit(select::is_set(given.filter),
-           "a kernel filter cannot apply in ranges mode, whose counters cover a whole context",
-           "Choose Mode::kernels or Mode::timeline, or select ranges with Options::ranges.");
+    const std::string problem =
+        "a kernel filter cannot apply in ranges mode, whose counters cover a whole context";
+    if (select::is_set(given.filter)) {
+      throw Error(problem +
+                  ". Choose Mode::kernels or Mode::timeline, or select ranges with Options::ranges.");
+    }
+    for (const std::string& name : select::variables_for(settings.filter))
+      ignore_variable(name, problem, settings.remarks);
     settings.filter = {};
   }
   if (settings.mode != Mode::ranges && settings.replay != Replay::none) {
-    misfit(given.replay.has_value(),
-           std::string("replay by ") + to_string(settings.replay) + " cannot apply in " + mode,
-           "Choose Mode::ranges, or leave the replay unset.");
+    const std::string problem =
+        std::string("replay by ") + to_string(settings.replay) + " cannot apply in " + mode;
+    if (given.replay) throw Error(problem + ". Choose Mode::ranges, or leave the replay unset.");
+    ignore_variable("KPROF_REPLAY", problem, settings.remarks);
     settings.replay = Replay::none;
   }
 }
@@ -80,23 +83,10 @@ void drop_misfits(const Options::Data& given, Settings& settings) {
 }  // namespace
 
 std::vector<Diagnostic> misspelt_variables() {
-  constexpr std::string_view prefix = "KPROF_";
-  std::vector<std::string> known{
-      "MODE",          "METRICS",    "REPLAY",           "REPLAY_STATE",    "DEVICE",
-      "OUTPUT",        "FROM_START", "REQUIRE_COUNTERS", "SAMPLE_INTERVAL", "LABELS",
-      "CUPTI_LIBRARY", "UNMEASURED", "READ_EACH_RANGE",  "FOLLOW_FORKS"};
-  for (const std::string& name : select::filter_variables()) known.push_back(name.substr(prefix.size()));
-
-  std::vector<Diagnostic> slips;
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-    const std::string_view name(*entry, std::strcspn(*entry, "="));
-    if (!text::starts_with(name, prefix) || text::starts_with(name, "KPROF_SIM_")) continue;
-    const auto meant = text::likely_meant(name.substr(prefix.size()), known);
-    if (!meant || *meant == name.substr(prefix.size())) continue;
-    slips.push_back({"unused_option", "kprof does not read the variable " + text::quote(name),
-                     "Did you mean KPROF_" + *meant + "?"});
-  }
-  return slips;
+  if (a_session_has_read_variables) return {};
+  std::vector<Diagnostic> remarks = unknown_variables();
+  for (Diagnostic& remark : variables_without_session()) remarks.push_back(std::move(remark));
+  return remarks;
 }
 
 Settings explicit_settings(const Options& options) {
@@ -108,7 +98,7 @@ Settings explicit_settings(const Options& options) {
   settings.ranges = all.ranges;
   settings.replay = all.replay.value_or(Replay::none);
   settings.device = all.device;
-  settings.output = all.output;
+  if (all.output) settings.output = report::absolute_pattern(*all.output);
   settings.from_start = all.from_start.value_or(true);
   settings.require_counters = all.require_counters.value_or(false);
   settings.read_each_range = all.read_each_range.value_or(false);
@@ -116,14 +106,17 @@ Settings explicit_settings(const Options& options) {
     settings.follow_forks = text::read_flag("KPROF_FOLLOW_FORKS", *follow);
   settings.sample_interval = all.sample_interval.value_or(default_sample_interval);
   settings.labels = report::normalised(all.labels);
-  settings.remarks = misspelt_variables();
+  settings.remarks = unknown_variables();
   drop_misfits(options.data(), settings);
+  for (Diagnostic& remark : ignored_variables(options.data(), settings))
+    settings.remarks.push_back(std::move(remark));
+  a_session_has_read_variables = true;
 
   if (settings.replay == Replay::application) {
     settings.replay_folder =
         nvidia::folder_of(report::resolve_output_path(all.replay_state.value_or("kprof-replay") + "/state"));
   }
-  if (settings.mode == Mode::timeline && all.metrics) {
+  if (settings.mode == Mode::timeline && options.data().metrics) {
     settings.remarks.push_back(
         {"unused_option", "timeline mode samples a set of its own, and ignores the metrics given",
          "Collect them in kernels mode, and join the two reports with `kprof annotate`."});

@@ -49,7 +49,7 @@ struct Settings {
   Replay replay = Replay::none;
   std::string replay_folder;
   std::optional<int> device;
-  std::optional<std::string> output;
+  std::optional<std::string> output;  ///< A pattern that no longer depends on the current folder.
   /// Preloading reaches every shell and launcher on the way to the program. Only a process that turns out to
   /// use CUDA or kprof may take the output file.
   bool preloaded = false;
@@ -66,7 +66,8 @@ struct Settings {
 /// Fills in variables and defaults. Throws Error for options that are wrong or contradict each other.
 Settings explicit_settings(const Options& options);
 
-/// One for each KPROF_* variable that kprof does not read, but that looks like one that it does.
+/// For when no implicit session is wanted: one remark for each KPROF_* variable that is misspelt, or that
+/// configures a session without starting one. None if a session has already read the variables.
 std::vector<Diagnostic> misspelt_variables();
 
 /// Whether a variable asks for the implicit session.

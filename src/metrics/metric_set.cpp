@@ -50,9 +50,24 @@ void count_terms(MetricSet::Data& set, std::size_t more) {
   }
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): Data::max_nesting bounds it
+bool derives(const MetricSet::Data& set, std::string_view name) {
+  for (const RecipeStep& step : set.steps) {
+    if ((step.definition && step.definition->name == name) || (step.inner && derives(*step.inner, name)))
+      return true;
+  }
+  return false;
+}
+
+// A set's name may have capitals, unless a derived value is spelt that way.
+std::string spelling_of(const MetricSet::Data& set, std::string_view term) {
+  std::string lower = text::lower(term);
+  return metrics::is_set_name(lower) && !derives(set, term) ? lower : std::string(term);
+}
+
 void append_term(MetricSet::Data& set, Action action, std::string_view term) {
   count_terms(set, 1);
-  RecipeStep step{action, std::string(term), {}, {}, {}};
+  RecipeStep step{action, spelling_of(set, term), {}, {}, {}};
   if (text::starts_with(term, metrics::regex_prefix))
     step.regex.emplace(term.substr(metrics::regex_prefix.size()));
   set.steps.push_back(std::move(step));

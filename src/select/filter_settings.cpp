@@ -1,3 +1,5 @@
+#include "select/filter_settings.hpp"
+
 // Filters' options as text: `set`, and the KPROF_* variables.
 
 #include <algorithm>
@@ -130,6 +132,15 @@ bool any_set(const Filter& filter, const Settings& settings) {
                      [&](const auto& setting) { return setting.is_set(filter.data()); });
 }
 
+template <class Filter, class Settings>
+std::vector<std::string> variables_of_conditions(const Filter& filter, const Settings& settings) {
+  std::vector<std::string> names;
+  for (const auto& setting : settings) {
+    if (setting.variable != nullptr && setting.is_set(filter.data())) names.emplace_back(setting.variable);
+  }
+  return names;
+}
+
 }  // namespace
 
 KernelFilter& KernelFilter::set(std::string_view option, std::string_view value) {
@@ -157,6 +168,13 @@ std::vector<std::string> filter_variables() {
   add(kernel_settings);
   add(range_settings);
   return names;
+}
+
+std::vector<std::string> variables_for(const KernelFilter& filter) {
+  return variables_of_conditions(filter, kernel_settings);
+}
+std::vector<std::string> variables_for(const RangeFilter& filter) {
+  return variables_of_conditions(filter, range_settings);
 }
 
 bool is_set(const KernelFilter& filter) {

@@ -157,3 +157,11 @@ def test_either_side_may_be_an_export_of_nsight_compute(kprof, recorded, corpus,
         result = json.loads(kprof("compare", *order, "--direction", "equal", "--format", "json").stdout)
         assert result["verdict"] == "unchanged"
         assert sum(len(record["base_ids"]) for record in result["records"]) == count
+
+
+def test_a_misspelt_metric_to_ignore_or_require_gets_one_line(kprof, tmp_path):
+    run = save(tmp_path / "run.json", [timed("a", 1000)])
+    assert kprof("compare", run, run, "--ignore", "dram_bytes,elapsed").stderr == ""
+    for flag, code in ("--ignore", 0), ("--require", 1):
+        (line,) = kprof("compare", run, run, flag, "kernel_tim", code=code).stderr.splitlines()
+        assert 'did you mean "kernel_time"' in line

@@ -1,4 +1,5 @@
 #include "collect/settings.hpp"
+#include "metrics/recipe.hpp"
 #include "support/errors.hpp"
 
 using namespace kprof;
@@ -20,4 +21,13 @@ TEST_CASE("a bad option names itself and what it takes") {
   CHECK_ERROR(Options().replay(Replay::kernel), "Mode::kernels");
   CHECK_ERROR(MeasureOptions().repeats(0), "the least is 1");
   CHECK_ERROR(MeasureOptions().set("bytes", "many"), "a number");
+}
+
+TEST_CASE("a duration may be spelt with either mu, and a set's name with capitals") {
+  for (const char* interval : {"200\u00b5s", "200 \u03bcs", "200US"}) {
+    CHECK(Options().set("sample_interval", interval).data().sample_interval == 200'000);
+  }
+  const auto key = [](const MetricSet& set) { return metrics::recipe_key(set.data()); };
+  CHECK(key(MetricSet("Full").remove("BASIC")) == key(MetricSet("full").remove("basic")));
+  CHECK(MetricSet("Memory=2*dram_bytes").remove("Memory").data().steps.back().term == "Memory");
 }
