@@ -1,5 +1,5 @@
-# The command reaches the library through its public API only. The library hides its text handling, so the
-# command has a copy of that folder.
+# The command calls only the library's public functions, though `merge` also uses the structs of report/model.hpp.
+# The library hides its text handling, so the command has a copy of that folder.
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp ../text/*.cpp)
 add_executable(kprof_cli ${cli_sources})
 set_target_properties(kprof_cli PROPERTIES OUTPUT_NAME kprof CXX_VISIBILITY_PRESET hidden)

@@ -1,51 +1,38 @@
-#include <algorithm>
-#include <filesystem>
 #include <iostream>
-#include <set>
 
 #include "cli/command.hpp"
+#include "cli/job_files.hpp"
 #include "kprof/format.hpp"
+#include "report/model.hpp"
 #include "text/strings.hpp"
+#include "text/terminal.hpp"
 
 namespace kprof::cli {
 namespace {
 
-// What the files of one job have in common, since their ranks and process ids are digits.
-std::string name_without_digits(const std::filesystem::path& path) {
-  std::string name = path.filename();
-  name.erase(std::remove_if(name.begin(), name.end(), text::is_digit), name.end());
-  return name;
-}
-
-// A rank that died has only its journal, which `out-*.json` does not match.
-std::set<std::filesystem::path> journals_left_out(const std::vector<std::string>& paths) {
-  namespace fs = std::filesystem;
-  std::set<fs::path> given;
-  std::set<std::pair<fs::path, std::string>> families;
-  for (const auto& path : paths) {
-    const fs::path file = fs::absolute(path).lexically_normal();
-    given.insert(file);
-    families.emplace(file.parent_path(), name_without_digits(file) + ".journal");
+Report marked_unfinished(const Report& merged, const std::vector<std::string>& journals) {
+  if (journals.empty()) return merged;
+  auto marked = std::make_shared<Report::Data>(merged.data());
+  marked->run.complete = false;
+  for (const std::string& journal : journals) {
+    marked->diagnostics.push_back(
+        {"unmerged_journal", text::quote(journal) + " is not merged: its process died or is still running",
+         "Name it too, for what it finished."});
   }
-  std::set<fs::path> journals;
-  for (const auto& [folder, family] : families) {
-    std::error_code unlisted;
-    for (const auto& entry : fs::directory_iterator(folder, unlisted)) {
-      const fs::path& file = entry.path();
-      const bool is_given = given.count(file) != 0 || given.count(folder / file.stem()) != 0;
-      if (!is_given && name_without_digits(file) == family) journals.insert(file);
-    }
-  }
-  return journals;
+  return Report(std::move(marked));
 }
 
 int run_merge(const Arguments& arguments) {
-  std::vector<Report> reports;
-  for (const auto& path : arguments.values("FILE")) reports.push_back(Report::load(path));
-  const Report merged = Report::merge(reports);
-  for (const auto& journal : journals_left_out(arguments.values("FILE"))) {
-    std::cerr << "kprof: " << text::quote(journal.filename().string())
-              << " is not merged: its process died or is still running. Name it too, for what it finished\n";
+  const JobFiles job =
+      load_job_files(arguments.values("FILE"), arguments.find("--output"), arguments.has("--keep-stale"));
+  for (const std::string& note : job.notes) std::cerr << "kprof: " << note << '\n';
+  const Report merged = marked_unfinished(Report::merge(job.reports), job.unmerged_journals);
+  for (const auto& [code, message, fix] : merged.diagnostics()) {
+    if (code == "unmerged_journal" || code == "missing_ranks" || code == "shared_rank" ||
+        code == "mixed_jobs") {
+      std::cerr << "kprof: " << text::printable(message + " [" + code + "]") << '\n';
+      if (!fix.empty()) std::cerr << "kprof: " << text::printable(fix) << '\n';
+    }
   }
   if (const auto output = arguments.find("--output")) {
     merged.save(*output);
@@ -55,13 +42,14 @@ int run_merge(const Arguments& arguments) {
   return exit_success;
 }
 
-const Registration merge_command({"merge",
-                                  "Join the reports of a job's processes into one",
-                                  {{"FILE", Takes::one_or_more, "The report of each rank"},
-                                   {"-o,--output", Takes::optional,
-                                    "Save the JSON here instead of printing it", "PATH"}},
-                                  run_merge,
-                                  {"json", "text", "table", "markdown", "csv", "html", "trace"}});
+const Registration merge_command(
+    {"merge",
+     "Join the reports of a job's processes into one",
+     {{"FILE", Takes::one_or_more, "The report of each rank"},
+      {"-o,--output", Takes::optional, "Save the JSON here instead of printing it", "PATH"},
+      {"--keep-stale", Takes::nothing, "Also merge the ranks that an earlier job left"}},
+     run_merge,
+     {"json", "text", "table", "markdown", "csv", "html", "trace"}});
 
 }  // namespace
 }  // namespace kprof::cli

@@ -1,3 +1,4 @@
+#include "report/launcher.hpp"
 #include "sample.hpp"
 
 using namespace sample;
@@ -65,4 +66,39 @@ TEST_CASE("reports that are not of one job do not merge") {
   CHECK_ERROR(Report::merge({of_rank(0, "a"), timeline}),
               "rank 0 ran in ranges mode and rank 1 in timeline mode");
   CHECK_ERROR(Report::merge({}), "no reports");
+}
+
+TEST_CASE("a job is complete only once every rank is merged") {
+  const auto of_three = [](int rank) {
+    return of_rank(rank, "r", [&](Report::Data& data) {
+      data.processes = {report::describe_this_process(data.run)};
+      data.processes[0].job_size = 3;
+    });
+  };
+  const Report part = Report::parse(json_of(Report::merge({of_three(0), of_three(1)})));
+  CHECK_FALSE(part.run().complete);
+  CHECK_CONTAINS(part.diagnostics().at(0).message, "no report of rank 2");
+  const Report whole = Report::merge({part, of_three(2)});
+  CHECK(whole.run().complete);
+  CHECK(whole.diagnostics().empty());
+  CHECK_CONTAINS(Report::merge({of_rank(INT32_MAX, "a")}).diagnostics().at(0).message,
+                 "7, and 2147483639 more");
+}
+
+TEST_CASE("two processes of one rank merge, each with its own device, but one process does not merge twice") {
+  const auto of_process = [](int id, int rank, const std::string& name) {
+    return of_rank(rank, name, [&](Report::Data& data) {
+      data.processes = {report::describe_this_process(data.run)};
+      data.processes[0].id = id;
+    });
+  };
+  const Report merged =
+      Report::merge({of_process(11, 0, "worker"), of_process(10, 0, "a"), of_process(20, 1, "b")});
+  CHECK(names(merged) == "a b worker");
+  CHECK(merged.at("worker").rank() == 2);
+  CHECK(merged.at("worker").labels() == Labels{{"launcher_rank", 0}});
+  CHECK(merged.data().device_of(merged.at("worker").data())->name == "GPU of worker");
+  CHECK(merged.run().complete);
+  CHECK_ERROR(Report::merge({of_process(10, 0, "a"), of_process(11, 0, "b"), of_process(11, 0, "b")}),
+              "reports 2 and 3 both hold rank 0");
 }
