@@ -3,6 +3,7 @@
 //   sigwait       blocks SIGTERM, sends it to itself and waits for it
 //   pthread_exit  ends the main thread, while another goes on for a moment
 //   worker        ends by _exit, as a pool's worker does, after one more range whose kernel still runs
+//   busy_worker   ends by _exit after 197 more ranges, as fast as they come
 #include <pthread.h>
 #include <unistd.h>
 
@@ -49,6 +50,10 @@ int main(int count, char** arguments) {
   }
   if (ending == "worker") {
     task(false);
+    _exit(0);
+  }
+  if (ending == "busy_worker") {
+    for (int i = 0; i < 197; ++i) task(true);
     _exit(0);
   }
   return 0;
