@@ -64,7 +64,11 @@ void TraceBooks::count_unread(bool roughly) {
     const std::uint64_t written = writer_.journalled_ranges();  // first, so that the count is never negative
     return static_cast<std::int64_t>(ranges_ended_ - written) - unread_;
   };
-  if (change() == 0 || (roughly && unread_ != 0 && change() < 64)) return;
+  const bool may_lag = roughly && unread_ != 0;
+  if (change() == 0 || (may_lag && change() < 64)) return;
+  // Whoever holds the books is writing to the journal, and will count afterwards.
+  std::unique_lock idle(mutex_, std::defer_lock);
+  if (may_lag && !idle.try_lock()) return;
   const std::lock_guard lock(unread_mutex_);
   const std::int64_t more = change();
   unread_ += more;

@@ -51,8 +51,9 @@ class TraceBooks final : public nvidia::ActivityReceiver {
 
   /// Whether the range's record goes straight to a journal.
   [[nodiscard]] bool is_journalled(const BoundRange& range) const { return writer_.is_journalled(range); }
-  /// Tells the journal how many such ranges have ended and have no record yet. That takes a write, so with
-  /// `roughly` it is put off while the journal's count is not zero and is short by less than 64.
+  /// Tells the journal how many such ranges have ended and have no record yet. With `roughly`, a count that
+  /// is not zero is brought up to date only after 64 more ranges, and only if that needs no wait for the
+  /// journal.
   void count_unread(bool roughly = false);
 
   /// Diagnoses what was lost since the last call. One thread at a time.

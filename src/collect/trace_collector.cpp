@@ -165,20 +165,28 @@ class TraceCollector final : public Collector {
     const std::lock_guard lock(preparing_);
     if (!live() || context.ended || forked() || cupti_has_ended()) return;
     if (options_.launch_records && !ticker_) attempt([&] { start_ticker(); });
-    const int device = context.device.index;
-    if (options_.sample_interval > 0 && samplers_.count(device) == 0) {
-      const auto pass = std::make_shared<const Captures::Pass>(captures_);
-      if (!*pass) return;  // the first work after the capture starts it
-      attempt([&] {
-        const auto sampler =
-            std::make_shared<CurveSampler>(device, options_.sample_interval, recorder_, captures_, books_);
-        samplers_[device] = sampler;
-        sampler->start(context.device, pass);
-        trace_->enable();
-      });
-    }
+    if (options_.sample_interval > 0 && !start_sampler(context.device)) return;  // later work tries again
     prepared_.insert(&context);
     last_prepared_.store(&context, std::memory_order_release);
+  }
+
+  // Returns false if it cannot start yet, as during a capture.
+  bool start_sampler(const Device& device) {
+    const auto known = samplers_.find(device.index);
+    if (known != samplers_.end() && !known->second->awaits_start()) return true;
+    const auto pass = std::make_shared<const Captures::Pass>(captures_);
+    if (!*pass) return false;
+    bool too_early = false;
+    attempt([&] {
+      const auto sampler = known != samplers_.end()
+                               ? known->second
+                               : std::make_shared<CurveSampler>(device.index, options_.sample_interval,
+                                                                recorder_, captures_, books_);
+      samplers_[device.index] = sampler;
+      too_early = !sampler->start(device, pass);
+      trace_->enable();
+    });
+    return !too_early;
   }
 
   // CUPTI may register exit handlers at its first flush. If the thread made that flush, the program could

@@ -1,5 +1,7 @@
 #include "collect/trace_sampler.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <optional>
 
@@ -13,6 +15,7 @@ namespace {
 // Each decode has the image cleared, which takes about 5 ms at the default interval.
 constexpr std::chrono::milliseconds drain_period{100};
 constexpr std::chrono::seconds sampler_patience{10};
+constexpr std::chrono::seconds loader_patience{2};
 
 struct ParkedSamplers {
   std::mutex mutex;
@@ -30,11 +33,10 @@ void park(std::shared_ptr<CurveSampler> sampler) {
 }
 
 nvidia::Trouble sampler_is_late() {
-  return nvidia::Trouble(
-      {"call_failed",
-       "a PM sampling call has not returned after " + std::to_string(sampler_patience.count()) + " s",
-       "It may need a lock that the waiting thread holds. With a context current, open a "
-       "range before the first launch, and not while a library is being loaded."});
+  const std::string seconds = std::to_string(sampler_patience.count());
+  return nvidia::Trouble({"call_failed", "a PM sampling call has not returned after " + seconds + " s",
+                          "It may need a lock that the driver holds during a launch or a reset. With a "
+                          "context current, open a range before the first launch."});
 }
 
 }  // namespace
@@ -97,8 +99,20 @@ void CurveSampler::stop_parked(const SharedPass& pass) {
   }
 }
 
+// While a library's constructor launches a kernel, its thread holds the loader's lock, and no other thread
+// can look up CUPTI's functions.
+bool CurveSampler::loader_is_free() {
+  if (thread_.run([] { static_cast<void>(dlsym(RTLD_DEFAULT, "exit")); }, loader_patience)) return true;
+  report_loss(
+      "sampling cannot start while a library is being loaded, so it starts at a later range or launch",
+      "Open a range before loading the library.");
+  return false;
+}
+
 // Scheduling the metrics can take seconds and needs no sampler, so this thread does it, with no time limit.
-void CurveSampler::start(Device device, const SharedPass& pass) {
+bool CurveSampler::start(Device device, const SharedPass& pass) {
+  if (!loader_is_free()) return false;
+  start_was_tried_ = true;
   try {
     stop_parked(pass);
     {
@@ -111,7 +125,7 @@ void CurveSampler::start(Device device, const SharedPass& pass) {
     const auto availability = std::make_shared<std::optional<nvidia::Bytes>>();
     const auto ask = [this, availability, pass] { *availability = nvidia::sampling_availability(device_); };
     if (!thread_.run([this, ask] { attempt(ask); }, sampler_patience)) throw sampler_is_late();
-    if (!*availability) return;
+    if (!*availability) return true;
 
     const auto curves = metrics::resolve_curves(device.chip, **availability);
     nvidia::SamplingPlan plan = plan_sampling(device_, device.chip, interval_);
@@ -120,6 +134,7 @@ void CurveSampler::start(Device device, const SharedPass& pass) {
   } catch (const std::exception& error) {
     report_failure(error, false);
   }
+  return true;
 }
 
 void CurveSampler::begin_sampling(const nvidia::SamplingPlan& plan,
@@ -180,6 +195,7 @@ void CurveSampler::decode_unless_capturing() {
 }
 
 void CurveSampler::drain() {
+  if (awaits_start()) return;
   run([this] { decode_unless_capturing(); });
 }
 

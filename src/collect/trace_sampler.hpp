@@ -26,8 +26,9 @@ class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
 
   CurveSampler(int device, std::int64_t interval, Recorder& recorder, Captures& captures, TraceBooks& books);
 
-  /// `pass` has been granted.
-  void start(Device device, const SharedPass& pass);
+  /// `pass` has been granted. Returns false if it is too early, and is to be called again.
+  bool start(Device device, const SharedPass& pass);
+  [[nodiscard]] bool awaits_start() const { return !start_was_tried_; }
   /// Hands over the completed samples, unless a capture is open.
   void drain();
   /// Gives the sample in progress time to complete.
@@ -38,6 +39,7 @@ class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
  private:
   using Decoded = nvidia::PmSampler::Decoded;
 
+  bool loader_is_free();
   static void stop_parked(const SharedPass& pass);
   /// Returns false, and says so, if the thread has not done it in time.
   bool run(Ticker::Task step);
@@ -59,6 +61,7 @@ class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
   const int device_;
   const std::int64_t interval_;
   Captures& captures_;
+  std::atomic<bool> start_was_tried_{false};
   std::atomic<bool> finishing_{false};
 
   std::mutex telling_;  // taken before the books' lock, and never held across a call to CUPTI
