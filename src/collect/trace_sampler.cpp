@@ -242,7 +242,9 @@ void CurveSampler::report_failure(const std::exception& error, bool had_started)
   diagnostic.fix += " To do without curves, set Options::sample_interval or KPROF_SAMPLE_INTERVAL to 0.";
   tell([&](Recorder& recorder, TraceBooks& books) {
     books.with([&](Ledger&, TraceWriter& writer) { writer.end_samples(device_, cause); });
-    recorder.diagnose(diagnostic);
+    // A fatal error ends more than the curves, and is said once for all.
+    const Diagnostic* fatal = nvidia::fatal_error();
+    recorder.diagnose(fatal != nullptr ? *fatal : diagnostic);
   });
 }
 
