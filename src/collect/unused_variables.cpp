@@ -94,6 +94,10 @@ std::vector<Diagnostic> unknown_variables() {
          "kprof does not read the variable " + text::quote(name) + ". Did you mean KPROF_" + *meant + "?",
          ""});
   }
+  static std::atomic<std::uint64_t> last_said{0};
+  std::uint64_t hash = 0;
+  for (const Diagnostic& slip : slips) hash = text::mix_hash(hash, text::stable_hash(slip.message));
+  if (last_said.exchange(hash) == hash) slips.clear();
   return slips;
 }
 

@@ -5,7 +5,8 @@
 // Remarks on KPROF_* variables that have no effect.
 namespace kprof::collect {
 
-/// One for each variable that kprof does not read, but that looks like one that it does.
+/// One for each variable that kprof does not read, but that looks like one that it does. None if the last
+/// call found the same.
 std::vector<Diagnostic> unknown_variables();
 
 /// One for each variable that configures a session but does not start one.

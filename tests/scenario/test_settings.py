@@ -36,6 +36,7 @@ def test_variables_that_do_their_job_get_none(remarks):
     ("option", "variable", "value"),
     [
         ("mode=ranges", "MODE", "kernels"),
+        ("mode=ranges", "METRIC", "basic"),
         ("metrics=overview", "METRICS", "basic"),
         ("output=mine.json", "OUTPUT", "out.json"),
         ("from_start=1", "FROM_START", "0"),
