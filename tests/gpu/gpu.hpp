@@ -99,7 +99,8 @@ double host_microseconds(Action action) {
 /// kprof hides a refusal behind a fallback, so right values alone do not show that CUPTI granted a step.
 inline kprof::Report without_fallback(kprof::Report report) {
   for (const kprof::Diagnostic& diagnostic : report.diagnostics()) {
-    const bool harmless = diagnostic.code == "metrics_dropped" || diagnostic.code == "reading_in_batches";
+    const bool harmless = diagnostic.code == "metrics_dropped" || diagnostic.code == "reading_in_batches" ||
+                          diagnostic.code == "timeline_waited";
     CHECK_MESSAGE(harmless, diagnostic.message);
   }
   return report;

@@ -109,7 +109,7 @@ def test_the_main_job_comes_first_then_the_frameworks_and_the_experiments_last(k
         ("lose_counts", "first_warps"),
         ("drop_activity", "measure"),
         ("pm_overflow", "sample_in_capture"),
-        ("no_sampler_in_callback", "exit_order"),
+        ("pm_overflow", "exit_order"),
     ],
 )
 def test_a_gpu_that_breaks_an_assumption_fails_its_row(rehearse, fault, claim):
@@ -135,7 +135,8 @@ def test_the_main_job_and_graphs_rehearse_on_either_major_version(rehearse, faul
 
 
 def test_the_doctor_is_tried_with_the_other_cuptis(rehearse):
-    assert "rehearsed (2): other_cupti, old_cupti\n" in rehearse("other_cupti", "old_cupti")
+    page = rehearse("other_cupti", "old_cupti", "cupti_11_4")
+    assert re.search(r"^rehearsed \(\d\): other_cupti, old_cupti, .*cupti_11_4$", page, re.MULTILINE)
 
 
 def test_the_toolkits_and_wheels_of_the_machine_are_searched(kit, native, tmp_path):

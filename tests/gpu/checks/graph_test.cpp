@@ -83,3 +83,21 @@ TEST_CASE("one graph gets its time from each of three measure calls") {
   }
   without_fallback(session.report());
 }
+
+TEST_CASE("in a second timeline, two launches of one graph get their own kernels") {
+  cudaStream_t stream = new_stream();
+  cudaGraphExec_t graph = counting_graph(stream, zeroed_ints(1), 2);
+  for (int timeline = 1; timeline <= 2; ++timeline) {
+    CAPTURE(timeline);
+    Session session(Options().mode(Mode::timeline).sample_interval(0ns));
+    for (const char* name : {"earlier", "later"}) {
+      const Range range(name);
+      CUDA_OK(cudaGraphLaunch(graph, stream));
+    }
+    const Report report = without_fallback(session.report());
+    CHECK(report.find_all("earlier/count").size() == 2);
+    CHECK(report.find_all("later/count").size() == 2);
+    CHECK(report.at("earlier").span().value_or(Span{}).end <=
+          report.at("later").span().value_or(Span{}).start);
+  }
+}

@@ -183,6 +183,21 @@ TEST_CASE("a flood of launches loses no record") {
       std::all_of(kernels.begin(), kernels.end(), [](const Record& r) { return r.status() == Status::ok; }));
 }
 
+TEST_CASE("a journalled timeline's range ends without waiting for its kernel") {
+  load_kernels();
+  Session session(sampled().output("range_ends_early.json"));
+  run(Idle::first);  // which waits for the sampler's set-up
+  CUDA_OK(cudaDeviceSynchronize());
+  Range range("long");
+  CUDA_OK(launch_spin(500ms));
+  const double milliseconds = host_microseconds([&] { range.end(); }) / 1000;
+  answer("a range around a kernel of 500 ms took ", milliseconds, " ms to end");
+  const double kernel_time = without_fallback(session.report()).at("long")["kernel_time"];
+  if (!on_hardware()) return;
+  CHECK(milliseconds < 100);
+  CHECK(kernel_time > 490e6);
+}
+
 TEST_CASE("a capture outlives the session that ends during it") {
   cudaStream_t stream = new_stream();
   load_kernels();

@@ -1,6 +1,7 @@
 // What tracing and PM sampling do where NVIDIA does not say.
 #include <future>
 
+#include "driver.hpp"
 #include "lab.hpp"
 #include "text/strings.hpp"
 
@@ -8,28 +9,54 @@ using namespace gpu;
 using namespace lab;
 using namespace scenario;
 
+namespace {
+
+// Calls `action` while another thread has a capture open. Returns what ending the capture gives.
+cudaError_t during_capture(cudaStreamCaptureMode mode, const std::function<void()>& action) {
+  std::promise<void> opened;
+  const std::future<void> is_open = opened.get_future();
+  std::future<cudaError_t> ended;
+  std::promise<void> acted;  // declared last, so that an exception from `action` releases the thread first
+  ended = std::async(std::launch::async, [&, done = acted.get_future()] {
+    cudaStream_t stream = nullptr;
+    cudaError_t result = cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    if (result == cudaSuccess) result = cudaStreamBeginCapture(stream, mode);
+    if (result == cudaSuccess) result = launch(Idle::first, 1, 32, stream);
+    opened.set_value();
+    done.wait();
+    cudaGraph_t graph = nullptr;
+    return result == cudaSuccess ? cudaStreamEndCapture(stream, &graph) : result;
+  });
+  is_open.wait();
+  action();
+  acted.set_value();
+  return ended.get();
+}
+
+}  // namespace
+
 // kprof makes no sampling call during a capture, and so needs room for all the samples of a long one.
 TEST_CASE("ask whether samples can be decoded during a capture") {
   open_gpu();
-  cudaStream_t stream = new_stream();
-  int* counter = zeroed_ints(1);
+  DRIVER_OK(cuCtxSetCurrent, nullptr);  // as on kprof's sampling thread
   nvidia::PmSampler sampler(sampling_plan());
+  std::string endings;
   for (const auto& [name, mode] : {std::pair("relaxed", cudaStreamCaptureModeRelaxed),
                                    std::pair("thread-local", cudaStreamCaptureModeThreadLocal),
                                    std::pair("global", cudaStreamCaptureModeGlobal)}) {
-    const std::string capture = std::string("a ") + name + " capture";
-    CUDA_OK(cudaStreamBeginCapture(stream, mode));
-    CUDA_OK(launch_count(counter, stream));
-    observe("Decode on another thread during " + capture, [&] {
-      nvidia::Samples samples;
-      std::async(std::launch::async, [&] { sampler.decode(samples); }).get();
-      return kprof::text::counted(samples.spans.size(), "sample");
+    const std::string capture = name;
+    const cudaError_t result = during_capture(mode, [&] {
+      observe("Decode during a " + capture + " capture", [&] {
+        nvidia::Samples samples;
+        sampler.make_room();
+        sampler.decode(samples);
+        return kprof::text::counted(samples.spans.size(), "sample");
+      });
     });
-    cudaGraph_t graph = nullptr;
-    figure("After an attempt to decode PM samples, ", capture, " ends with ",
-           cudaGetErrorName(cudaStreamEndCapture(stream, &graph)));
-    cudaGetLastError();
+    answer("the capture ends with ", cudaGetErrorName(result));
+    endings += (endings.empty() ? "" : ", ") + capture + " " + cudaGetErrorName(result);
   }
+  figure("How captures end after an attempt to decode PM samples: ", endings);
 }
 
 TEST_CASE("ask the correlation ids of a graph that is traced again") {

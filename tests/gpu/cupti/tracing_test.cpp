@@ -106,20 +106,21 @@ TEST_CASE("after an overflow, a thread with no context starts sampling again") {
   open_gpu();
   Trace trace;
   const nvidia::SamplingPlan plan = sampling_plan(2);
-  auto sampler = std::make_unique<nvidia::PmSampler>(plan);
-  simulator::set_fault("pm_overflow");
-  std::this_thread::sleep_for(simulator::present() ? 1ms : 2000ms);
-
-  Decoded decoded = Decoded::some;
+  Decoded decoded = Decoded::all;
   nvidia::Samples lost;
   nvidia::Samples fresh;
   std::async(std::launch::async, [&] {
-    while (decoded == Decoded::some) decoded = sampler->decode(lost);
+    auto sampler = std::make_unique<nvidia::PmSampler>(plan);
+    simulator::set_fault("pm_overflow");
+    std::this_thread::sleep_for(simulator::present() ? 1ms : 2000ms);
+    sampler->make_room();
+    decoded = sampler->decode(lost);
     simulator::clear_faults();
     sampler->stop();
     sampler->disable();
     sampler = std::make_unique<nvidia::PmSampler>(plan);
     std::this_thread::sleep_for(2ms);
+    sampler->make_room();
     sampler->decode(fresh);
   }).get();
   answer("a buffer of 2 MiB gave ", lost.spans.size(), " samples before it overflowed");

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import re
@@ -12,8 +13,9 @@ from check import FAILED, NOT_RUN, PASSED, Check, Result, require, succeeded
 from machine import KIT, Machine
 
 KPROF = KIT / "bin" / "kprof"
+TOO_OLD = ("old_cupti", "old_jetpack")
 # With one of these, the machine gives no counters to anybody, and that is no fault of an assumption.
-OBSTACLES = ("permission_denied", "counters_busy", "unsupported_gpu", "cupti_taken", "old_cupti")
+OBSTACLES = ("permission_denied", "counters_busy", "unsupported_gpu", "cupti_taken", *TOO_OLD)
 # With one of these, a CUPTI does not go with this driver or this GPU.
 MISMATCHES = ("no_cupti", "old_driver", "unsupported_gpu")
 
@@ -106,26 +108,25 @@ def _with_other_cuptis(machine) -> dict[str, list[dict]]:
 
 
 def other_cuptis(machine) -> Result:
-    tried = {name: found for name, found in _with_other_cuptis(machine).items() if not _is_old(found)}
+    tried = {
+        name: found for name, found in _with_other_cuptis(machine).items() if not has_code(found, *TOO_OLD)
+    }
     if not tried:
         return Result(NOT_RUN, ["it needs a second CUPTI"])
     return _judge_each({name: troubles(found) for name, found in tried.items()}, "every mode works")
 
 
-def old_cuptis(machine) -> Result:
+def old_cuptis(release, version, machine) -> Result:
+    """`version` is text that the doctor's line on such a CUPTI holds."""
     every = {"the CUPTI in use": machine.checkups} | _with_other_cuptis(machine)
     problems = {
         name: [described(one) for one in found if one["name"] == "timeline" and one["health"] != "ok"]
         for name, found in every.items()
-        if _is_old(found)
+        if has_code(found, *TOO_OLD) and any(version in one["detail"] for one in found)
     }
     if not problems:
-        return Result(NOT_RUN, ["it needs a CUPTI before 12.6 Update 2"])
+        return Result(NOT_RUN, [f"it needs {release}"])
     return _judge_each(problems, "kernels are timed")
-
-
-def _is_old(checkups) -> bool:
-    return has_code(checkups, "old_cupti")
 
 
 def _judge_each(problems: dict[str, list[str]], success: str) -> Result:
@@ -139,5 +140,11 @@ CHECKS = [
     DOCTOR,
     Check("a Jetson has its device nodes where kprof looks", "programs", jetson),
     Check("each other CUPTI on this machine measures in every mode", "frameworks", other_cuptis, 90),
-    Check("a CUPTI with no Range Profiler gives times", "frameworks", old_cuptis, 90),
+    *(
+        Check(name, "frameworks", functools.partial(old_cuptis, release, version), 90)
+        for name, release, version in [
+            ("a CUPTI with no Range Profiler gives times", "a CUPTI before 12.6 Update 2", "API version"),
+            ("CUPTI 11.4 gives times", "CUPTI 11.4", "API version 14,"),
+        ]
+    ),
 ]

@@ -13,6 +13,7 @@ from machine import KIT, Machine
 
 WORKLOAD = KIT / "bin" / "gpu_workload"
 PRELOADED = {"LD_PRELOAD": "libkprof_auto.so"}  # by name, since LD_PRELOAD cannot hold a path with a space
+HARMLESS = ("metrics_dropped", "reading_in_batches", "timeline_waited")
 WARPS = "sm__warps_launched.sum"
 
 
@@ -28,7 +29,7 @@ def read_report(path: Path) -> dict:
     require(path.exists(), f"{path.name} was not written")
     report = json.loads(path.read_text())
     for diagnostic in report["diagnostics"]:
-        require(diagnostic["code"] == "metrics_dropped", diagnostic["message"])
+        require(diagnostic["code"] in HARMLESS, diagnostic["message"])
     return report
 
 
@@ -171,6 +172,7 @@ CHECKS = [
     Check("KPROF_FOLLOW_FORKS=0 leaves a forked child unmeasured", "programs", inert_child),
     Check("the Python package starts a session", "frameworks", python_package),
     _framework_check("pytorch_warps.py", "torch"),
+    _framework_check("pytorch_profiler.py", "torch"),
     _framework_check("triton_warps.py", "triton", "torch"),
     _framework_check("cupy_warps.py", "cupy"),
 ]
