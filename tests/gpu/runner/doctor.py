@@ -120,13 +120,17 @@ def old_cuptis(release, version, machine) -> Result:
     """`version` is text that the doctor's line on such a CUPTI holds."""
     every = {"the CUPTI in use": machine.checkups} | _with_other_cuptis(machine)
     problems = {
-        name: [described(one) for one in found if one["name"] == "timeline" and one["health"] != "ok"]
+        name: [] if _times_kernels(found) else ["no kernel is timed", *troubles(found)]
         for name, found in every.items()
         if has_code(found, *TOO_OLD) and any(version in one["detail"] for one in found)
     }
     if not problems:
         return Result(NOT_RUN, [f"it needs {release}"])
     return _judge_each(problems, "kernels are timed")
+
+
+def _times_kernels(checkups: list[dict]) -> bool:
+    return {one["health"] for one in checkups if one["name"] == "timeline"} == {"ok"}
 
 
 def _judge_each(problems: dict[str, list[str]], success: str) -> Result:
