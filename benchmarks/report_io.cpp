@@ -80,16 +80,15 @@ template <class Action>
 Cost in_own_process(const Action& action) {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) throw Error("no pipe");
-  const report::Descriptor reading(ends[0]);
-  report::Descriptor writing(ends[1]);
   const pid_t child = fork();
   if (child == 0) {
     const Cost cost = action();
-    _exit(write(writing.number(), &cost, sizeof cost) == sizeof cost ? 0 : 1);
+    _exit(write(ends[1], &cost, sizeof cost) == sizeof cost ? 0 : 1);
   }
-  writing.close();
+  close(ends[1]);
   Cost cost;
-  const bool answered = read(reading.number(), &cost, sizeof cost) == sizeof cost;
+  const bool answered = read(ends[0], &cost, sizeof cost) == sizeof cost;
+  close(ends[0]);
   rusage usage{};
   wait4(child, nullptr, 0, &usage);
   if (!answered) throw Error("the measuring process failed");
@@ -142,7 +141,7 @@ void print_journal_cost(const std::string& path) {
   const std::string line(std::filesystem::file_size(path + ".journal") / records, 'x');
   const report::Descriptor plain(path + ".plain", O_WRONLY | O_CREAT | O_APPEND);
   const double written = seconds_of([&] {
-    for (std::size_t i = 0; i < records; ++i) static_cast<void>(plain.write(line));
+    for (std::size_t i = 0; i < records; ++i) static_cast<void>(report::write_all(plain.number(), line));
   });
   std::cout << "Journalling a record takes " << text::fixed(journalled / records * 1e6, 2)
             << " us; a bare write of its " << line.size() << " bytes takes "

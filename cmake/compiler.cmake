@@ -18,6 +18,7 @@ add_library(kprof_warnings INTERFACE)
 target_compile_options(kprof_warnings INTERFACE
   $<$<COMPILE_LANGUAGE:C,CXX>:-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${KPROF_WERROR}>:-Werror>>
   $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra $<$<BOOL:${KPROF_WERROR}>:-Werror=all-warnings>>)
+target_compile_options(kprof_warnings INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wthread-safety>)
 if(NOT CMAKE_BUILD_TYPE STREQUAL "None")
   # When optimising, GCC reports the members of a std::variant's other alternatives.
   target_compile_options(kprof_warnings INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
@@ -33,6 +34,7 @@ if(KPROF_SANITIZE)
     "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${KPROF_SANITIZE};-fno-sanitize-recover=all>"
     "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-omit-frame-pointer;-g1>")
   add_link_options(-fsanitize=${KPROF_SANITIZE})
+  add_compile_definitions(KPROF_CHECK_LOCK_ORDER)
 endif()
 if(KPROF_SANITIZE MATCHES "address|thread")
   add_library(kprof_sanitizer_dlopen OBJECT tests/support/sanitizer_dlopen.c)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <string_view>
 
@@ -19,6 +20,10 @@ inline bool is_listening() noexcept {
 }
 
 KPROF_API RangeToken* open_range(std::string_view name, const Label* labels, std::size_t count) noexcept;
+// For the C API's kprof_range_begin_in_task and kprof_range_id.
+KPROF_API RangeToken* open_task_range(std::uint64_t parent, std::string_view name, const Label* labels,
+                                      std::size_t count) noexcept;
+KPROF_API std::uint64_t range_id(const RangeToken* token) noexcept;
 KPROF_API void close_range(RangeToken* token) noexcept;
 
 }  // namespace detail

@@ -6,6 +6,7 @@
 #include "report/model.hpp"
 #include "report/short_names.hpp"
 #include "report/standard_streams.hpp"
+#include "text/coded_error.hpp"
 #include "text/strings.hpp"
 #include "text/suggest.hpp"
 
@@ -126,8 +127,9 @@ class Comparer {
     const std::string fact = "the baseline's " + word + " is " + text::quote(before) +
                              " and the current one is " + text::quote(after);
     if (options_.allowed.count(what) == 0) {
-      throw Error(fact + "; measure both alike, or compare them anyway with --allow-different " +
-                  text::lower(word));
+      throw text::CodedError(
+          "unsuitable_report",
+          fact + "; measure both alike, or compare them anyway with --allow-different " + text::lower(word));
     }
     if (differences_.insert(fact).second) result_.notes.push_back(fact);
   }
@@ -247,7 +249,7 @@ class Comparer {
     } else if (with_ncu_) {
       why = "the baseline has no kernel launches";
     }
-    throw Error("nothing could be compared: " + why);
+    throw text::CodedError("unsuitable_report", "nothing could be compared: " + why);
   }
 
   const Report& base_;

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <optional>
 
+#include "collect/arbiter.hpp"
 #include "collect/captures.hpp"
 #include "collect/collector.hpp"
 #include "collect/counter_health.hpp"
@@ -17,6 +18,7 @@ struct Services {
   Captures& captures;
   Watchdog watchdog{recorder};
   CounterHealth health{};
+  Arbiter arbiter{};
 };
 
 /// Thrown in place of a call that would break a stream capture.

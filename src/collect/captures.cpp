@@ -32,7 +32,7 @@ Captures::Capture* Captures::holding(nvidia::Stream stream) {
   return nullptr;
 }
 
-[[gnu::noinline]] bool Captures::swallows(nvidia::Stream stream) {
+bool Captures::swallows(nvidia::Stream stream) {
   const std::lock_guard lock(mutex_);
   Capture* capture = holding(stream);
   if (capture != nullptr) capture->may_have_kernels = true;

@@ -15,7 +15,7 @@ namespace kprof::collect {
 struct Context {
   nvidia::ContextHandle handle = nullptr;
   Device device;  ///< Without its chip, which only the profiler knows.
-  Gate* gate = nullptr;
+  Gate gate;
   /// Set before Collector::release. A collector that finds it set must not start on the context again.
   std::atomic<bool> ended{false};
   /// It is being destroyed, and CUPTI allows no synchronising call in that callback. It was drained just
@@ -31,11 +31,13 @@ struct BoundRange {
   std::uint64_t thread = 0;    ///< That opened it. Zero for a profiler window.
   bool measurement = false;    ///< It is one run of Session::measure.
 
+  /// Some of its work is also that of a range that is neither inside it nor around it.
+  std::atomic<bool> shared{false};
+
   // Final by Collector::close:
   std::uint64_t launches = 0;  ///< Kernels and graphs in it, selected or not.
-  bool shared = false;
-  std::string cut_short;   ///< Why it ended before the program ended it, if it did.
-  bool discarded = false;  ///< Its record is not wanted.
+  std::string cut_short;       ///< Why it ended before the program ended it, if it did.
+  bool discarded = false;      ///< Its record is not wanted.
 
   /// Its record with no values yet: `incomplete` if it was cut short, else `ok`.
   [[nodiscard]] Record::Data start_record(report::Detail detail = {}) const;
@@ -59,11 +61,43 @@ struct Work {
   bool alone = false;
 };
 
+/// How a collector wants to be used. The engine and Session::measure know nothing else about it.
+struct CollectorTraits {
+  /// The kernel filter applies, and each selected launch is added to the ranges around it. Otherwise the
+  /// collector hears of all work, because its counters cover the context.
+  bool filters_launches = false;
+  bool wants_copies = false;
+  bool wants_stream_ids = false;
+  /// It takes the GPU's counters, so it must be tried out, and gives way to times if that fails.
+  bool reads_counters = false;
+  /// CUPTI runs each kernel once per pass. Nothing can flush the cache in between, and NCCL's kernels hang.
+  bool replays_kernels = false;
+  /// It records a graph's kernels one by one.
+  bool sees_graph_nodes = false;
+  /// Records come only after a `flush`, so a context must be flushed before it ends.
+  bool needs_flush = false;
+};
+
 /// Any method may be called from any thread, and inside a CUPTI callback. CUDA calls made in them are not
 /// heard. The engine turns an exception into a diagnostic.
 class Collector {
  public:
   virtual ~Collector() = default;
+
+  [[nodiscard]] virtual const CollectorTraits& traits() const {
+    static constexpr CollectorTraits tracing{true, true, false, false, false, true, true};
+    return tracing;
+  }
+
+  /// Resolves the metrics on this context's chip. Throws Error for a mistake in them, and nvidia::Trouble.
+  virtual void check(Context& /*context*/) {}
+  /// Also takes the GPU's counters, which is the only way to learn whether they can be had.
+  virtual void try_out(Context& /*context*/) {}
+  /// Session::measure is about to run on this context, or has failed. With `may_enable_again` the collector
+  /// is free to allocate device memory between runs.
+  virtual void prepare_measurement(Context& /*context*/, bool /*may_enable_again*/) {}
+  /// Turns the counters off on every GPU until they are next needed, so that tracing can have its turn.
+  virtual void give_back_counters() {}
 
   virtual void open(const std::shared_ptr<BoundRange>& range) = 0;
   /// The range's record is due by the next `flush` or `release`, unless it is discarded.

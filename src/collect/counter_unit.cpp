@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "nvidia/lifetime.hpp"
 #include "nvidia/profiler_support.hpp"
 
 namespace kprof::collect {
@@ -22,6 +23,7 @@ const CounterUnit::Metrics& CounterUnit::metrics(Context& context) {
   if (mistake_) std::rethrow_exception(mistake_);
   if (metrics_) return *metrics_;
 
+  const nvidia::SetUp of_a_gpu;
   const nvidia::ScopedContext current(context.handle);
   Device device = context.device;
   nvidia::initialise_profiler();

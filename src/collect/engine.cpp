@@ -1,9 +1,6 @@
 #include "collect/engine.hpp"
 
-#include "collect/kernel_collector.hpp"
-#include "collect/range_collector.hpp"
 #include "collect/this_run.hpp"
-#include "collect/trace_collector.hpp"
 #include "kprof/version.h"
 #include "nvidia/libraries.hpp"
 #include "nvidia/lifetime.hpp"
@@ -11,134 +8,51 @@
 #include "text/strings.hpp"
 
 namespace kprof::collect {
+namespace {
 
-Engine::Engine(Settings settings, Captures& captures)
-    : settings_(std::move(settings)),
-      needs_range_(settings_.mode == Mode::ranges || select::is_set(settings_.ranges)),
-      filters_kernels_(select::is_set(settings_.filter)),
+std::atomic<std::uint64_t> last_engine_id{0};
+
+}  // namespace
+
+Engine::Engine(Settings settings, CollectorFactories factories, Captures& captures)
+    : id_(++last_engine_id),
+      settings_(std::move(settings)),
       recorder_(std::make_shared<Recorder>(describe_run(settings_.mode, settings_.labels), settings_.output,
                                            settings_.preloaded, settings_.read_each_range)),
       services_{*recorder_, captures},
-      launches_(settings_.filter, settings_.mode == Mode::kernels),
-      range_selector_(settings_.ranges),
-      admits_no_path_(launches_.selector().admits(*no_path_)) {
+      launch_selector_(settings_.filter, factories.traits.replays_kernels),
+      contexts_(*recorder_, settings_.device),
+      filters_launches_(factories.traits.filters_launches),
+      collectors_(services_, contexts_, recorder_, std::move(factories)),
+      scopes_(id_, *recorder_, contexts_, collectors_, settings_.ranges, launch_selector_,
+              settings_.from_start),
+      launches_(*recorder_, collectors_, scopes_, launch_selector_, select::is_set(settings_.filter),
+                !filters_launches_ || select::is_set(settings_.ranges)) {
   for (const Diagnostic& remark : settings_.remarks) recorder_->diagnose(remark);
 }
 
 void Engine::start(const std::optional<Diagnostic>& trouble) {
-  launches_.forget_handles();
-  std::shared_ptr<CounterCollector> counters;
   if (trouble) {
-    recorder_->note_use();  // no process can do better, and the report says why
-    recorder_->diagnose(*trouble);
+    recorder_->diagnose_on_use(*trouble);
   } else {
     recorder_->set_producer({KPROF_VERSION, nvidia::cupti_version(), nvidia::driver_version()});
   }
-  if (!trouble && settings_.mode == Mode::ranges) {
-    counters = std::make_shared<RangeCollector>(
-        services_, RangeOptions{settings_.metrics, settings_.replay, settings_.replay_folder});
-  } else if (!trouble && settings_.mode == Mode::kernels) {
-    counters = std::make_shared<KernelCollector>(services_, settings_.metrics,
-                                                 settings_.filter.data().graphs.value_or(false));
-  }
-
-  std::unique_lock lock(mutex_);
-  running_ = true;
-  obstacle_ = trouble ? std::optional(trouble->message) : std::nullopt;
-  unproven_ = counters;
-  counts_ = counters != nullptr;
-  route_ = {};
-  if (counters)
-    route_ = {settings_.mode == Mode::ranges ? Route::Style::ranges : Route::Style::kernels, counters,
-              recorder_};
-  lock.unlock();
-  if (!trouble && !counters) trace_instead("", settings_.sample_interval);
-}
-
-void Engine::trace_instead(const std::string& shortfall, std::int64_t sample_interval) {
-  Route traced;
-  std::optional<std::string> obstacle;
-  try {
-    traced = {Route::Style::traced,
-              make_trace_collector(*recorder_, services_.captures, {sample_interval, true, shortfall}),
-              recorder_};
-  } catch (const nvidia::Trouble& trouble) {
-    obstacle = recorder_->diagnose(trouble);
-  }
-  const std::lock_guard lock(mutex_);
-  route_ = std::move(traced);
-  counts_ = false;
-  obstacle_ = std::move(obstacle);
-}
-
-void Engine::fall_back_to_times(const std::string& cause) {
-  recorder_->diagnose({"no_counters",
-                       "this run has no hardware counters, only kernel times, launch statistics and "
-                       "theoretical occupancy",
-                       "Mend the cause above to get the rest; `kprof doctor` checks it."});
-  trace_instead("it has times but no counters: " + cause, 0);
-}
-
-void Engine::cupti_failed() {
-  recorder_->diagnose(*nvidia::fatal_error());
-  std::unique_lock lock(mutex_);
-  obstacle_ = nvidia::fatal_error()->message;
-  const auto collector = route_.collector;
-  lock.unlock();
-  if (collector) collector->interrupt();
-}
-
-Route Engine::settled_route(Track& track) {
-  std::unique_lock lock(mutex_);
-  if (!unproven_ && !(counts_ && services_.health.has_failed())) return route_;
-  lock.unlock();
-  const std::lock_guard probing(probing_);
-  lock.lock();
-  const bool is_measuring = std::any_of(live_tracks_.begin(), live_tracks_.end(),
-                                        [](const Track* each) { return each->detour.has_value(); });
-  if (running_ && counts_ && services_.health.has_failed() && !is_measuring) {
-    const auto collector = route_.collector;
-    const std::vector<Track*> tracks = live_tracks_;
-    unproven_ = nullptr;
-    lock.unlock();
-    recorder_->diagnose(services_.health.cause());
-    for (Track* each : tracks) collector->release(*each);
-    collector->finish();
-    fall_back_to_times(services_.health.cause().message);
-    lock.lock();
-  }
-  const auto counters = unproven_;
-  if (!counters) return route_;
-  lock.unlock();
-
-  bool is_settled = true;
-  try {
-    counters->probe(track);
-  } catch (const CaptureOpen&) {
-    is_settled = false;
-  } catch (const nvidia::Trouble& trouble) {
-    const std::string cause = recorder_->diagnose(trouble);
-    is_settled = trouble.diagnostic().code != "kernel_fault";  // a reset mends that
-    if (is_settled && nvidia::fatal_error() == nullptr) fall_back_to_times(cause);
-  } catch (const Error& mistake) {
-    recorder_->diagnose(mistake);
-  }
-  lock.lock();
-  if (is_settled) unproven_ = nullptr;
-  return route_;
+  // A preloaded process may yet fork workers, which can be measured only if it has not begun to trace.
+  collectors_.start(trouble ? std::optional(trouble->message) : std::nullopt, recorder_->awaits_use());
+  contexts_.start();
+  scopes_.start();
 }
 
 void Engine::check_options() {
   try {
-    if (obstacle()) return;
-    if (settings_.require_counters) nvidia::initialise_driver();
-    Track* track = current_track();
-    std::unique_lock lock(mutex_);
-    const auto counters = unproven_;
-    lock.unlock();
-    if (track == nullptr || !counters) return;
-    if (settings_.require_counters) settled_route(*track);
-    if (!settings_.require_counters) counters->check(*track);
+    if (collectors_.obstacle()) return;
+    if (settings_.require_counters) {
+      nvidia::initialise_driver();
+      nvidia::require_cupti_counters();
+    }
+    ContextState* context = contexts_.current();
+    if (context != nullptr && settings_.require_counters) collectors_.proven(*context);
+    if (context != nullptr && !settings_.require_counters) collectors_.check(*context);
   } catch (const nvidia::Trouble& trouble) {
     recorder_->diagnose(trouble);
   }
@@ -155,42 +69,94 @@ void Engine::throw_if_unmet() const {
   if (services_.health.has_failed()) throw nvidia::Trouble(services_.health.cause());
 }
 
-std::optional<std::string> Engine::obstacle() const {
-  const std::lock_guard lock(mutex_);
-  return running_ || obstacle_ ? obstacle_ : "the session has stopped";
+ContextState* Engine::context_of(const nvidia::WorkCall& call, Thread& thread) {
+  ContextState*& context = thread.cache_for(id_).context;
+  if (context != nullptr && context->id == call.context_id && context->listed) return context;
+  context = contexts_.find(call.context);
+  if (context != nullptr && context->id != call.context_id && context->id != ContextState::unknown_id) {
+    context->dying = true;  // its handle is in use again, and its end went unheard
+    retire(*context, "its context was destroyed while it was open");
+    context = nullptr;
+  }
+  if (context == nullptr) {
+    contexts_.set_dead(call.context, false);
+    // It is asked twice, since a launch that is missed here would be missing from its ranges unseen.
+    const auto learn = [&] { context = contexts_.learn(call.context); };
+    if (!recorder_->attempt(learn)) learn();
+  }
+  if (context != nullptr) context->id = call.context_id;
+  return context;
 }
 
-void Engine::suspend(const std::string& reason) {
-  std::unique_lock lock(mutex_);
-  if (!std::exchange(running_, false)) return;
-  const std::vector<RangePointer> open = ranges_.all();
-  const bool idle_window = window_ && window_->selected && !window_->saw_work;
-  lock.unlock();
-  settle_all(open, reason);
-  if (idle_window) record_idle_window();
+void Engine::begin_work(const nvidia::WorkCall& call, Thread& thread) {
+  const bool capturing = services_.captures.any();
+  if (capturing && call.is_launch() && services_.captures.swallows(call.stream)) return;
+  ContextState* context = context_of(call, thread);
+  if (context == nullptr) return;
+  // While the session stops, work still waits at the gate: CUPTI may be replaying another thread's kernel,
+  // and would restore memory over it. A copy's stream is not read, so during a capture it may or may not run.
+  launches_.begin(call, thread, *context,
+                  scopes_.is_running() && !thread.muted && (call.is_launch() || !capturing));
+}
 
-  const std::lock_guard probing(probing_);
-  lock.lock();
-  for (const RangePointer& range : open) ranges_.remove(*range);
-  window_.reset();
-  unproven_ = nullptr;
-  const std::vector<Track*> tracks = live_tracks_;
-  const auto collector = route_.collector;
-  lock.unlock();
-  for (Track* track : tracks) retire(*track, reason);
-  try {
-    if (collector) collector->finish();
-  } catch (const std::exception& error) {
-    recorder_->diagnose(error);
-  }
-  lock.lock();
-  route_ = {};
-  dead_handles_.clear();
-  retained_ = nullptr;  // it may be reset unheard before the session resumes
+// This is the last moment to wait for the GPU, which CUPTI forbids in the callback of the context's end.
+void Engine::context_may_end() {
+  if (contexts_.find(nvidia::current_context()) == nullptr) return;
+  const auto collector = collectors_.route().collector;
+  // The flush comes first, since the wait throws after a kernel's fault.
+  if (collector && collector->traits().needs_flush) collector->flush();
+  if (const Captures::Pass pass(services_.captures); pass) nvidia::synchronise();
+}
+
+void Engine::context_ends(nvidia::ContextHandle handle) {
+  contexts_.set_dead(handle, true);
+  ContextState* context = contexts_.find(handle);
+  if (context == nullptr) return;
+  context->dying = true;
+  retire(*context, "its context was destroyed or reset while it was open");
+}
+
+void Engine::retire(ContextState& context, const std::string& reason) {
+  context.closing = true;
+  scopes_.cut_short(context, reason);
+  context.ended = true;
+  recorder_->attempt([&] {
+    const auto own = collectors_.route().collector;
+    const auto detour = context.detour();
+    if (detour && detour->route.collector && detour->route.collector != own)
+      detour->route.collector->release(context);
+    if (own) own->release(context);
+    const base::Lock lock(context.staging);
+    const Captures::Pass pass(services_.captures);
+    if (!pass || context.dying || !context.flusher.prepared()) return;
+    const nvidia::ScopedContext current(context.handle);
+    context.flusher.release();
+  });
+  // Only now: until the collector has let go, launches must find the context and keep to its gate.
+  contexts_.unlist(context);
+  context.gate.forget_launches();
+}
+
+void Engine::cupti_failed() {
+  const Diagnostic& fatal = *nvidia::fatal_error();
+  recorder_->diagnose(fatal);
+  for (ContextState* context : contexts_.all()) context->gate.forget_launches();
+  collectors_.interrupt(fatal.message);
+}
+
+void Engine::suspend(const char* reason) {
+  if (!scopes_.is_running()) return;
+  scopes_.stop(reason);
+  collectors_.stop_setting_up();
+  for (ContextState* context : contexts_.stop()) retire(*context, reason);
+  collectors_.finish();
 }
 
 std::optional<std::string> Engine::conclude(bool explain_silence) {
+  launch_selector_.stop_predicates();
   services_.watchdog.stop();
+  // With an obstacle no CUDA call is heard. A program that has CUDA in it still gets a report that says why.
+  if (collectors_.obstacle() && program_uses_cuda()) recorder_->note_use();
   if (recorder_->awaits_use()) return std::nullopt;
   for (const Diagnostic& remark : remarks(explain_silence)) recorder_->diagnose(remark);
   concluded_ = true;
@@ -198,15 +164,12 @@ std::optional<std::string> Engine::conclude(bool explain_silence) {
 }
 
 Report Engine::report(bool forget_records) {
-  std::unique_lock lock(mutex_);
-  const auto collector = route_.collector;
-  lock.unlock();
   std::vector<Record::Data> unfinished;
-  try {
-    if (collector) collector->flush();
-    if (collector && !forget_records) unfinished = collector->unfinished();
-  } catch (const std::exception& error) {
-    recorder_->diagnose(error);
+  if (const auto collector = collectors_.route().collector) {
+    recorder_->attempt([&] {
+      collector->flush();
+      if (!forget_records) unfinished = collector->unfinished();
+    });
   }
   const auto passing = concluded_ ? std::vector<Diagnostic>() : remarks(unfinished.empty());
   return recorder_->snapshot(forget_records, std::move(unfinished), passing);
@@ -216,30 +179,28 @@ std::vector<Diagnostic> Engine::remarks(bool explain_silence) {
   std::vector<Diagnostic> all;
   if (auto copies = second_copy()) all.push_back(std::move(*copies));
   if (services_.health.has_failed()) recorder_->diagnose(services_.health.cause());
-  const std::lock_guard lock(mutex_);
-  if (obstacle_) return all;
+  if (collectors_.obstacle()) return all;
   const std::size_t before = all.size();
-  for (Diagnostic& remark : range_selector_.diagnostics()) all.push_back(std::move(remark));
-  for (Diagnostic& remark : launches_.selector().diagnostics()) all.push_back(std::move(remark));
+  for (Diagnostic& remark : scopes_.diagnostics()) all.push_back(std::move(remark));
+  for (Diagnostic& remark : launch_selector_.diagnostics()) all.push_back(std::move(remark));
   if (explain_silence && all.size() == before && recorder_->record_count() == 0) all.push_back(silence());
   return all;
 }
 
 Diagnostic Engine::silence() const {
   const std::string seen =
-      "nothing was measured: the session saw " + text::counted(launches_.launches(), "launch", "launches");
-  if (!settings_.from_start && windows_ == 0) {
+      "nothing was measured: the session saw " + text::counted(launches_.count(), "launch", "launches");
+  if (!settings_.from_start && !scopes_.has_had_window()) {
     return {"nothing_measured", seen + ", but from_start is off and no profiler window opened",
             "Call cudaProfilerStart, or leave from_start (KPROF_FROM_START) on."};
   }
-  if (launches_.launches() == 0) {
+  if (launches_.count() == 0) {
     return {"nothing_measured", seen,
             "Start the session before the work. A child process needs a session of its own."};
   }
   return {"nothing_measured", seen + ", but no selected range has ended",
           "Put a kprof::Range, or cudaProfilerStart and cudaProfilerStop, around the work; or choose "
-          "Mode::kernels "
-          "(KPROF_MODE=kernels) to profile every launch."};
+          "Mode::kernels (KPROF_MODE=kernels) to profile every launch."};
 }
 
 }  // namespace kprof::collect

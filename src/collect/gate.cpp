@@ -1,36 +1,45 @@
 #include "collect/gate.hpp"
 
-#include "nvidia/lifetime.hpp"
-
 namespace kprof::collect {
 
-[[gnu::noinline]] void Gate::wait_to_enter() {
-  ++waiting_to_enter_;
-  changed_.wait(entrance_, [&] { return !closed_; });
-  if (--waiting_to_enter_ == 0) changed_.notify_all();
+void Gate::enter() {
+  const base::Lock lock(mutex_);
+  if (closed_) {
+    ++waiting_to_enter_;
+    while (closed_) changed_.wait(mutex_);
+    if (--waiting_to_enter_ == 0) changed_.notify_all();
+  }
+  ++entered_;
+}
+
+void Gate::leave() {
+  const base::Lock lock(mutex_);
+  if (++left_ == entered_ && closed_) changed_.notify_all();
 }
 
 void Gate::lock() {
-  std::unique_lock held(entrance_);
+  const base::Lock lock(mutex_);
   // Launches that the last holder kept waiting go first, so that a run of boundaries cannot starve them.
-  changed_.wait(held, [&] { return !closed_ && waiting_to_enter_ == 0; });
+  while (closed_ || waiting_to_enter_ != 0) changed_.wait(mutex_);
   closed_ = true;
-  const std::uint64_t entered = entered_;
-  held.unlock();
-  // After a fatal error of CUPTI, the exits of the launches that are inside are never heard.
-  poll_until(
-      [&] { return left_.load(std::memory_order_acquire) == entered || nvidia::fatal_error() != nullptr; });
+  while (left_ != entered_ && waits_for_launches_) changed_.wait(mutex_);
 }
 
 void Gate::unlock() {
-  const std::lock_guard held(entrance_);
+  const base::Lock lock(mutex_);
   closed_ = false;
   changed_.notify_all();
 }
 
+void Gate::forget_launches() {
+  const base::Lock lock(mutex_);
+  waits_for_launches_ = false;
+  changed_.notify_all();
+}
+
 Gate::Traffic Gate::traffic() const {
-  const std::lock_guard held(entrance_);
-  return {entered_, left_.load(std::memory_order_acquire)};
+  const base::Lock lock(mutex_);
+  return {entered_, left_};
 }
 
 }  // namespace kprof::collect

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "analyze/launch_facts.hpp"
+#include "base/scope_exit.hpp"
 #include "nvidia/libraries.hpp"
 #include "nvidia/lifetime.hpp"
 #include "text/strings.hpp"
@@ -54,8 +55,9 @@ void KernelLane::check(Context& context) {
   unit_.metrics(context);
 }
 
-void KernelLane::probe(Context& context) {
+void KernelLane::try_out(Context& context) {
   const auto lock = lock_between_launches();
+  if (context.ended) return;
   const Boundary boundary(services_, context, "the first launch");
   start_counting(context);
   try {
@@ -136,11 +138,11 @@ void KernelLane::interrupt() {
 }
 
 void KernelLane::after(Work& work, bool succeeded) {
+  progress_.advance();
   if (!work.alone) return;
   const std::lock_guard lock(mutex_);
   if (!awaits_exit_.exchange(false)) return;
-  const std::unique_ptr<KernelLane, void (*)(KernelLane*)> reopen(this,
-                                                                  [](KernelLane* lane) { lane->end_solo(); });
+  const base::ScopeExit reopen([this] { end_solo(); });
 
   const auto attributes = succeeded ? attributes_of(work) : std::nullopt;
   const bool clustered =
@@ -276,9 +278,9 @@ void KernelLane::record(const Work& work, bool succeeded, Reading reading,
   work.sink->add(std::move(launch));
 }
 
-void KernelLane::open(const BoundRange& range) {
+void KernelLane::open(const std::shared_ptr<BoundRange>& range) {
   const std::lock_guard lock(mutex_);
-  sums_.try_emplace(&range);
+  sums_.try_emplace(range.get());
 }
 
 void KernelLane::close(const BoundRange& range) {
@@ -308,9 +310,10 @@ void KernelLane::close(const BoundRange& range) {
   range.sink->add(std::move(total));
 }
 
-void KernelLane::release(Context& context) {
+void KernelLane::release(Context* context) {
+  progress_.clear();
   const auto lock = lock_between_launches();
-  if (unit_.holder() != &context) return;
+  if (context != nullptr && unit_.holder() != context) return;
   if (const Captures::Pass pass(services_.captures); pass) unit_.disable();
   unit_.abandon();
 }

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "collect/counter_unit.hpp"
+#include "collect/progress.hpp"
 #include "collect/workload.hpp"
 
 namespace kprof::collect {
@@ -19,17 +20,35 @@ namespace kprof::collect {
 /// a kernel only inside a Push. CUPTI 13 needs none, so there the Push is dropped if it does not work.
 class KernelLane {
  public:
-  KernelLane(Services& services, const MetricSet& metrics, std::size_t capacity)
-      : services_(services), capacity_(capacity), unit_(services, metrics, "kernel_time") {}
+  struct Options {
+    MetricSet metrics;
+    bool graphs = false;
+    std::shared_ptr<Progress> progress = std::make_shared<Progress>();
+  };
+  static constexpr CollectorTraits traits = [] {
+    CollectorTraits wanted;
+    wanted.filters_launches = wanted.wants_stream_ids = wanted.reads_counters = wanted.replays_kernels = true;
+    return wanted;
+  }();
+
+  KernelLane(Services& services, const Options& options)
+      : services_(services),
+        progress_(*options.progress),
+        capacity_(options.graphs ? 256 : 4),
+        unit_(services, options.metrics, "kernel_time") {}
 
   void check(Context& context);
-  void probe(Context& context);
-  void open(const BoundRange& range);
+  void try_out(Context& context);
+  void prepare_measurement(Context& /*context*/, bool /*may_enable_again*/) {}
+  void open(const std::shared_ptr<BoundRange>& range);
   void close(const BoundRange& range);
   void before(Work& work);
   void after(Work& work, bool succeeded);
   void interrupt();
-  void release(Context& context);
+  void flush() { progress_.clear(); }
+  std::vector<Record::Data> unfinished() { return {}; }
+  /// Disables the profiler if it is enabled on this context, or on any if that is null.
+  void release(Context* context);
 
  private:
   /// A range's selected launches.
@@ -63,6 +82,9 @@ class KernelLane {
               const std::optional<nvidia::KernelAttributes>& attributes);
 
   Services& services_;
+  Progress& progress_;
+  /// The image is cleared after every launch, so it is only as large as a graph makes it necessary. Spare
+  /// rows show when CUPTI returns more than it should.
   const std::size_t capacity_;
 
   /// From the end of `before` to the start of `after`. No call to CUPTI is made under `mutex_` meanwhile.

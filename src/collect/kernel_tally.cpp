@@ -1,15 +1,6 @@
 #include "collect/kernel_tally.hpp"
 
-#include "text/strings.hpp"
-
 namespace kprof::collect {
-
-std::uint64_t hash_shape(std::uint64_t seed, Dim3 grid, Dim3 block) {
-  const auto pack = [](std::uint64_t high, std::uint64_t low) { return high << 32 | low; };
-  seed = text::mix_hash(seed, pack(grid.x, block.x));
-  seed = text::mix_hash(seed, pack(grid.y, block.y));
-  return text::mix_hash(seed, pack(grid.z, block.z));
-}
 
 void KernelTally::add(const std::shared_ptr<const Kernel>& kernel, Dim3 grid, Dim3 block,
                       std::uint64_t count) {

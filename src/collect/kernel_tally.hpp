@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kprof/record.hpp"
+#include "report/launch_key.hpp"
 
 namespace kprof::collect {
 
@@ -19,7 +20,6 @@ class KernelTally {
   std::unordered_multimap<std::uint64_t, std::size_t> positions_;
 };
 
-/// The same in every process.
-std::uint64_t hash_shape(std::uint64_t seed, Dim3 grid, Dim3 block);
+using report::hash_shape;
 
 }  // namespace kprof::collect

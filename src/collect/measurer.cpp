@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include "collect/range_collector.hpp"
 #include "collect/repeats.hpp"
+#include "collect/stage.hpp"
 #include "collect/thread_state.hpp"
-#include "collect/trace_collector.hpp"
-#include "nvidia/checkpoint.hpp"
 
 namespace kprof::collect {
 namespace {
@@ -41,18 +39,6 @@ class RepeatSink : public Sink {
   bool taken_ = false;
 };
 
-template <class Action>
-class AtScopeEnd {
- public:
-  explicit AtScopeEnd(Action action) : action_(std::move(action)) {}
-  ~AtScopeEnd() { action_(); }
-  AtScopeEnd(const AtScopeEnd&) = delete;
-  AtScopeEnd& operator=(const AtScopeEnd&) = delete;
-
- private:
-  Action action_;
-};
-
 class Measurer {
  public:
   Measurer(Engine& engine, std::string_view name, const std::function<void()>& work,
@@ -62,7 +48,7 @@ class Measurer {
   Record run() {
     Repeat records;
     try {
-      records = measure_on(find_track());
+      records = measure_on(find_context());
     } catch (const Error& error) {
       if (in_user_code_) throw;
       records = {unmeasured(obstacle_ ? *obstacle_ : verdict_of(error, engine_.recorder()))};
@@ -79,155 +65,151 @@ class Measurer {
   }
 
   // kprof never guesses a GPU. Without a context, a first run shows which one the work uses.
-  Track& find_track() {
-    if (const auto obstacle = engine_.obstacle()) give_up({Status::unavailable, *obstacle});
-    if (Track* track = engine_.current_track()) return *track;
+  ContextState& find_context() {
+    give_up_at_obstacle();
+    if (ContextState* context = engine_.contexts().current()) return *context;
     run_unmeasured();
     if (options_.restore_memory) {
       give_up({Status::unavailable,
                "restore_memory needs a current context before the first run; call cudaSetDevice"});
     }
-    if (Track* track = engine_.current_track()) return *track;
+    give_up_at_obstacle();
+    if (ContextState* context = engine_.contexts().current()) return *context;
     give_up({Status::empty, "no context was current on its thread, before or after its work"});
   }
 
-  Repeat measure_on(Track& track) {
-    const std::lock_guard one_at_a_time(track.measuring);
-    track_ = &track;
-    const Route route = engine_.settled_route(track);
-    if (!route.collector) give_up({Status::unavailable, engine_.obstacle().value_or("")});
-    auto* ranges =
-        route.style == Route::Style::ranges ? static_cast<RangeCollector*>(route.collector.get()) : nullptr;
-    // CUPTI replays a kernel by itself, with no flush between its passes.
-    if (route.style == Route::Style::kernels) options_.cache = Cache::uncontrolled;
+  void give_up_at_obstacle() {
+    if (const auto obstacle = engine_.collectors().obstacle()) give_up({Status::unavailable, *obstacle});
+    if (!engine_.scopes().is_running()) give_up({Status::unavailable, "the session has stopped"});
+  }
 
-    const AtScopeEnd back_on_route([&] { engine_.set_detour(track, std::nullopt); });
-    engine_.set_detour(track, Route{});
-    // Enable allocates device memory, which a checkpoint does not survive.
-    if (ranges != nullptr) ranges->clear_for_measurement(track, !options_.restore_memory);
+  Repeat measure_on(ContextState& context) {
+    const base::Lock one_at_a_time(context.measuring);
+    context_ = &context;
+    const Route route = engine_.collectors().proven(context);
+    if (!route.collector)
+      give_up({Status::unavailable, engine_.collectors().obstacle().value_or("the session has stopped")});
+    const CollectorTraits& traits = route.collector->traits();
+    if (traits.replays_kernels) options_.cache = Cache::uncontrolled;
+
+    first_range_id_ = Scopes::next_range_id();
+    const base::ScopeExit back_on_route([&] { context.set_detour(std::nullopt); });
+    set_detour({}, false);
+    engine_.scopes().make_way_for_measurement(context, thread_.id);
+    // Enabling the profiler allocates device memory, which a checkpoint does not survive.
+    const auto prepare = [&] { route.collector->prepare_measurement(context, !options_.restore_memory); };
+    prepare();
+
     std::vector<Repeat> counted;
     std::vector<Repeat> timed;
+    Stage stage(engine_.services(), context, name_, options_);
+    stage_ = &stage;
     try {
-      set_the_stage();
+      stage.set();
       while (runs_ < options_.warmup) {
         prepare_run(false);
+        const base::ScopedFlag uncounted(thread_.in_uncounted_run, true);
         call_work();
       }
       counted = repeat(route);
-      if (ranges != nullptr && options_.timed && counted.back().back().usable())
-        timed = repeat_traced(*ranges);
+      const bool needs_timer = traits.reads_counters && engine_.collectors().has_timer();
+      if (needs_timer && options_.timed && counted.back().back().usable()) timed = repeat_traced();
     } catch (...) {
-      if (ranges != nullptr) ranges->clear_for_measurement(track, !options_.restore_memory);
-      clear_the_stage();
+      prepare();
       throw;
     }
-    clear_the_stage();
 
     Repeat records = fold_repeats(std::move(counted), timed, options_,
                                   [&](Record::Data& record) { engine_.recorder().derive(record); });
-    if (route.style != Route::Style::kernels) {
+    if (!traits.replays_kernels) {
       for (Record::Data& record : records) record.replay = Replay::measure;
     }
     return records;
   }
 
-  // Allocations come first: a checkpoint does not survive one.
-  void set_the_stage() {
-    const Boundary boundary(engine_.services(), *track_, name_);
-    if (options_.cache == Cache::cold) track_->flusher.prepare(track_->device);
-    if (options_.restore_memory) checkpoint_.emplace(track_->handle);
-  }
-
-  void clear_the_stage() {
-    if (!checkpoint_) return;
-    try {
-      if (track_->ended) checkpoint_->abandon();
-      if (!track_->ended) {
-        const nvidia::ScopedContext current(track_->handle);
-        checkpoint_->free();
-      }
-    } catch (const nvidia::Trouble& trouble) {
-      engine_.recorder().diagnose(trouble);
-    }
-    checkpoint_.reset();
+  void set_detour(Route route, bool takes_ranges) {
+    context_->set_detour(Detour{std::move(route), thread_.id, first_range_id_, takes_ranges});
   }
 
   void prepare_run(bool is_measured) {
-    if (track_->ended) give_up({Status::unavailable, "its context or its session ended while it ran"});
-    if (checkpoint_ && runs_ != 0) {
-      const Boundary boundary(engine_.services(), *track_, name_);
-      checkpoint_->restore();
-      runs_undone_ = runs_;
-    }
+    if (context_->ended) give_up({Status::unavailable, "its context or its session ended while it ran"});
+    if (runs_ != 0 && stage_->restore_memory()) runs_undone_ = runs_;
     if (options_.setup) call(options_.setup);
-    if (!is_measured) return;
-    const Boundary boundary(engine_.services(), *track_, name_);
-    if (options_.cache == Cache::cold) track_->flusher.flush();
+    if (is_measured) stage_->ready_cache();
   }
 
-  std::vector<Repeat> repeat(Route route) {
+  // The stopping rule: a fixed number of samples, or fewer if one is unusable.
+  std::vector<Repeat> repeat(const Route& route) {
     std::vector<Repeat> repeats;
     while (static_cast<int>(repeats.size()) < options_.repeats) {
-      const auto sink = std::make_shared<RepeatSink>(engine_.recorder());
-      route.sink = sink;
-      std::optional<Repeat> records;
-      while (!records) {
-        records = sink->take(run_pass(route));
-        if (!records && route.style != Route::Style::ranges)
-          give_up({Status::unavailable, "its run left no record"});
-      }
-      repeats.push_back(std::move(*records));
+      repeats.push_back(take_sample(route));
       if (!repeats.back().back().usable()) break;
     }
     return repeats;
   }
 
-  std::vector<Repeat> repeat_traced(RangeCollector& ranges) {
+  // Runs the work until its record comes, which takes one run for each pass.
+  Repeat take_sample(Route route) {
+    const auto sink = std::make_shared<RepeatSink>(engine_.recorder());
+    route.sink = sink;
+    for (;;) {
+      if (auto records = sink->take(run_pass(route))) return std::move(*records);
+      if (route.collector->traits().filters_launches)
+        give_up({Status::unavailable, "its run left no record"});
+    }
+  }
+
+  std::vector<Repeat> repeat_traced() {
     Verdict refusal{Status::unavailable,
                     "a range stayed open on another GPU, and tracing must wait for all counters"};
-    std::shared_ptr<Collector> tracer;
-    const Turns::Turn turn = ranges.make_way_for_tracing();
+    std::shared_ptr<Collector> timer;
+    const Arbiter::Turn turn =
+        engine_.services().arbiter.take(Facility::tracing, thread_.id, std::chrono::seconds(5));
     try {
-      if (turn)
-        tracer = make_trace_collector(engine_.recorder(), engine_.services().captures, {0, false, ""});
+      if (turn) timer = engine_.collectors().start_timer();
+      if (turn && !timer) refusal.reason = "its session ended while it ran";
     } catch (const nvidia::Trouble& trouble) {
       refusal = verdict_of(trouble, engine_.recorder());
     }
-    if (!tracer)
-      return std::vector<Repeat>(static_cast<std::size_t>(options_.repeats), {unmeasured(refusal)});
+    if (!timer) return std::vector<Repeat>(static_cast<std::size_t>(options_.repeats), {unmeasured(refusal)});
 
-    const AtScopeEnd stop_tracing([&] {
-      try {
-        tracer->release(*track_);
-        tracer->finish();
-      } catch (const std::exception& error) {
-        engine_.recorder().diagnose(error);
-      }
+    const base::ScopeExit stop_tracing([&] {
+      engine_.recorder().attempt([&] { timer->release(*context_); });
+      engine_.collectors().finish_timer();
     });
-    return repeat({Route::Style::traced, tracer, nullptr});
+    const base::ScopedFlag uncounted(thread_.in_uncounted_run, true);
+    return repeat({timer, nullptr});
   }
 
-  // Returns the path of the range that it ran in.
+  // Returns the path of the range that it ran in. That range is the first to reach the collector, and the
+  // last to leave it unless the work itself leaves one open.
   Path run_pass(const Route& route) {
     prepare_run(true);
-    const AtScopeEnd mute([&] { engine_.set_detour(*track_, Route{}); });
-    engine_.set_detour(*track_, route);
-    const RangePointer range = engine_.open_range(name_, {}, thread_.id, track_);
+    const base::ScopeExit mute([&] { set_detour({}, false); });
+    set_detour(route, false);
+    Scopes& scopes = engine_.scopes();
+    const RangePointer range = scopes.open(thread_, {name_, nullptr, 0, std::nullopt, context_});
     if (!range) give_up({Status::unavailable, "its session ended while it ran"});
+    const auto close = [&](bool discard) {
+      set_detour(route, false);
+      scopes.cut_short(*context_, "it outlasted a run of Session::measure on another thread", thread_.id);
+      scopes.close(*range, discard);
+    };
+    set_detour(route, true);
     try {
       call_work();
     } catch (...) {
-      engine_.close_range(*range, true);
+      close(true);
       throw;
     }
-    engine_.close_range(*range);
-    if (route.style == Route::Style::traced) route.collector->flush();
-    return range->subject->path;
+    close(false);
+    if (route.collector->traits().needs_flush) route.collector->flush();
+    engine_.services().arbiter.note_progress();
+    return range->scope->subject()->path;
   }
 
   void run_unmeasured() {
-    const AtScopeEnd unmute([&] { engine_.set_muted(thread_.id, false); });
-    engine_.set_muted(thread_.id, true);
+    const base::ScopedFlag muted(thread_.muted, true);
     if (options_.setup) call(options_.setup);
     call_work();
   }
@@ -238,7 +220,7 @@ class Measurer {
   }
 
   void call(const std::function<void()>& callback) {
-    const ScopedFlag heard(thread_.busy, false);
+    const base::ScopedFlag heard(thread_.busy, false);
     in_user_code_ = true;  // stays set if it throws
     callback();
     in_user_code_ = false;
@@ -246,8 +228,8 @@ class Measurer {
 
   [[nodiscard]] Record::Data unmeasured(const Verdict& verdict) const {
     BoundRange range;
-    range.subject = engine_.subject_for(name_, options_.labels, thread_.id);
-    range.context = track_;
+    range.subject = engine_.scopes().subject_for(thread_, name_, options_.labels);
+    range.context = context_;
     Record::Data record = range.start_record();
     record.replay = Replay::measure;
     verdict.apply(record);
@@ -260,8 +242,9 @@ class Measurer {
   const std::function<void()>& work_;
   MeasureOptions::Data options_;
 
-  Track* track_ = nullptr;
-  std::optional<nvidia::Checkpoint> checkpoint_;
+  ContextState* context_ = nullptr;
+  Stage* stage_ = nullptr;
+  std::uint64_t first_range_id_ = 0;
   std::optional<Verdict> obstacle_;
   int runs_ = 0;
   int runs_undone_ = 0;
@@ -272,9 +255,9 @@ class Measurer {
 
 Record measure(Engine& engine, std::string_view name, const std::function<void()>& work,
                const MeasureOptions::Data& options) {
-  if (this_thread().measuring)
+  if (this_thread().in_measure)
     throw Error("Session::measure cannot be called inside another measurement; use a Range there");
-  const ScopedFlag measuring(this_thread().measuring, true);
+  const base::ScopedFlag measuring(this_thread().in_measure, true);
   return Measurer(engine, name, work, options).run();
 }
 

@@ -2,12 +2,17 @@
 
 #include <pthread.h>
 
-#include <cstdio>
-#include <cstdlib>
+#include <atomic>
 
+#include "collect/exit.hpp"
 #include "collect/listener.hpp"
+#include "collect/modes.hpp"
 #include "kprof/range.hpp"
+#include "nvidia/keep_forever.hpp"
 #include "nvidia/lifetime.hpp"
+#include "report/output_path.hpp"
+#include "report/standard_streams.hpp"
+#include "text/coded_error.hpp"
 
 // True at first, so that the first Range looks at the variables.
 bool kprof::detail::listening = true;
@@ -15,102 +20,182 @@ bool kprof::detail::listening = true;
 namespace kprof::collect {
 namespace {
 
-std::atomic<bool> forked{false};
+std::atomic<bool> inert{false};
+std::atomic<bool> owes_word_of_inertness{false};
+std::atomic<bool> cuda_has_started{false};
+std::atomic<bool> exit_has_begun{false};
+std::atomic<std::uint32_t> forks{0};
 std::atomic<std::uint64_t> engine_generation{1};
+std::atomic<std::uint64_t> subscriptions_ended{0};
 
 struct Process {
   Captures captures;
-
-  std::mutex publishing;
-  std::shared_ptr<Engine> running;
-
-  std::mutex lifecycle;  // guards the rest; held while a session starts or stops
-  std::optional<nvidia::Subscriber> subscriber;
-  std::shared_ptr<Engine> explicit_engine;
-  std::shared_ptr<Engine> implicit_engine;
-  bool implicit_was_suspended = false;
   std::atomic<bool> variables_were_read{false};
+
+  base::Mutex publishing;
+  std::shared_ptr<Engine> running KPROF_GUARDED_BY(publishing);
+
+  base::Mutex lifecycle{base::Rank::session_start_and_stop};
+  std::unique_ptr<nvidia::Subscriber> subscriber KPROF_GUARDED_BY(lifecycle);
+  std::shared_ptr<Engine> explicit_engine KPROF_GUARDED_BY(lifecycle);
+  std::shared_ptr<Engine> implicit_engine KPROF_GUARDED_BY(lifecycle);
+  bool implicit_was_suspended KPROF_GUARDED_BY(lifecycle) = false;
+  /// In a forked child, the settings of its parent's implicit session.
+  std::optional<Settings> inherited KPROF_GUARDED_BY(lifecycle);
+
+  void publish(std::shared_ptr<Engine> engine);
+  void run(const std::shared_ptr<Engine>& engine) KPROF_REQUIRES(lifecycle);
+  void unsubscribe(Recorder& recorder) KPROF_REQUIRES(lifecycle);
+  void retire_explicit() KPROF_REQUIRES(lifecycle);
+  void start_implicit() KPROF_REQUIRES(lifecycle);
+  [[nodiscard]] const Settings* settings_for_child() const KPROF_REQUIRES(lifecycle);
 };
 
-Process& process() {
-  static auto* const only = new Process;
-  return *only;
+// It is never destroyed. A forked child that is measured replaces it.
+Process*& process_slot() {
+  static auto* only = new Process;
+  return only;
+}
+Process& process() { return *process_slot(); }
+
+void set_listening(bool listening) { __atomic_store_n(&detail::listening, listening, __ATOMIC_RELAXED); }
+
+std::shared_ptr<Engine> make_engine(Settings settings, Captures& captures) {
+  CollectorFactories factories = factories_for(settings);
+  return std::make_shared<Engine>(std::move(settings), std::move(factories), captures);
 }
 
-void publish(std::shared_ptr<Engine> engine) {
-  const bool may_start = !process().variables_were_read;
-  __atomic_store_n(&detail::listening, engine != nullptr || may_start, __ATOMIC_RELAXED);
-  const std::lock_guard lock(process().publishing);
-  process().running.swap(engine);
-  ++engine_generation;
+std::shared_ptr<Engine> engine_that_only_says(const Diagnostic& why, Settings settings, bool prints) {
+  static auto* const no_captures = new Captures;
+  settings.output.reset();
+  auto engine = make_engine(std::move(settings), *no_captures);
+  if (!prints) engine->recorder().print_nothing();
+  engine->start(why);
+  return engine;
 }
 
-[[gnu::noinline]] void catch_up(ThreadState& thread) {
-  std::unique_lock lock(process().publishing);
-  std::shared_ptr<Engine> engine = process().running;
-  thread.generation = engine_generation;
-  lock.unlock();
-  if (engine != thread.engine) thread.flight = {};  // its exit will never be heard
-  thread.engine = std::move(engine);
+Diagnostic forked_too_late() {
+  return {"forked",
+          "this process was forked after its parent had started CUDA, tracing or a kprof::Session, so it "
+          "measures nothing",
+          "Start workers with spawn or exec, or fork before any of those."};
 }
 
-void unsubscribe(Recorder& recorder) {
-  try {
-    if (process().subscriber) process().subscriber->unsubscribe();
-  } catch (const nvidia::Trouble& trouble) {
-    recorder.diagnose(trouble);
-  }
-  process().subscriber.reset();
-  process().captures.end_all(nullptr);  // their ends would go unheard
-}
-
-void stop_at_exit() {
-  if (forked) return;
-  // A signal handler or a filter's predicate has called exit, and this thread holds locks that it will never
-  // give back. That is a forked child's plight too.
-  if (this_thread().busy || (this_thread().flight.track != nullptr && nvidia::fatal_error() == nullptr)) {
-    forked = true;
-    static_cast<void>(
-        std::fputs("kprof: exit interrupted the session, so its output is incomplete\n", stderr));
-    return;
-  }
-  const ScopedFlag busy(this_thread().busy, true);
-  const std::lock_guard lock(process().lifecycle);
-  process().variables_were_read = true;
-  for (auto* slot : {&process().explicit_engine, &process().implicit_engine}) {
-    const auto engine = std::move(*slot);
+void stop_every_session() {
+  Process& state = process();
+  const base::ScopedFlag busy(this_thread().busy, true);
+  const base::Lock lock(state.lifecycle);
+  state.variables_were_read = true;
+  for (const bool is_implicit : {false, true}) {
+    const auto engine = std::move(is_implicit ? state.implicit_engine : state.explicit_engine);
     if (!engine) continue;
     try {
-      const bool is_implicit = slot == &process().implicit_engine;
       engine->suspend("the program exited while it was open");
-      publish(nullptr);
-      unsubscribe(engine->recorder());
-      const auto path = engine->conclude(!is_implicit || !process().implicit_was_suspended);
-      const std::string line = "kprof: wrote " + path.value_or("") + "\n";
+      state.publish(nullptr);
+      state.unsubscribe(engine->recorder());
+      const auto path = engine->conclude(!is_implicit || !state.implicit_was_suspended);
       // Under application replay the file is only one of many, and `kprof replay` removes it.
       if (is_implicit && path && engine->settings().replay != Replay::application)
-        static_cast<void>(std::fputs(line.c_str(), stderr));
+        report::print_to_stderr("kprof: wrote " + *path + "\n");
     } catch (const std::exception& error) {
-      print_diagnostic({"output_failed", error.what(), ""});
+      report::print_diagnostic({"output_failed", error.what(), ""});
     }
   }
 }
 
-void run_engine(const std::shared_ptr<Engine>& engine) {
-  static const bool watches_process = [] {
-    pthread_atfork(nullptr, nullptr, [] {
-      forked = true;
-      detail::listening = false;
-    });
+void stop_at_exit() {
+  nvidia::allow_set_ups();
+  if (inert || exit_has_begun.exchange(true)) return;
+  // If a signal handler or a filter's predicate has called exit inside kprof, this thread holds locks that it
+  // will never give back.
+  const ThreadState* thread = this_thread_if_known();
+  bool has_stopped = false;
+  if (thread == nullptr || (!thread->busy && !has_call_in_flight(*thread))) {
+    has_stopped = !in_signal_handler();
+    if (has_stopped) stop_every_session();
+    if (!has_stopped) has_stopped = !published_engine() || run_on_exit_thread(stop_every_session);
+  }
+  if (!has_stopped) {
+    inert = true;
+    report::print_to_stderr("kprof: exit interrupted the session, so its output is incomplete\n");
+  }
+  nvidia::refuse_other_threads();
+}
+
+// Null if a child forked now could not be measured, or should not be.
+const Settings* Process::settings_for_child() const {
+  if (inert || exit_has_begun || cuda_has_started || explicit_engine || !subscriber) return nullptr;
+  if (!implicit_engine) return inherited ? &*inherited : nullptr;
+  const auto collector = implicit_engine->collectors().route().collector;
+  const bool has_traced = implicit_was_suspended || (collector && !collector->traits().reads_counters);
+  // The passes of application replay belong to one process of each run.
+  return has_traced || implicit_engine->settings().replay == Replay::application
+             ? nullptr
+             : &implicit_engine->settings();
+}
+
+// The lock is held across the fork, so that the child finds the sessions neither starting nor stopping.
+thread_local bool holds_lifecycle_for_fork = false;
+
+void before_fork() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
+  holds_lifecycle_for_fork = !inert && process().lifecycle.try_lock();
+}
+
+void after_fork_in_parent() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
+  if (holds_lifecycle_for_fork) process().lifecycle.unlock();
+}
+
+// The child's session starts only at its first range or CUDA call, since most children go on to exec.
+void after_fork_in_child() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
+  ++forks;
+  nvidia::forget_other_threads();
+  Process& parent = process();
+  const Settings* settings = holds_lifecycle_for_fork ? parent.settings_for_child() : nullptr;
+  if (settings != nullptr && settings->follow_forks) {
+    auto* child = new Process;
+    child->subscriber = std::move(parent.subscriber);
+    child->inherited = *settings;
+    nvidia::keep_forever(std::exchange(process_slot(), child));
+    ++engine_generation;
+  } else {
+    const bool is_asked_for = holds_lifecycle_for_fork && parent.implicit_engine &&
+                              !parent.implicit_engine->settings().follow_forks;
+    const bool was_measuring = !holds_lifecycle_for_fork || parent.explicit_engine || parent.implicit_engine;
+    owes_word_of_inertness = !is_asked_for;
+    set_listening(detail::is_listening() && was_measuring && !is_asked_for);
+    inert = true;
+  }
+  if (holds_lifecycle_for_fork) parent.lifecycle.unlock();
+}
+
+void Process::publish(std::shared_ptr<Engine> engine) {
+  set_listening(engine != nullptr || !variables_were_read);
+  const base::Lock lock(publishing);
+  running.swap(engine);
+  ++engine_generation;
+}
+
+void Process::unsubscribe(Recorder& recorder) {
+  if (subscriber) recorder.attempt([&]() KPROF_REQUIRES(lifecycle) { subscriber->unsubscribe(); });
+  subscriber.reset();
+  ++subscriptions_ended;
+  captures.end_all(nullptr);  // their ends would go unheard
+}
+
+void Process::run(const std::shared_ptr<Engine>& engine) {
+  [[maybe_unused]] static const bool watches_process = [] {
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     nvidia::set_exit_handler(stop_at_exit);
     return true;
   }();
-  static_cast<void>(watches_process);
 
   std::optional<Diagnostic> trouble;
   try {
     if (const Diagnostic* fatal = nvidia::fatal_error()) throw nvidia::Trouble(*fatal);
-    if (!process().subscriber) process().subscriber.emplace(listener());
+    if (!subscriber) {
+      subscriber = std::make_unique<nvidia::Subscriber>(listener());
+      if (engine == implicit_engine && nvidia::driver_is_initialised()) cuda_has_started = true;
+    }
   } catch (const nvidia::Trouble& refusal) {
     trouble = refusal.diagnostic();
   }
@@ -119,103 +204,145 @@ void run_engine(const std::shared_ptr<Engine>& engine) {
 }
 
 // Hands the process back to the implicit session, or to nobody.
-void retire_explicit() {
-  const auto engine = std::move(process().explicit_engine);
+void Process::retire_explicit() {
+  const auto engine = std::move(explicit_engine);
   engine->suspend("the session ended while it was open");
-  if (process().implicit_engine) return run_engine(process().implicit_engine);
+  if (implicit_engine) return run(implicit_engine);
   publish(nullptr);
   unsubscribe(engine->recorder());
+  stop_exit_thread();
+}
+
+void Process::start_implicit() {
+  if (!inherited && !implicit_session_wanted()) {
+    for (const Diagnostic& slip : misspelt_variables()) report::print_diagnostic(slip);
+    return;
+  }
+  Settings settings = inherited ? *inherited : implicit_settings();
+  if (inherited) {
+    settings.output = report::child_output_pattern(settings.output.value_or(""));
+    settings.preloaded = true;
+    settings.remarks.clear();  // its parent has said them
+  }
+  implicit_engine = make_engine(std::move(settings), captures);
+  implicit_engine->recorder().keep_nothing_in_memory();
+  run(implicit_engine);
 }
 
 }  // namespace
 
 std::shared_ptr<Engine> start_session(Settings settings) {
-  if (forked) return forked_engine(std::move(settings));
-  const std::lock_guard lock(process().lifecycle);
-  if (process().explicit_engine)
-    throw Error("a kprof::Session is already running; stop it before starting another");
-  auto engine = std::make_shared<Engine>(std::move(settings), process().captures);
-  if (process().implicit_engine) {
-    process().implicit_was_suspended = true;
-    process().implicit_engine->suspend("an explicit session started while it was open");
+  if (inert) return inert_engine(std::move(settings));
+  Process& state = process();
+  const base::Lock lock(state.lifecycle);
+  if (exit_has_begun) {
+    return engine_that_only_says(
+        {"exiting", "the session started after the program had begun to exit, so it measures nothing",
+         "Measure before `main` returns."},
+        std::move(settings), true);
   }
-  process().explicit_engine = engine;
+  if (state.explicit_engine)
+    throw text::CodedError("session_running",
+                           "a kprof::Session is already running; stop it before starting another");
+  auto engine = make_engine(std::move(settings), state.captures);
+  if (state.implicit_engine) {
+    state.implicit_was_suspended = true;
+    state.implicit_engine->suspend("an explicit session started while it was open");
+  }
+  state.explicit_engine = engine;
   try {
-    run_engine(engine);
+    state.run(engine);
     engine->check_options();
     engine->throw_if_unmet();
   } catch (...) {
-    retire_explicit();
+    state.retire_explicit();
     throw;
   }
   return engine;
 }
 
 void stop_session(const Engine& engine) {
-  if (forked) return;
-  const std::lock_guard lock(process().lifecycle);
-  const auto stopping = process().explicit_engine;
+  if (inert) return;
+  Process& state = process();
+  const base::Lock lock(state.lifecycle);
+  const auto stopping = state.explicit_engine;
   if (stopping.get() != &engine) return;
-  retire_explicit();
+  state.retire_explicit();
   stopping->conclude(true);
 }
 
 void start_implicit_session() noexcept {
-  if (forked || process().variables_were_read) return;
+  Process& state = process();
+  if (inert || state.variables_were_read) return;
   try {
-    const ScopedFlag busy(this_thread().busy, true);
-    const std::lock_guard lock(process().lifecycle);
-    if (process().variables_were_read || process().explicit_engine) return;
+    const base::ScopedFlag busy(this_thread().busy, true);
+    const base::Lock lock(state.lifecycle);
+    if (state.variables_were_read || state.explicit_engine) return;
     try {
-      if (implicit_session_wanted()) {
-        process().implicit_engine = std::make_shared<Engine>(implicit_settings(), process().captures);
-        process().implicit_engine->recorder().keep_nothing_in_memory();
-        run_engine(process().implicit_engine);
-      } else {
-        for (const Diagnostic& slip : misspelt_variables()) print_diagnostic(slip);
-      }
+      state.start_implicit();
     } catch (const std::exception& error) {
       diagnose_quietly(nullptr, error);
-      process().implicit_engine = nullptr;
+      state.implicit_engine = nullptr;
     }
-    process().variables_were_read = true;
-    publish(process().implicit_engine);
+    state.variables_were_read = true;
+    state.publish(state.implicit_engine);
   } catch (const std::exception& error) {
     diagnose_quietly(nullptr, error);
   }
 }
 
-const std::shared_ptr<Engine>& running_engine(ThreadState& thread) {
-  if (thread.generation != engine_generation.load(std::memory_order_acquire)) catch_up(thread);
-  return thread.engine;
+std::shared_ptr<Engine> published_engine() {
+  Process& state = process();
+  const base::Lock lock(state.publishing);
+  return state.running;
 }
 
-std::shared_ptr<Engine> published_engine() {
-  const std::lock_guard lock(process().publishing);
-  return process().running;
+const std::shared_ptr<Engine>& running_engine(ThreadState& thread) {
+  const std::uint64_t generation = engine_generation.load(std::memory_order_acquire);
+  if (thread.generation == generation || has_call_in_flight(thread)) return thread.engine;
+  thread.call = {};
+  thread.generation = generation;
+  thread.engine = published_engine();
+  return thread.engine;
 }
 
 Captures& captures() { return process().captures; }
 
-[[gnu::noinline]] void diagnose_quietly(Engine* engine, const std::exception& error) noexcept {
+std::uint64_t subscription_number() { return subscriptions_ended; }
+
+bool has_call_in_flight(const ThreadState& thread) {
+  return thread.call.context != nullptr && thread.subscription == subscriptions_ended &&
+         nvidia::fatal_error() == nullptr;
+}
+
+void note_cuda_started() { cuda_has_started = true; }
+
+void diagnose_quietly(Engine* engine, const std::exception& error) noexcept {
   try {
     if (engine != nullptr) engine->recorder().diagnose(error);
-    if (engine == nullptr) print_diagnostic(nvidia::diagnose(error));
+    if (engine == nullptr) report::print_diagnostic(nvidia::diagnose(error));
   } catch (const std::exception&) {
-    // Out of memory even for a message.
+    // There is not even memory for a message.
   }
 }
 
-bool is_forked() { return forked.load(std::memory_order_relaxed); }
+bool is_inert() { return inert.load(std::memory_order_relaxed); }
 
-std::shared_ptr<Engine> forked_engine(Settings settings) {
-  static auto* const no_captures = new Captures;
-  settings.output.reset();
-  auto engine = std::make_shared<Engine>(std::move(settings), *no_captures);
-  engine->start(Diagnostic{"forked",
-                           "this process was forked from one that had used kprof, so it measures nothing",
-                           "Start workers with spawn or exec, or fork before the first session."});
-  return engine;
+void say_inert_once() noexcept {
+  if (!detail::is_listening() || !owes_word_of_inertness.exchange(false)) return;
+  set_listening(false);
+  try {
+    report::print_diagnostic(forked_too_late());
+  } catch (const std::exception&) {
+    // There is not even memory for a message.
+  }
 }
+
+std::shared_ptr<Engine> inert_engine(Settings settings) {
+  return engine_that_only_says(forked_too_late(), std::move(settings),
+                               owes_word_of_inertness.exchange(false));
+}
+
+std::uint32_t fork_count() { return forks.load(std::memory_order_relaxed); }
 
 }  // namespace kprof::collect

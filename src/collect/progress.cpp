@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "report/standard_streams.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::collect {
@@ -26,12 +27,12 @@ void Progress::advance() {
   const std::string line = "\x1b[Kkprof: " + text::counted(launches_, "launch", "launches") +
                            " profiled in " +
                            text::fixed(std::chrono::duration<double>(now - started_).count(), 0) + " s\r";
-  static_cast<void>(std::fputs(line.c_str(), stderr));
+  report::print_to_stderr(line);
 }
 
 void Progress::clear() {
   const std::lock_guard lock(mutex_);
-  if (std::exchange(shown_, false)) static_cast<void>(std::fputs("\x1b[K", stderr));
+  if (std::exchange(shown_, false)) report::print_to_stderr("\x1b[K");
 }
 
 }  // namespace kprof::collect

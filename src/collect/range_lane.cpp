@@ -11,8 +11,9 @@ void RangeLane::check(Context& context) {
   unit_.metrics(context);
 }
 
-void RangeLane::probe(Context& context) {
+void RangeLane::try_out(Context& context) {
   const std::lock_guard lock(mutex_);
+  if (context.ended) return;
   if (job_) return;  // a capture put the probe off, and a range has taken the counters since
   const Boundary boundary(services_, context, "the first range");
   const CounterUnit::Metrics& metrics = unit_.metrics(context);
@@ -41,16 +42,19 @@ std::optional<std::string> RangeLane::obstacle(const BoundRange& range) const {
 }
 
 void RangeLane::open(const std::shared_ptr<BoundRange>& range) {
-  Turns::Turn turn = turns_.to_count(std::chrono::seconds(60));
+  // The work that is being traced may be waiting for this thread, so a plain range does not wait long.
+  const Arbiter::Turn turn = services_.arbiter.take(Facility::range_profiler, range->thread,
+                                                    std::chrono::seconds(range->measurement ? 60 : 2));
   const std::lock_guard lock(mutex_);
   if (job_ && job_->only_holds_unread() && job_->context != range->context) read_ended_ranges();
-  const auto reason = turn ? obstacle(*range) : "a measurement on another thread was tracing";
+  const auto reason =
+      turn ? obstacle(*range) : "Session::measure was tracing, and the counters must be off meanwhile";
   if (reason) {
     refused_[range.get()] = {Status::unavailable, *reason};
     return;
   }
   try {
-    if (has_room()) cut_to_open(range, std::move(turn));
+    if (has_room()) cut_to_open(range, turn);
   } catch (const CaptureOpen& refusal) {
     refused_[range.get()] = verdict_of(refusal, services_.recorder);
   } catch (const std::exception& error) {
@@ -81,10 +85,11 @@ bool RangeLane::has_room() {
   return false;
 }
 
-void RangeLane::cut_to_open(const std::shared_ptr<BoundRange>& range, Turns::Turn turn) {
+void RangeLane::cut_to_open(const std::shared_ptr<BoundRange>& range, const Arbiter::Turn& turn) {
   const Boundary boundary(services_, *range->context, range->subject->name);
   if (!job_) begin_job(*range);
-  if (!job_->turn) job_->turn = std::move(turn);
+  turns_[range.get()] = turn;
+  if (job_->replays() && !job_->turn) job_->turn = turn;
   if (!job_->batch) {
     job_->batch.emplace(job_->terms);
     if (job_->subject) job_->owner = range.get();
@@ -117,6 +122,7 @@ void RangeLane::close(const BoundRange& range) {
   }
 
   count_unread();
+  turns_.erase(&range);
   const auto refused = refused_.extract(&range);
   if (refused.empty() || range.discarded) return;
   Record::Data record = range.start_record();
@@ -140,9 +146,7 @@ void RangeLane::cut_to_close(const BoundRange& range) {
     if (is_due || is_full()) read_image(!is_due);
   }
   if (!is_last) return push();
-  if (job_->replays()) return;
-  job_->turn = nullptr;
-  if (!unit_.profiler().started()) job_.reset();
+  if (!job_->replays() && !unit_.profiler().started()) job_.reset();
 }
 
 bool RangeLane::is_full() const { return job_->batch->segment_count() == one_pass_rows_.count(); }
@@ -230,7 +234,7 @@ void RangeLane::end_job(const std::string& occasion) {
   fail(job_->replays() ? short_of_passes() : Verdict{Status::incomplete, "it was still open at " + occasion});
 }
 
-void RangeLane::clear_for_measurement(Context& context, bool may_enable_again) {
+void RangeLane::prepare_measurement(Context& context, bool may_enable_again) {
   const std::lock_guard lock(mutex_);
   if (context.ended || (job_ && job_->context != &context && !job_->only_holds_unread())) return;
   measurement_rows_ = may_enable_again ? few_replayed_segments : most_replayed_segments;

@@ -9,15 +9,8 @@
 #include "collect/image_rows.hpp"
 #include "collect/replay_state.hpp"
 #include "collect/segment_log.hpp"
-#include "collect/turns.hpp"
 
 namespace kprof::collect {
-
-struct RangeOptions {
-  MetricSet metrics;
-  Replay replay = Replay::none;
-  std::string replay_folder;
-};
 
 /// `ranges` mode on one GPU. At each boundary it ends one flat segment and begins the next:
 ///
@@ -29,21 +22,34 @@ struct RangeOptions {
 /// (Replay::loop, and Session::measure) or from runs of the program, and the image is read after the last.
 class RangeLane {
  public:
-  RangeLane(Services& services, Turns& turns, const RangeOptions& options)
-      : services_(services), turns_(turns), options_(options), unit_(services, options.metrics, "elapsed") {}
+  struct Options {
+    MetricSet metrics;
+    Replay replay = Replay::none;
+    std::string replay_folder;
+  };
+  static constexpr CollectorTraits traits = [] {
+    CollectorTraits wanted;
+    wanted.wants_copies = wanted.reads_counters = true;
+    return wanted;
+  }();
+
+  RangeLane(Services& services, const Options& options)
+      : services_(services), options_(options), unit_(services, options.metrics, "elapsed") {}
 
   void check(Context& context);
-  void probe(Context& context);
+  void try_out(Context& context);
   void open(const std::shared_ptr<BoundRange>& range);
   void close(const BoundRange& range);
-  void note(const Work& work, bool succeeded) { log_.note(work, succeeded, services_.recorder); }
+  void before(Work& /*work*/) {}
+  void after(const Work& work, bool succeeded) { log_.note(work, succeeded, services_.recorder); }
   /// Ends a replay that is under way, and enables the profiler for the whole set. With `may_enable_again` it
   /// starts with a small image, and a run that outgrows it is repeated with a large one.
-  void clear_for_measurement(Context& context, bool may_enable_again);
+  void prepare_measurement(Context& context, bool may_enable_again);
   void flush();
   std::vector<Record::Data> unfinished();
   /// Ends what it can on this context, or on any if null, and disables the profiler there.
   void release(Context* context);
+  void interrupt() {}
 
  private:
   using Clock = ReadingPace::Clock;
@@ -54,7 +60,7 @@ class RangeLane {
   /// One use of the counters, from the first pass to the last.
   struct Job {
     Context* context = nullptr;
-    Turns::Turn turn;  // null while it only holds ranges that have ended
+    Arbiter::Turn turn;  // between the passes of a replay, when no range has one
     bool is_measurement = false;
     std::size_t replayed_rows = 0;
     Batch::Terms terms;
@@ -75,7 +81,7 @@ class RangeLane {
 
   // range_lane.cpp: boundaries and segments
   [[nodiscard]] std::optional<std::string> obstacle(const BoundRange& range) const;
-  void cut_to_open(const std::shared_ptr<BoundRange>& range, Turns::Turn turn);
+  void cut_to_open(const std::shared_ptr<BoundRange>& range, const Arbiter::Turn& turn);
   void cut_to_close(const BoundRange& range);
   bool has_room();
   void push();
@@ -98,8 +104,7 @@ class RangeLane {
   [[nodiscard]] Verdict short_of_passes() const;
 
   Services& services_;
-  Turns& turns_;
-  const RangeOptions& options_;
+  const Options& options_;
   SegmentLog log_;
 
   std::mutex mutex_;  // taken before a Boundary; guards the rest
@@ -109,8 +114,9 @@ class RangeLane {
   Clock::time_point last_reading_;
   std::size_t unread_ = 0;  // ranges that have ended, as the journal was last told
   std::optional<Job> job_;
-  std::map<const BoundRange*, Verdict> refused_;  // open ranges that will have no values
-  bool run_is_over_ = false;                      // this process has given its pass of an application replay
+  std::map<const BoundRange*, Arbiter::Turn> turns_;  // of the open ranges
+  std::map<const BoundRange*, Verdict> refused_;      // open ranges that will have no values
+  bool run_is_over_ = false;  // this process has given its pass of an application replay
 };
 
 }  // namespace kprof::collect

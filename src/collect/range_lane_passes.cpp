@@ -66,7 +66,8 @@ void RangeLane::begin_job(const BoundRange& range) {
 
 void RangeLane::end_pass() {
   Job& job = *job_;
-  if (job.owner != nullptr && (job.owner->discarded || !job.owner->cut_short.empty()))
+  if (job.owner != nullptr && !job.batch->is_open(*job.owner) &&
+      (job.owner->discarded || !job.owner->cut_short.empty()))
     return fail(short_of_passes());
   if (job.is_measurement && job.replayed_rows < measurement_rows_) {
     // It has outgrown its image. With no record, Session::measure runs the work again.

@@ -7,20 +7,17 @@
 #include "kprof/version.h"
 #include "metrics/own_values.hpp"
 #include "nvidia/trouble.hpp"
+#include "report/launcher.hpp"
+#include "report/standard_streams.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::collect {
-
-void print_diagnostic(const Diagnostic& diagnostic) {
-  const std::string line = "kprof: " + diagnostic.message + " [" + diagnostic.code + "]\n" +
-                           (diagnostic.fix.empty() ? "" : "kprof: " + diagnostic.fix + "\n");
-  static_cast<void>(std::fputs(line.c_str(), stderr));
-}
 
 Recorder::Recorder(Run run, const std::optional<std::string>& output, bool on_first_use, bool read_each_range)
     : pace_(read_each_range), unopened_(output), journals_(output.has_value()) {
   report_.producer.kprof = KPROF_VERSION;
   report_.run = std::move(run);
+  report_.processes = {report::describe_this_process(report_.run)};
   if (!on_first_use) open_output();
 }
 
@@ -39,6 +36,7 @@ void Recorder::note_use() {
   } catch (const Error& error) {
     keep_diagnostic({"output_failed", error.what(), ""});
   }
+  if (const auto due = std::exchange(due_on_use_, std::nullopt)) keep_diagnostic(*due);
 }
 
 bool Recorder::awaits_use() const {
@@ -54,7 +52,7 @@ void Recorder::journal(const Entry& entry) {
 }
 
 void Recorder::hear_output() {
-  if (const auto trouble = output_->take_trouble()) keep_diagnostic(*trouble);
+  while (const auto trouble = output_->take_trouble()) keep_diagnostic(*trouble);
 }
 
 void Recorder::derive(Record::Data& record) {
@@ -166,7 +164,7 @@ void Recorder::keep_diagnostic(const Diagnostic& diagnostic) {
   constexpr std::size_t most_of_one_code = 10;
   auto& messages = said_[diagnostic.code];
   if (messages.size() == most_of_one_code || !messages.insert(diagnostic.message).second) return;
-  print_diagnostic(diagnostic);
+  if (prints_) report::print_diagnostic(diagnostic);
   report_.diagnostics.push_back(diagnostic);
   if (output_) output_->add(diagnostic);
 }
@@ -174,6 +172,12 @@ void Recorder::keep_diagnostic(const Diagnostic& diagnostic) {
 void Recorder::diagnose(const Diagnostic& diagnostic) {
   const std::lock_guard lock(mutex_);
   keep_diagnostic(diagnostic);
+}
+
+void Recorder::diagnose_on_use(const Diagnostic& diagnostic) {
+  const std::lock_guard lock(mutex_);
+  if (unopened_) due_on_use_ = diagnostic;
+  if (!unopened_) keep_diagnostic(diagnostic);
 }
 
 std::string Recorder::diagnose(const std::exception& error) {
@@ -250,7 +254,7 @@ std::optional<std::string> Recorder::commit() {
   const auto output = std::move(output_);
   if (!output) return std::nullopt;
   output->commit();
-  if (const auto trouble = output->take_trouble()) keep_diagnostic(*trouble);
+  while (const auto trouble = output->take_trouble()) keep_diagnostic(*trouble);
   return output->path();
 }
 

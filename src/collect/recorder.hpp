@@ -13,8 +13,6 @@
 
 namespace kprof::collect {
 
-void print_diagnostic(const Diagnostic& diagnostic);
-
 /// Where finished records go. Thread-safe.
 class Sink {
  public:
@@ -47,8 +45,21 @@ class Recorder : public Sink {
 
   /// Prints and keeps it, unless it has been said already.
   void diagnose(const Diagnostic& diagnostic);
+  /// The same, but not before `note_use`: a shell that kprof was preloaded into has no trouble with its GPU.
+  void diagnose_on_use(const Diagnostic& diagnostic);
   /// Diagnoses any exception, and returns its message for a record's reason.
   std::string diagnose(const std::exception& error);
+  /// Runs `step`, and diagnoses what it throws. Returns whether it threw nothing.
+  template <class Step>
+  bool attempt(Step step) {
+    try {
+      step();
+      return true;
+    } catch (const std::exception& error) {
+      diagnose(error);
+      return false;
+    }
+  }
   [[nodiscard]] std::optional<Diagnostic> first_of(std::initializer_list<std::string_view> codes) const;
 
   /// The CUPTI timestamp that spans count from: the first one offered.
@@ -62,6 +73,8 @@ class Recorder : public Sink {
   /// after a crash it can say what it lacks.
   void count_unread(std::int64_t change);
   [[nodiscard]] std::uint64_t record_count() const;
+  /// For a session whose trouble has been printed already.
+  void print_nothing() { prints_ = false; }
   /// Keeps records in the output file only, for a session whose report nobody can ask for.
   void keep_nothing_in_memory() { remembers_ = false; }
   /// `unfinished` records and `passing` diagnostics may stop being true, so they are shown and not kept.
@@ -86,8 +99,10 @@ class Recorder : public Sink {
   Report::Data report_;
   std::unique_ptr<report::Output> output_;
   std::optional<std::string> unopened_;
+  std::optional<Diagnostic> due_on_use_;
   const bool journals_;
   bool remembers_ = true;
+  bool prints_ = true;
   std::map<int, std::shared_ptr<const metrics::Resolved>> derived_by_device_;
   std::map<std::string, std::set<std::string>> said_;                // messages by code
   std::array<std::shared_ptr<const report::Columns>, 2> described_;  // the last values and facts

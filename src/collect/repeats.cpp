@@ -116,7 +116,19 @@ Repeat fold_repeats(std::vector<Repeat> counted, const std::vector<Repeat>& time
     }
   }
   Repeat folded;
-  for (const auto& samples : inner) folded.push_back(fold(samples, options));
+  for (const auto& samples : inner) {
+    // Ranges that overlap the work come from threads that do not keep in step with it, so they are no
+    // repeats.
+    const bool are_repeats = std::none_of(samples.begin(), samples.end(), [](const Record::Data* sample) {
+      return (sample->marks & static_cast<std::uint8_t>(Mark::shared)) != 0;
+    });
+    Record::Data record = fold(samples, options);
+    if (are_repeats || record.status == Status::ok) {
+      folded.push_back(std::move(record));
+      continue;
+    }
+    for (const Record::Data* sample : samples) folded.push_back(fold({sample}, options));
+  }
   folded.push_back(fold(outer, options));
   return folded;
 }

@@ -3,53 +3,56 @@
 #include "collect/measurer.hpp"
 #include "collect/process.hpp"
 #include "nvidia/keep_forever.hpp"
+#include "report/standard_streams.hpp"
 
 namespace kprof {
 
 struct Session::State {
   collect::Settings settings;
   std::shared_ptr<collect::Engine> engine;
-  bool made_in_child = collect::is_forked();
+  bool made_in_child = collect::is_inert();
 
   collect::Engine& usable_engine() {
-    if (collect::is_forked() && !std::exchange(made_in_child, true)) {
+    if (collect::is_inert() && !std::exchange(made_in_child, true)) {
       nvidia::keep_forever(new auto(std::move(engine)));
-      engine = collect::forked_engine(settings);
+      engine = collect::inert_engine(settings);
     }
     return *engine;
   }
 
   Report report(bool forget_records) {
-    const collect::ScopedFlag busy(collect::this_thread().busy, true);
+    const base::ScopedFlag busy(collect::this_thread().busy, true);
     usable_engine().throw_if_unmet();
     return engine->report(forget_records);
   }
 };
 
 Session::Session(const Options& options) : state_(std::make_unique<State>()) {
-  const collect::ScopedFlag busy(collect::this_thread().busy, true);
+  const base::ScopedFlag busy(collect::this_thread().busy, true);
   state_->settings = collect::explicit_settings(options);
   state_->engine = collect::start_session(state_->settings);
 }
 
 Session::~Session() {
-  if (collect::is_forked()) {
+  if (collect::is_inert()) {
     nvidia::keep_forever(state_.release());
     return;
   }
+  const base::ScopedFlag busy(collect::this_thread().busy, true);
   try {
     stop();
   } catch (const std::exception& error) {
-    collect::print_diagnostic({"output_failed", error.what(), ""});
+    report::print_diagnostic({"output_failed", error.what(), ""});
   }
   // Threads and open ranges may hold the engine for a while yet, but need not hold its records.
   state_->engine->recorder().forget_records();
+  state_.reset();
 }
 
 Measurement Session::measure(std::string_view name, const std::function<void()>& work,
                              const MeasureOptions& options) {
   if (!work) throw Error("Session::measure was given no work to call");
-  const collect::ScopedFlag busy(collect::this_thread().busy, true);
+  const base::ScopedFlag busy(collect::this_thread().busy, true);
   collect::Engine& engine = state_->usable_engine();
   engine.throw_if_unmet();
   const Record record = collect::measure(engine, name, work, options.data());
@@ -61,7 +64,7 @@ Report Session::report() { return state_->report(false); }
 Report Session::take_report() { return state_->report(true); }
 
 void Session::stop() {
-  const collect::ScopedFlag busy(collect::this_thread().busy, true);
+  const base::ScopedFlag busy(collect::this_thread().busy, true);
   collect::stop_session(*state_->engine);
 }
 

@@ -9,6 +9,8 @@
 #include <ctime>
 #include <fstream>
 
+#include "nvidia/cupti_search.hpp"
+#include "nvidia/driver.hpp"
 #include "report/output_path.hpp"
 #include "text/strings.hpp"
 
@@ -62,6 +64,8 @@ Run describe_run(Mode mode, Labels labels) {
   run.labels = std::move(labels);
   return run;
 }
+
+bool program_uses_cuda() { return nvidia::loaded_library("libcudart.so") || nvidia::driver_is_initialised(); }
 
 std::uint64_t program_fingerprint() {
   struct stat file {};

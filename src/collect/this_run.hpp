@@ -10,6 +10,9 @@ namespace kprof::collect {
 
 Run describe_run(Mode mode, Labels labels);
 
+/// Whether the CUDA runtime is loaded as a library, or the driver has been initialised.
+bool program_uses_cuda();
+
 /// Equal for two runs of the same executable file with the same arguments.
 std::uint64_t program_fingerprint();
 

@@ -23,6 +23,8 @@ void Verdict::worsen(Verdict other) {
 }
 
 void Verdict::apply(Record::Data& record) const {
+  // A range that was cut short may not have reached its work yet, so it is not called empty.
+  if (status == Status::empty && record.status == Status::incomplete) return;
   if (gravity(status) > gravity(record.status)) record.set_status(status, reason);
 }
 

@@ -23,7 +23,7 @@ class TrialSession {
     settings.mode = mode;
     settings.metrics = metrics;
     settings.sample_interval = sample_interval;
-    const collect::ScopedFlag busy(collect::this_thread().busy, true);
+    const base::ScopedFlag busy(collect::this_thread().busy, true);
     engine_ = collect::start_session(std::move(settings));
   }
   ~TrialSession() {
@@ -37,7 +37,7 @@ class TrialSession {
   TrialSession& operator=(const TrialSession&) = delete;
 
   Report stop() {
-    const collect::ScopedFlag busy(collect::this_thread().busy, true);
+    const base::ScopedFlag busy(collect::this_thread().busy, true);
     collect::stop_session(*engine_);
     return engine_->report(false);
   }

@@ -12,6 +12,7 @@
 #include "report/journal.hpp"
 #include "report/limits.hpp"
 #include "report/output_path.hpp"
+#include "text/coded_error.hpp"
 #include "text/settings.hpp"
 #include "text/strings.hpp"
 
@@ -89,7 +90,7 @@ report::Reading read_file(int file, const std::string& path) {
     report::Input input(file);
     return read_any(input);
   } catch (const Error& error) {
-    throw Error("cannot read " + text::quote(path) + ": " + error.what());
+    throw text::CodedError("unreadable_file", "cannot read " + text::quote(path) + ": " + error.what());
   }
 }
 
@@ -107,8 +108,8 @@ std::optional<report::Reading> read_joined(const report::Descriptor& journal, co
   try {
     return report::read_json(input);
   } catch (const Error& error) {
-    throw Error("cannot read " + text::quote(journal_path) +
-                " with the report that it continues: " + error.what());
+    throw text::CodedError("unreadable_file", "cannot read " + text::quote(journal_path) +
+                                                  " with the report that it continues: " + error.what());
   }
 }
 
@@ -174,7 +175,8 @@ Report Report::load(const std::string& path) {
       folder && cause == ENOENT && !text::starts_with(path, "/")) {
     if (auto report = load_newest(*folder + "/" + path)) return *report;
   }
-  throw Error("cannot read " + text::quote(path) + ": " + std::generic_category().message(cause));
+  throw text::CodedError("unreadable_file",
+                         "cannot read " + text::quote(path) + ": " + std::generic_category().message(cause));
 }
 
 Report Report::parse(std::string_view text) {
@@ -182,7 +184,7 @@ Report Report::parse(std::string_view text) {
     report::Input input(text);
     return with_findings(read_any(input).report);
   } catch (const Error& error) {
-    throw Error(std::string("cannot read the report: ") + error.what());
+    throw text::CodedError("unreadable_file", std::string("cannot read the report: ") + error.what());
   }
 }
 

@@ -9,6 +9,7 @@
 #include "report/enum_names.hpp"
 #include "report/json_text.hpp"
 #include "report/short_names.hpp"
+#include "text/coded_error.hpp"
 
 namespace kprof::formats {
 namespace {
@@ -207,7 +208,8 @@ class TraceEvents {
 void write_trace(std::ostream& out, const Report& report) {
   auto gpus = traced_gpus(report.data());
   if (gpus.empty()) {
-    throw Error(
+    throw text::CodedError(
+        "unsuitable_report",
         "the report has no timeline to make a trace of; run with KPROF_MODE=timeline or Mode::timeline");
   }
   out << R"({"displayTimeUnit":"ns","traceEvents":[)";

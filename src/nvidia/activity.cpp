@@ -89,7 +89,6 @@ void read_buffer(std::uint8_t* buffer, std::size_t valid, ActivityBatch& batch) 
   batch.activities.reserve(valid / sizeof(CUpti_ActivityKernel9));
   CUpti_Activity* record = nullptr;
   for (;;) {
-    next_record.require_usable();
     const CUptiResult result = next_record.raw(buffer, valid, &record);
     batch.cut_short = result == CUPTI_ERROR_INVALID_KIND;
     if (result == CUPTI_ERROR_MAX_LIMIT_REACHED || batch.cut_short) return;
@@ -160,7 +159,7 @@ void ActivityTrace::let_go() noexcept {
   if (!enabled_) return;
   const auto& disable_kind = KPROF_CUPTI(cuptiActivityDisable);
   for (const auto kind : traced_kinds) {
-    if (disable_kind.usable()) disable_kind.raw(kind);
+    disable_kind.raw(kind);
   }
 }
 
@@ -170,7 +169,6 @@ void ActivityTrace::enable() {
     KPROF_CUPTI(cuptiActivityEnable)(kind);
     enabled_ = true;
   }
-  renew_exit_handler(FirstUse::tracing_enabled);
 }
 
 void ActivityTrace::disable() {
@@ -181,7 +179,6 @@ void ActivityTrace::disable() {
 // NOLINTBEGIN(readability-convert-member-functions-to-static): only the owner may call these
 void ActivityTrace::flush(bool forced) {
   KPROF_CUPTI(cuptiActivityFlushAll)(forced ? std::uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED} : 0U);
-  renew_exit_handler(FirstUse::tracing_flushed);
   deliver_buffer(nullptr, 0);  // records can be dropped with no buffer to show for it
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstring>
+#include <optional>
 
 #include "nvidia/libraries.hpp"
 #include "nvidia/lifetime.hpp"
@@ -34,25 +36,44 @@ inline constexpr bool lacks_room = false;
 template <class Params>
 inline constexpr bool lacks_room<Params*, decltype(Params::structSize)> = !is_padded<Params>;
 
+/// Why a library may not be called any more, or null.
+inline const Diagnostic* refusal_of(Api api) {
+  if (api == Api::driver) return nullptr;
+  return api == Api::cupti && fatal_error() != nullptr ? fatal_error() : exit_refusal();
+}
+
 template <class Function>
-struct Entry {
-  Function* raw;
+struct Entry;
+
+template <class Result, class... Parameters>
+struct Entry<Result(Parameters...)> {
+  Result (*address)(Parameters...);
   Api api;
   const char* name;
+  /// A call is a SetUp until one has succeeded, or a few have failed.
+  mutable std::atomic<int> set_ups_left{3};
 
   template <class... Arguments>
   void operator()(Arguments... arguments) const {
-    static_assert(!(lacks_room<Arguments> || ...), "Keep what KPROF_PARAMS gives in an auto or a Padded.");
-    require_usable();
     check(raw(arguments...));
   }
-  /// False once CUPTI has finalised itself. Ask before a `raw` call that reaches the GPU.
-  [[nodiscard]] bool usable() const { return api != Api::cupti || fatal_error() == nullptr; }
-  void require_usable() const {
-    if (!usable()) throw Trouble(*fatal_error());
+  /// Returns the result. A call that `refusal_of` forbids is not made, and fails.
+  template <class... Arguments>
+  Result raw(Arguments... arguments) const {
+    static_assert(!(lacks_room<Arguments> || ...), "Keep what KPROF_PARAMS gives in an auto or a Padded.");
+    if (api == Api::driver) return address(arguments...);
+    std::optional<SetUp> set_up;
+    if (set_ups_left.load(std::memory_order_acquire) > 0) set_up.emplace();
+    const CallInProgress call;
+    if (refusal_of(api) != nullptr) return static_cast<Result>(1);
+    const Result result = address(arguments...);
+    if (set_up) set_ups_left = result == 0 ? 0 : set_ups_left - 1;
+    return result;
   }
   void check(int result) const {
-    if (result != 0) throw call_failed(api, name, result);
+    if (result == 0) return;
+    if (const Diagnostic* refusal = refusal_of(api)) throw Trouble(*refusal);
+    throw call_failed(api, name, result);
   }
 };
 

@@ -15,6 +15,7 @@ namespace {
 
 enum class Meaning : std::uint8_t {
   none,
+  start_driver,
   kernel,
   graph,
   runtime_launch,
@@ -48,6 +49,8 @@ constexpr Hooks driver_hooks = [] {
 #define KPROF_HOOK(call, meaning) hooks[CUPTI_DRIVER_TRACE_CBID_##call] = {Meaning::meaning, false}
 #define KPROF_HOOK_BOTH(call, meaning) \
   KPROF_HOOK(call, meaning), hooks[CUPTI_DRIVER_TRACE_CBID_##call##_ptsz] = {Meaning::meaning, true}
+  KPROF_HOOK(cuInit, start_driver);
+
   KPROF_HOOK_BOTH(cuLaunchKernel, kernel);
   KPROF_HOOK_BOTH(cuLaunchKernelEx, kernel);
   KPROF_HOOK_BOTH(cuLaunchCooperativeKernel, kernel);
@@ -147,8 +150,8 @@ WorkCall work_call(Kind kind, const CUpti_CallbackData& data) {
   return call;
 }
 
-[[gnu::noinline]] void hear_entry(Listener& listener, Kind kind, std::uint32_t id, bool per_thread,
-                                  const CUpti_CallbackData& data) {
+void hear_entry(Listener& listener, Kind kind, std::uint32_t id, bool per_thread,
+                const CUpti_CallbackData& data) {
   WorkCall call = work_call(kind, data);
   if (kind == Kind::kernel || kind == Kind::graph) read_launch(id, per_thread, data.functionParams, call);
   listener.work_begins(call);
@@ -163,7 +166,7 @@ void hear_work(Listener& listener, Kind kind, std::uint32_t id, bool per_thread,
 }
 
 // The runtime may refuse a bad shape, or a kernel with no code for this GPU, without asking the driver.
-[[gnu::noinline]] void hear_runtime_refusal(Listener& listener, const CUpti_CallbackData& data) {
+void hear_runtime_refusal(Listener& listener, const CUpti_CallbackData& data) {
   if (driver_refused) return;
   WorkCall call = work_call(Kind::kernel, data);
   call.grid = call.block = {0, 0, 0};
@@ -185,14 +188,15 @@ void hear_capture(Listener& listener, Hook hook, const CUpti_CallbackData& data)
   }
 }
 
-[[gnu::noinline]] void hear_rare_call(Listener& listener, Hook hook, std::uint32_t id,
-                                      const CUpti_CallbackData& data) {
+void hear_rare_call(Listener& listener, Hook hook, std::uint32_t id, const CUpti_CallbackData& data) {
   switch (hook.meaning) {
     case Meaning::graph: return hear_work(listener, Kind::graph, id, hook.per_thread, data);
     case Meaning::copy: return hear_work(listener, Kind::copy, id, false, data);
     case Meaning::memset: return hear_work(listener, Kind::memset, id, false, data);
     case Meaning::begin_capture:
     case Meaning::end_capture: return hear_capture(listener, hook, data);
+    case Meaning::start_driver:
+      return listener.driver_starts(data.callbackSite == CUPTI_API_EXIT && result_of(data) == CUDA_SUCCESS);
     case Meaning::unload: return listener.handles_die();
     default: break;
   }
@@ -216,7 +220,7 @@ void hear_capture(Listener& listener, Hook hook, const CUpti_CallbackData& data)
   }
 }
 
-[[gnu::noinline]] void hear_resource(Listener& listener, std::uint32_t id, const CUpti_ResourceData& data) {
+void hear_resource(Listener& listener, std::uint32_t id, const CUpti_ResourceData& data) {
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return listener.context_begins(data.context);
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) listener.context_ends(data.context);
   listener.handles_die();
@@ -252,9 +256,7 @@ std::vector<CallbackId> wanted_callbacks() {
   return wanted;
 }
 
-// It runs four times for every launch of the program, so all else is kept out of line.
-[[gnu::flatten]] void dispatch_callback(Listener& listener, int domain, std::uint32_t id,
-                                        const void* data) noexcept {
+void dispatch_callback(Listener& listener, int domain, std::uint32_t id, const void* data) noexcept {
   if (domain == CUPTI_CB_DOMAIN_RESOURCE)
     return hear_resource(listener, id, *static_cast<const CUpti_ResourceData*>(data));
   if (domain == CUPTI_CB_DOMAIN_STATE && id == CUPTI_CBID_STATE_FATAL_ERROR)

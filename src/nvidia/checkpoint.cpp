@@ -21,7 +21,6 @@ Checkpoint::Checkpoint(ContextHandle context) : state_(std::make_unique<State>()
   // The copy fills device memory before it spills to the host, and the profiler has yet to allocate its own.
   state_->handle.reserveDeviceMB = 1024;
   KPROF_CHECKPOINT(cuptiCheckpointSave)(&state_->handle);
-  renew_exit_handler(FirstUse::checkpoint);
 }
 
 Checkpoint::~Checkpoint() {

@@ -20,6 +20,15 @@ CUdevice device_handle(int index) {
 
 void initialise_driver() { KPROF_DRIVER(cuInit)(0U); }
 
+bool driver_is_initialised() {
+  try {
+    CUcontext context = nullptr;
+    return KPROF_DRIVER(cuCtxGetCurrent).raw(&context) != CUDA_ERROR_NOT_INITIALIZED;
+  } catch (const Trouble&) {
+    return false;
+  }
+}
+
 int device_count() {
   int count = 0;
   KPROF_DRIVER(cuDeviceGetCount)(&count);

@@ -14,6 +14,8 @@ using ContextHandle = CUctx_st*;
 
 /// cuInit. It fixes CUDA_VISIBLE_DEVICES and breaks forked children, so only call it when the program would.
 void initialise_driver();
+/// False too if there is no driver. It does not throw.
+bool driver_is_initialised();
 int device_count();
 /// All but the chip's name, which `chip_name` gives.
 Device describe_device(int index);

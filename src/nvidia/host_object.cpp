@@ -31,6 +31,7 @@ int passes_of(const Bytes& config_image) {
 
 HostObject::HostObject(std::string chip, CounterApi api, Bytes availability)
     : chip_(std::move(chip)), availability_(std::move(availability)) {
+  const SetUp of_a_chip;
   auto params = KPROF_PARAMS(CUpti_Profiler_Host_Initialize_Params, pHostObject);
   params.profilerType =
       api == CounterApi::pm_sampling ? CUPTI_PROFILER_TYPE_PM_SAMPLING : CUPTI_PROFILER_TYPE_RANGE_PROFILER;
@@ -38,7 +39,6 @@ HostObject::HostObject(std::string chip, CounterApi api, Bytes availability)
   params.pCounterAvailabilityImage = availability_.empty() ? nullptr : availability_.data();
   KPROF_CUPTI(cuptiProfilerHostInitialize)(&params);
   handle_ = params.pHostObject;
-  renew_exit_handler(FirstUse::host_object);
 }
 
 HostObject::~HostObject() {
@@ -112,7 +112,6 @@ void HostObject::evaluate(const Bytes& counters, std::size_t index, const char**
   params.numMetrics = count;
   params.pMetricValues = numbers;
   KPROF_CUPTI(cuptiProfilerHostEvaluateToGpuValues)(&params);
-  renew_exit_handler(FirstUse::evaluation);
 }
 
 }  // namespace kprof::nvidia

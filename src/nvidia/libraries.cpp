@@ -106,7 +106,7 @@ Cupti open_cupti(int driver) {
     if (void* handle = open_library(*loaded)) return {handle, CuptiOrigin::program};
   }
   if (const auto named = text::variable("KPROF_CUPTI_LIBRARY"))
-    return {open_named_cupti(*named, driver), CuptiOrigin::variable};
+    return {open_named_cupti(text::expand_home(*named), driver), CuptiOrigin::variable};
   const std::lock_guard lock(extra_folders().mutex);
   for (const auto& candidate : cupti_candidates(driver, extra_folders().folders)) {
     if (void* handle = open_library(candidate)) return {handle, CuptiOrigin::search};

@@ -1,37 +1,53 @@
 #pragma once
 
-#include <cstdint>
-
 #include "kprof/error.hpp"
+#include "nvidia/blocked_signals.hpp"
 
 // CUPTI can end before the program does in two ways: its exit handlers run, or it meets a fatal error.
 namespace kprof::nvidia {
 
-/// The moments at which CUDA, CUPTI or NVPERF may register an exit handler that destroys its own state.
-enum class FirstUse : std::uint8_t {
-  context,
-  profiler_initialised,
-  host_object,
-  evaluation,
-  combiner,
-  checkpoint,
-  range_profiler_started,
-  range_profiler_decoded,
-  tracing_enabled,
-  tracing_flushed,
-  sampler_started,
-  sampler_decoded,
+/// Registers `handler` with atexit now, and again after each SetUp. It must be harmless to run it many times.
+void set_exit_handler(void (*handler)());
+
+/// A scope in which NVIDIA's libraries may build state, and register exit handlers that destroy it. Every
+/// first call of a CUPTI or NVPERF function is one. Exit handlers run in reverse order, so kprof's is
+/// registered again at the end, to run while that state still exists. Signals are blocked meanwhile, in case
+/// CUPTI starts a thread.
+class SetUp {
+ public:
+  SetUp();
+  ~SetUp();
+  SetUp(const SetUp&) = delete;
+  SetUp& operator=(const SetUp&) = delete;
+
+ private:
+  BlockedSignals signals_;
 };
 
-/// Registers `handler` with atexit now, and again at each first use. It must be harmless to run it many
-/// times.
-void set_exit_handler(void (*handler)());
-/// Call it after every such use. Exit handlers run in reverse order, so only a handler that is registered
-/// after NVIDIA's runs while NVIDIA's state still exists.
-void renew_exit_handler(FirstUse use);
+/// Waits for the SetUps of other threads, and keeps new ones waiting until this thread calls `allow_set_ups`.
+/// Call it before any exit handler runs: one that NVIDIA has just registered would otherwise run before
+/// kprof's, and destroy what another thread is using. Both waits give up after some seconds.
+void hold_back_set_ups() noexcept;
+void allow_set_ups() noexcept;
+
+/// Counts one call of CUPTI or NVPERF as under way.
+class CallInProgress {
+ public:
+  CallInProgress();
+  ~CallInProgress();
+  CallInProgress(const CallInProgress&) = delete;
+  CallInProgress& operator=(const CallInProgress&) = delete;
+};
+
+/// For the end of kprof's exit handler: waits for other threads' calls, and refuses any more from them.
+void refuse_other_threads() noexcept;
+/// Why this thread's calls are refused, if they are.
+const Diagnostic* exit_refusal();
+/// In a forked child, forgets the calls and SetUps of the parent's other threads.
+void forget_other_threads() noexcept;
 
 /// After a fatal error CUPTI finalises itself. Its objects are gone, and no callback comes any more, not even
-/// the exit of a call whose entry was heard. From then on every checked call to CUPTI throws Trouble instead.
+/// the exit of a call whose entry was heard. From then on every call to CUPTI is refused.
 void note_fatal_error(Diagnostic diagnostic);
 /// Null unless there has been one.
 const Diagnostic* fatal_error();

@@ -77,7 +77,6 @@ void PmSampler::start() {
   params.pPmSamplingObject = object_;
   KPROF_CUPTI(cuptiPmSamplingStart)(&params);
   started_ = true;
-  renew_exit_handler(FirstUse::sampler_started);
 }
 
 std::size_t PmSampler::image_bytes(std::uint32_t samples) {
@@ -127,10 +126,8 @@ PmSampler::Decoded PmSampler::decode(Samples& samples) {
   params.pCounterDataImage = image_.data();
   params.counterDataImageSize = image_.size();
   const auto& decode_data = KPROF_CUPTI(cuptiPmSamplingDecodeData);
-  decode_data.require_usable();
   const CUptiResult result = decode_data.raw(&params);
   image_is_clear_ = false;
-  renew_exit_handler(FirstUse::sampler_decoded);
   // The header promises both signs of an overflow, but other results have been seen with the flag. Nothing
   // says what the image holds then, so it is not read.
   if (params.overflow != 0 || result == CUPTI_ERROR_OUT_OF_MEMORY) return Decoded::overflow;

@@ -12,7 +12,6 @@ namespace kprof::nvidia {
 void initialise_profiler() {
   auto params = KPROF_PARAMS(CUpti_Profiler_Initialize_Params, pPriv);
   KPROF_CUPTI(cuptiProfilerInitialize)(&params);
-  renew_exit_handler(FirstUse::profiler_initialised);
 }
 
 void require_support(int device, CounterApi api) {

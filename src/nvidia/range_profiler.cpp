@@ -98,11 +98,7 @@ void RangeProfiler::configure() {
 
 void RangeProfiler::start() {
   auto params = KPROF_PROFILER_PARAMS(Start, pRangeProfilerObject);
-  const auto& start_pass = KPROF_CUPTI(cuptiRangeProfilerStart);
-  start_pass.require_usable();
-  const CUptiResult result = start_pass.raw(&params);
-  renew_exit_handler(FirstUse::range_profiler_started);
-  start_pass.check(result);
+  KPROF_CUPTI(cuptiRangeProfilerStart)(&params);
   state_->started = true;
   state_->fresh = false;
 }
@@ -133,7 +129,6 @@ bool RangeProfiler::stop() {
 void RangeProfiler::decode() {
   auto params = KPROF_PROFILER_PARAMS(DecodeData, numOfRangeDropped);
   KPROF_CUPTI(cuptiRangeProfilerDecodeData)(&params);
-  renew_exit_handler(FirstUse::range_profiler_decoded);
   state_->spent = true;
 }
 

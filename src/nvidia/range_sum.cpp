@@ -54,13 +54,14 @@ struct RangeSum::State {
   ~State() {
     auto params = KPROF_PARAMS(NVPW_CounterDataCombiner_Destroy_Params, pCounterDataCombiner);
     params.pCounterDataCombiner = combiner;
-    destroy(&params);
+    destroy.raw(&params);
   }
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 
   // Looked up first, because the destructor must not throw.
-  decltype(&NVPW_CounterDataCombiner_Destroy) destroy = KPROF_NVPERF(NVPW_CounterDataCombiner_Destroy).raw;
+  const Entry<decltype(NVPW_CounterDataCombiner_Destroy)>& destroy =
+      KPROF_NVPERF(NVPW_CounterDataCombiner_Destroy);
   Bytes image;
   NVPA_CounterDataCombiner* combiner = nullptr;
 };
@@ -88,7 +89,6 @@ void RangeSum::add(const Bytes& counters, std::size_t index) {
   params.pCounterDataSrc = counters.data();
   params.rangeIndexSrc = index;
   KPROF_NVPERF(NVPW_CounterDataCombiner_SumIntoRange)(&params);
-  renew_exit_handler(FirstUse::combiner);
 }
 
 const Bytes& RangeSum::image() const { return state_->image; }

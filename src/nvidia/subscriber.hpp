@@ -36,11 +36,17 @@ struct WorkCall {
   /// False for cuLaunchGrid and its kin, whose block is set by another call, and for multi-device launches.
   bool shape_known = true;
   bool multi_device = false;
+
+  /// Of a kernel or a graph, not a copy or a memset.
+  [[nodiscard]] bool is_launch() const { return kind == Kind::kernel || kind == Kind::graph; }
 };
 
 /// Hears what the program does, on the thread that does it. It must not throw.
 class Listener {
  public:
+  /// The program calls cuInit. `has_succeeded` is false at the call's entry.
+  virtual void driver_starts(bool has_succeeded) noexcept = 0;
+
   virtual void work_begins(const WorkCall& call) noexcept = 0;
   virtual void work_ends(std::uint32_t correlation, bool succeeded) noexcept = 0;
 

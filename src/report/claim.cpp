@@ -13,6 +13,7 @@
 #include "report/journal.hpp"
 #include "report/launcher.hpp"
 #include "report/output_path.hpp"
+#include "text/coded_error.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::report {
@@ -134,7 +135,8 @@ Claim claim_path(const std::string& wanted) {
          "Put %p (the process id) or %r (the rank) in the output path; `kprof merge` joins the files."});
     return claim;
   }
-  throw Error(text::quote(wanted) + " " + *obstacle + "; put %p or %r in the output path");
+  throw text::CodedError("output_taken",
+                         text::quote(wanted) + " " + *obstacle + "; put %p or %r in the output path");
 }
 
 KeptFile hold_file(const std::string& path) {

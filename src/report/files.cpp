@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "report/standard_streams.hpp"
+#include "text/coded_error.hpp"
 #include "text/settings.hpp"
 #include "text/strings.hpp"
 
@@ -38,7 +39,8 @@ void write_contents(int file, const std::string& path, const Contents& contents,
       if (errno != EAGAIN) refuse_writing(path);
       if (taken > 0) last_taken = std::chrono::steady_clock::now();
       if (patience_ms >= 0 && std::chrono::steady_clock::now() - last_taken >= give_up_after) {
-        throw Error("cannot write " + text::quote(path) + ": its reader has stopped reading");
+        throw text::CodedError("output_failed",
+                               "cannot write " + text::quote(path) + ": its reader has stopped reading");
       }
       pollfd writable{file, POLLOUT, 0};
       poll(&writable, 1, patience_ms);
@@ -56,7 +58,8 @@ Descriptor open_stream(const Target& target) {
     if (errno != ENXIO) refuse_writing(target.path);
     std::this_thread::sleep_for(pause);
   }
-  throw Error("cannot write " + text::quote(target.path) + ": nothing has it open for reading");
+  throw text::CodedError("output_failed",
+                         "cannot write " + text::quote(target.path) + ": nothing has it open for reading");
 }
 
 void write_stream(const Target& target, const Contents& contents) {
@@ -69,8 +72,9 @@ void write_stream(const Target& target, const Contents& contents) {
       FileId::of(target.descriptor) == target.file &&
       (!is_standard || (was_open_at_load(target.descriptor) && fcntl(target.descriptor, F_GETFD) == 0));
   if (!is_same && !(is_standard && is_redirected(target.descriptor))) {
-    throw Error("cannot write " + text::quote(target.path) + ": the program has closed descriptor " +
-                std::to_string(target.descriptor) + ", or has reused it for a file of its own");
+    throw text::CodedError(
+        "output_failed", "cannot write " + text::quote(target.path) + ": the program has closed descriptor " +
+                             std::to_string(target.descriptor) + ", or has reused it for a file of its own");
   }
   if (target.descriptor == STDOUT_FILENO) {
     const WriteSignalsBlocked blocked;
@@ -121,7 +125,8 @@ Target find_target(const std::string& path) {
 
 void refuse_writing(const std::string& path) {
   const int cause = errno;
-  throw Error("cannot write " + text::quote(path) + ": " + std::generic_category().message(cause));
+  throw text::CodedError("output_failed",
+                         "cannot write " + text::quote(path) + ": " + std::generic_category().message(cause));
 }
 
 void make_parent_folders(const std::string& path) {
@@ -129,8 +134,8 @@ void make_parent_folders(const std::string& path) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) {
-    throw Error("cannot write " + text::quote(path) +
-                ", because its folder cannot be made: " + error.message());
+    throw text::CodedError("output_failed", "cannot write " + text::quote(path) +
+                                                ", because its folder cannot be made: " + error.message());
   }
 }
 

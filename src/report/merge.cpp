@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "report/model.hpp"
+#include "text/coded_error.hpp"
 #include "text/strings.hpp"
 
 namespace kprof {
@@ -69,11 +70,13 @@ std::set<int> settle_shared_ranks(std::vector<MergePart>& parts) {
     for (const int rank : part->ranks) {
       for (const MergePart* earlier : claimants[rank]) {
         if (is_another_process(*part, *earlier)) continue;
-        throw Error("cannot merge: reports " +
-                    std::to_string(std::min<const MergePart*>(earlier, part) - parts.data() + 1) + " and " +
-                    std::to_string(std::max<const MergePart*>(earlier, part) - parts.data() + 1) +
-                    " both hold rank " + std::to_string(rank) +
-                    "; give each process's file once, all from one job");
+        throw text::CodedError(
+            "unsuitable_report",
+            "cannot merge: reports " +
+                std::to_string(std::min<const MergePart*>(earlier, part) - parts.data() + 1) + " and " +
+                std::to_string(std::max<const MergePart*>(earlier, part) - parts.data() + 1) +
+                " both hold rank " + std::to_string(rank) +
+                "; give each process's file once, all from one job");
       }
       claimants[rank].push_back(part);
       if (!taken.insert(rank).second) part->shared_rank = rank;
@@ -165,9 +168,11 @@ Run merged_run(const std::vector<MergePart>& parts) {
   for (const auto& part : parts) {
     const Run& run = part.report->run;
     if (run.mode != merged.mode) {
-      throw Error("cannot merge: rank " + std::to_string(parts.front().rank()) + " ran in " +
-                  to_string(merged.mode) + " mode and rank " + std::to_string(part.rank()) + " in " +
-                  to_string(run.mode) + " mode; `kprof annotate` is what puts counters on a timeline");
+      throw text::CodedError("unsuitable_report",
+                             "cannot merge: rank " + std::to_string(parts.front().rank()) + " ran in " +
+                                 to_string(merged.mode) + " mode and rank " + std::to_string(part.rank()) +
+                                 " in " + to_string(run.mode) +
+                                 " mode; `kprof annotate` is what puts counters on a timeline");
     }
     if (merged.started.empty() || (!run.started.empty() && run.started < merged.started))
       merged.started = run.started;

@@ -1,8 +1,9 @@
 #include <algorithm>
+#include <atomic>
 #include <deque>
-#include <map>
-#include <unordered_map>
 
+#include "base/recent_counts.hpp"
+#include "report/launch_key.hpp"
 #include "select/filter_data.hpp"
 #include "select/no_match.hpp"
 #include "select/selector.hpp"
@@ -11,21 +12,15 @@
 namespace kprof::select {
 namespace {
 
-struct LaunchShape {
-  Dim3 grid;
-  Dim3 block;
-  std::uint32_t shared_memory;
+// What launches on one GPU write to. It has cache lines of its own, so that threads on different GPUs do not
+// slow each other down.
+struct alignas(128) DeviceShare {
+  std::array<std::atomic<std::uint64_t>, step_count> launches_ended_at{};
+  base::Mutex predicate_mutex{base::Rank::predicate};
+  bool predicates_stopped KPROF_GUARDED_BY(predicate_mutex) = false;
 
-  bool operator==(const LaunchShape& other) const {
-    return grid == other.grid && block == other.block && shared_memory == other.shared_memory;
-  }
-};
-
-struct LaunchShapeHash {
-  std::size_t operator()(const LaunchShape& shape) const noexcept {
-    const std::uint64_t grid =
-        shape.grid.x ^ (std::uint64_t{shape.grid.y} << 32) ^ (std::uint64_t{shape.grid.z} << 48);
-    return text::mix_hash(grid, (shape.block.size() << 40) ^ (std::uint64_t{shape.shared_memory} << 20));
+  void note(Step step) {
+    launches_ended_at[static_cast<std::size_t>(step)].fetch_add(1, std::memory_order_relaxed);
   }
 };
 
@@ -39,8 +34,7 @@ bool is_listed(const std::vector<Id>& ids, Id id) {
 struct LaunchSelector::KernelState {
   std::shared_ptr<const Kernel> kernel;  ///< Null for graphs, which are counted as one kernel.
   Step by_name = Step::selected;
-  std::uint64_t invocations = 0;
-  std::unordered_map<LaunchShape, std::uint64_t, LaunchShapeHash> matches;
+  std::uint64_t invocations = 0;  ///< Guarded by the selector's mutex.
 };
 
 struct LaunchSelector::State {
@@ -62,11 +56,15 @@ struct LaunchSelector::State {
     return named ? Step::selected : Step::nccl;
   }
 
+  DeviceShare& share_of(int device) { return shares[static_cast<std::size_t>(device) % shares.size()]; }
+
   /// Where a launch ends on its number and its kernel's name alone.
   Step first_steps(const KernelState& kernel) {
-    if (to_skip == 0) return kernel.by_name;
-    --to_skip;
-    return Step::skip_before_match;
+    std::uint64_t left = to_skip.load(std::memory_order_relaxed);
+    while (left != 0) {
+      if (to_skip.compare_exchange_weak(left, left - 1)) return Step::skip_before_match;
+    }
+    return kernel.by_name;
   }
 
   Step judge(KernelState& kernel, const Launch& launch, bool path_admitted) {
@@ -76,21 +74,31 @@ struct LaunchSelector::State {
     if (!is_listed(filter.streams, launch.stream)) return Step::stream;
     if (kernel.kernel && launch.grid.size() < filter.min_grid_size.value_or(0)) return Step::min_grid_size;
     if (!filter.predicates.empty() && !predicates_hold(launch)) return Step::where;
+
+    const base::Lock lock(mutex);
     if (!filter.invocations.empty() && !wants_invocation(++kernel.invocations)) return Step::invocations;
-    if ((filter.skip || filter.count) && !within_count(filter, counter(kernel, launch)++))
+    if ((filter.skip || filter.count) && !within_count(filter, count_match(kernel, launch)))
       return Step::skip_and_count;
+    if (filter.count_per.value_or(CountPer::session) == CountPer::session && ++selected == filter.count)
+      has_enough = true;
     return Step::selected;
   }
 
   bool predicates_hold(const Launch& launch) {
+    std::string exception;
     try {
-      return std::all_of(filter.predicates.begin(), filter.predicates.end(),
+      DeviceShare& share = share_of(launch.device);
+      const base::Lock one_at_a_time(share.predicate_mutex);
+      return !share.predicates_stopped &&
+             std::all_of(filter.predicates.begin(), filter.predicates.end(),
                          [&](const auto& predicate) { return predicate(launch); });
     } catch (const std::exception& error) {
-      if (!thrown) thrown = text::quote(error.what());
+      exception = text::quote(error.what());
     } catch (...) {
-      if (!thrown) thrown = "something that is not a std::exception";
+      exception = "something that is not a std::exception";
     }
+    const base::Lock lock(mutex);
+    if (!thrown) thrown = exception;
     return false;
   }
 
@@ -99,25 +107,41 @@ struct LaunchSelector::State {
                        [&](const auto& span) { return nth >= span.first && nth <= span.second; });
   }
 
-  std::uint64_t& counter(KernelState& kernel, const Launch& launch) {
-    if (filter.count_per == CountPer::device) return device_matches[launch.device];
-    if (filter.count_per != CountPer::config) return matches;
-    return kernel.matches[{launch.grid, launch.block, launch.dynamic_shared_memory}];
+  /// Returns how many matches came before this one, among those that it is counted with.
+  std::uint64_t count_match(const KernelState& kernel, const Launch& launch) KPROF_REQUIRES(mutex) {
+    if (filter.count_per == CountPer::device)
+      return matches_by_key.count(static_cast<std::uint64_t>(launch.device));
+    if (filter.count_per != CountPer::config) return matches++;
+    const std::uint64_t identity =
+        text::mix_hash(reinterpret_cast<std::uintptr_t>(&kernel), launch.dynamic_shared_memory);
+    return matches_by_key.count(report::hash_shape(identity, launch.grid, launch.block));
   }
 
-  KernelFilter owner;
+  [[nodiscard]] StepTally tally() const {
+    StepTally total;
+    for (const DeviceShare& share : shares) {
+      for (std::size_t step = 0; step < step_count; ++step)
+        total.launches[step] += share.launches_ended_at[step];
+    }
+    return total;
+  }
+
+  std::array<DeviceShare, 16> shares;
+  const KernelFilter owner;
   const KernelFilter::Data& filter;
-  bool replayed;
-  std::uint64_t to_skip;
-  StepTally tally;
-  std::uint64_t matches = 0;
-  bool has_enough = false;  ///< `count` launches are selected, and no other can be.
-  std::map<int, std::uint64_t> device_matches;
-  std::deque<KernelState> kernels;
-  KernelState graphs;
+  const bool replayed;
+  std::atomic<std::uint64_t> to_skip;
+  std::atomic<bool> has_enough{false};  ///< `count` launches are selected, and no other can be.
   Matcher matcher;
-  SeenNames paths;
-  std::optional<std::string> thrown;
+  KernelState graphs;
+
+  alignas(128) base::Mutex mutex;
+  std::uint64_t matches KPROF_GUARDED_BY(mutex) = 0;
+  std::uint64_t selected KPROF_GUARDED_BY(mutex) = 0;
+  base::RecentCounts matches_by_key KPROF_GUARDED_BY(mutex);
+  std::deque<KernelState> kernels KPROF_GUARDED_BY(mutex);
+  SeenNames paths KPROF_GUARDED_BY(mutex);
+  std::optional<std::string> thrown KPROF_GUARDED_BY(mutex);
 };
 
 LaunchSelector::LaunchSelector(const KernelFilter& filter, bool replayed)
@@ -129,7 +153,8 @@ LaunchSelector::~LaunchSelector() = default;
 
 LaunchSelector::KernelState& LaunchSelector::introduce(std::shared_ptr<const Kernel> kernel) {
   const Step by_name = state_->judge_name(*kernel);
-  return state_->kernels.emplace_back(KernelState{std::move(kernel), by_name, 0, {}});
+  const base::Lock lock(state_->mutex);
+  return state_->kernels.emplace_back(KernelState{std::move(kernel), by_name, 0});
 }
 
 bool LaunchSelector::admits(const Path& path) {
@@ -138,23 +163,30 @@ bool LaunchSelector::admits(const Path& path) {
   for (std::size_t depth = 1; depth <= path.size(); ++depth) {
     if (state_->matcher.matches_any(inside, path, depth)) return true;
   }
+  const base::Lock lock(state_->mutex);
   state_->paths.add(path);
   return false;
 }
 
-bool LaunchSelector::rules_out(KernelState& kernel) {
-  if (kernel.by_name == Step::selected) return state_->has_enough;
-  ++state_->tally[state_->first_steps(kernel)];
+bool LaunchSelector::rejects_name(const KernelState& kernel) { return kernel.by_name != Step::selected; }
+
+bool LaunchSelector::rules_out(const KernelState& kernel, int device) {
+  if (!rejects_name(kernel)) return state_->has_enough.load(std::memory_order_relaxed);
+  state_->share_of(device).note(state_->first_steps(kernel));
   return true;
 }
 
 bool LaunchSelector::select(KernelState& kernel, const Launch& launch, bool path_admitted) {
   const Step step = state_->judge(kernel, launch, path_admitted);
-  ++state_->tally[step];
-  if (step == Step::selected && state_->filter.count_per.value_or(CountPer::session) == CountPer::session) {
-    state_->has_enough = state_->tally[step] == state_->filter.count;
-  }
+  state_->share_of(launch.device).note(step);
   return step == Step::selected;
+}
+
+void LaunchSelector::stop_predicates() {
+  for (DeviceShare& share : state_->shares) {
+    const base::Lock lock(share.predicate_mutex);
+    share.predicates_stopped = true;
+  }
 }
 
 bool LaunchSelector::select_graph(const Launch& launch, bool path_admitted) {
@@ -168,30 +200,38 @@ bool LaunchSelector::reads_stream() const {
 // Only the message of no_kernel_matched changes as launches go by, so the rest can be told apart by their
 // text.
 std::vector<Diagnostic> LaunchSelector::diagnostics() const {
-  const State& state = *state_;
+  State& state = *state_;
+  const StepTally tally = state.tally();
+  std::optional<std::string> thrown;
+  std::vector<const Kernel*> kernels;
+  std::vector<std::string> paths;
+  {
+    const base::Lock lock(state.mutex);
+    thrown = state.thrown;
+    for (const KernelState& known : state.kernels) kernels.push_back(known.kernel.get());
+    paths = state.paths.all();
+  }
+
   std::vector<Diagnostic> all = state.matcher.diagnostics();
-  if (state.thrown) {
+  if (thrown) {
     all.push_back({"predicate_threw",
-                   "the filter's predicate threw " + *state.thrown + "; such launches are left out",
+                   "the filter's predicate threw " + *thrown + "; such launches are left out",
                    "catch the exception inside the predicate"});
   }
-  if (state.tally[Step::nccl] > 0) {
+  if (tally[Step::nccl] > 0) {
     all.push_back(
         {"nccl_skipped",
          "NCCL kernels were not profiled: they wait for their peers, so they hang when replayed",
          "use timeline mode to see them; a pattern that spells out nccl selects them all the same"});
   }
-  if (state.replayed && state.tally[Step::graphs] > 0 && !state.filter.graphs) {
+  if (state.replayed && tally[Step::graphs] > 0 && !state.filter.graphs) {
     all.push_back(
         {"graphs_skipped", "graph launches were not profiled: CUPTI does not name the kernels inside a graph",
          "measure a graph in ranges mode, see its kernels in timeline mode, or get one summed record a "
          "launch with KernelFilter::graphs() or KPROF_LAUNCH_GRAPHS=1"});
   }
-  if (state.tally[Step::selected] == 0 && is_set(state.owner)) {
-    std::vector<const Kernel*> kernels;
-    kernels.reserve(state.kernels.size());
-    for (const auto& known : state.kernels) kernels.push_back(known.kernel.get());
-    all.push_back(no_kernel_matched(state.owner, state.tally, kernels, state.paths.all()));
+  if (tally[Step::selected] == 0 && is_set(state.owner)) {
+    all.push_back(no_kernel_matched(state.owner, tally, kernels, paths));
   }
   return all;
 }

@@ -29,11 +29,12 @@ enum class Step : std::uint8_t {
   selected,
 };
 
+constexpr std::size_t step_count = static_cast<std::size_t>(Step::selected) + 1;
+
 /// How many launches ended at each step.
 struct StepTally {
-  std::array<std::uint64_t, static_cast<std::size_t>(Step::selected) + 1> launches{};
+  std::array<std::uint64_t, step_count> launches{};
 
-  std::uint64_t& operator[](Step step) { return launches[static_cast<std::size_t>(step)]; }
   std::uint64_t operator[](Step step) const { return launches[static_cast<std::size_t>(step)]; }
 };
 

@@ -82,11 +82,14 @@ bool Matcher::matches_any(const Patterns& patterns, const Path& path, std::size_
 
 bool Matcher::search(const Regex& regex, std::string_view name) {
   const Regex::Match match = regex.search(name);
-  if (match == Regex::Match::gave_up) runaways_.insert(regex.expression());
-  return match == Regex::Match::yes;
+  if (match != Regex::Match::gave_up) return match == Regex::Match::yes;
+  const base::Lock lock(mutex_);
+  runaways_.insert(regex.expression());
+  return false;
 }
 
 std::vector<Diagnostic> Matcher::diagnostics() const {
+  const base::Lock lock(mutex_);
   std::vector<Diagnostic> all;
   for (const auto& expression : runaways_) {
     all.push_back(

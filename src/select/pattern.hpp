@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/mutex.hpp"
 #include "kprof/error.hpp"
 #include "kprof/filter.hpp"
 #include "select/regex.hpp"
@@ -31,7 +32,7 @@ std::string describe(const Patterns& patterns);
 
 const std::string& name_under(NameBase base, const Kernel& kernel);
 
-/// Holds patterns against names. A regex that runs away does not match, and is remembered.
+/// Holds patterns against names. A regex that runs away does not match, and is remembered. Thread-safe.
 class Matcher {
  public:
   /// Under the function base, a pattern with `::` reads the name with its namespaces.
@@ -46,7 +47,8 @@ class Matcher {
  private:
   bool search(const Regex& regex, std::string_view name);
 
-  std::set<std::string> runaways_;
+  mutable base::Mutex mutex_;
+  std::set<std::string> runaways_ KPROF_GUARDED_BY(mutex_);
 };
 
 }  // namespace kprof::select

@@ -7,7 +7,8 @@
 #include "kprof/error.hpp"
 #include "kprof/filter.hpp"
 
-// Filters at work: the counting and caching behind each decision. Not thread-safe.
+// Filters at work: the counting and caching behind each decision. Thread-safe. Regexes and the user's
+// predicates run outside the lock that all threads share.
 namespace kprof::select {
 
 /// Decides launches one by one. The costly part of a decision is made once per kernel and once per path.
@@ -27,13 +28,19 @@ class LaunchSelector {
   /// Whether a path meets the filter's `inside`. Call it once per range.
   bool admits(const Path& path);
 
+  /// Whether the kernel's name alone leaves it out. Unlike `rules_out`, this counts no launch.
+  static bool rejects_name(const KernelState& kernel);
   /// Whether the kernel's name, or a `count` that is used up, settles it; `select` is then not called. It
-  /// allocates nothing and takes a few nanoseconds.
-  bool rules_out(KernelState& kernel);
+  /// allocates nothing and takes no lock.
+  bool rules_out(const KernelState& kernel, int device = 0);
   /// Allocates nothing, except at the first sight of a device or configuration that is counted apart.
   bool select(KernelState& kernel, const Launch& launch, bool path_admitted);
   /// A graph launch has no name: it is taken if the filter asks for graphs and all else holds.
   bool select_graph(const Launch& launch, bool path_admitted);
+  /// Waits for predicates that are running, and calls none afterwards: what they refer to may go with the
+  /// session.
+  void stop_predicates();
+
   /// Whether `select` reads Launch::stream, which takes a CUPTI call to learn.
   [[nodiscard]] bool reads_stream() const;
 
@@ -60,8 +67,11 @@ class RangeSelector {
   RangeSelector(const RangeSelector&) = delete;
   RangeSelector& operator=(const RangeSelector&) = delete;
 
-  /// `path` ends in the range's own name. `parent` is empty for an outermost range.
-  RangeChoice choose(const Path& path, const RangeChoice& parent);
+  /// Whether the filter's names take the range that `path` ends in. Call it once per path.
+  bool matches(const Path& path);
+  /// Counts one entry of a range. `parent` is empty for an outermost range.
+  RangeChoice choose(std::string_view name, bool matches, const RangeChoice& parent);
+
   /// That no range was selected, with the nearest names; that a regex ran away.
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
 

@@ -16,12 +16,16 @@ set(simulator \"${PROJECT_BINARY_DIR}/sim/run\")
 include(\"${CMAKE_CURRENT_SOURCE_DIR}/add_cases.cmake\")")
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/cases.cmake)
 
-# Whole programs, as bin/program_NAME, which test_*.py drive. One whose name starts with auto_ links kprof::auto.
+# Whole programs, as bin/program_NAME, which test_*.py drive. One whose name starts with auto_ links kprof::auto,
+# and one whose name starts with unmarked_ links no kprof at all.
 file(GLOB programs CONFIGURE_DEPENDS programs/*.cpp programs/*.cu)
 foreach(source ${programs})
   get_filename_component(name ${source} NAME_WE)
   add_executable(program_${name} ${source})
-  target_link_libraries(program_${name} PRIVATE scenario_kernels kprof::kprof kprof_warnings)
+  target_link_libraries(program_${name} PRIVATE scenario_kernels kprof_warnings)
+  if(NOT name MATCHES "^unmarked_")
+    target_link_libraries(program_${name} PRIVATE kprof::kprof)
+  endif()
   if(name MATCHES "^auto_")
     target_link_libraries(program_${name} PRIVATE kprof::auto)
   endif()

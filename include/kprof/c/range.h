@@ -12,6 +12,14 @@ typedef struct kprof_range kprof_range;
 KPROF_API kprof_range* kprof_range_begin(const char* name);
 KPROF_API kprof_range* kprof_range_begin_with_labels(const char* name, const kprof_label* labels,
                                                      size_t count);
+/* For tasks that take turns on one thread, such as coroutines and fibres. `parent` is the id of the task's
+ * innermost open range, or 0. The new range goes inside that range, or inside the thread's innermost ordinary
+ * range if that opened later. It never goes inside another task's range. */
+KPROF_API kprof_range* kprof_range_begin_in_task(uint64_t parent, const char* name, const kprof_label* labels,
+                                                 size_t count);
+/* An id that no other range of this process has, and that stays safe to use after the range ends. 0 for null.
+ */
+KPROF_API uint64_t kprof_range_id(const kprof_range* range);
 /* Ends and releases it. Ranges may end in any order and on any thread. */
 KPROF_API void kprof_range_end(kprof_range* range);
 

@@ -8,6 +8,9 @@
 //   +NAME, -    open a range, end the newest         reset    cudaDeviceReset
 //   fork        a child that uses kprof and exits    maps     print what is loaded
 //   interrupt   later sessions' second launch calls exit from inside kprof, as a signal handler may
+//   workers:MS  eight threads open ranges and launch for good; go on after that many milliseconds
+//   alarm:US    a signal handler calls exit after that many microseconds
+//   spin        open ranges, launch and allocate for good
 //   sleep, exit, kill, segfault
 #include <sys/wait.h>
 #include <unistd.h>
@@ -41,6 +44,15 @@ void fork_a_child(std::list<kprof::Range>& ranges) {
   std::printf("child: status %d\n", status);
 }
 
+[[noreturn]] void work_for_good() {
+  for (;;) {
+    const kprof::Range range("work");
+    scenario::launch(scenario::Idle::first, 4);
+    for (int i = 0; i < 200; ++i) std::vector<char>(5000).at(i) = 1;
+    cudaStreamQuery(nullptr);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -61,6 +73,16 @@ int main(int argc, char** argv) try {
     if (word == "wait") cudaDeviceSynchronize();
     if (word == "maps") std::cout << std::ifstream("/proc/self/maps").rdbuf();
     if (word == "fork") fork_a_child(ranges);
+    if (word == "spin") work_for_good();
+    if (word.rfind("workers:", 0) == 0) {
+      for (int i = 0; i < 8; ++i) std::thread(work_for_good).detach();
+      usleep(1000 * std::stoi(word.substr(8)));
+    }
+    if (word.rfind("alarm:", 0) == 0) {
+      static_cast<void>(
+          std::signal(SIGALRM, [](int) { std::exit(0); }));  // NOLINT(bugprone-signal-handler): hosts do
+      ualarm(std::stoi(word.substr(6)), 0);
+    }
     if (word == "exit") std::exit(0);
     if (word == "kill") static_cast<void>(std::raise(SIGKILL));
     if (word == "segfault") static_cast<void>(std::raise(SIGSEGV));

@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <atomic>
 #include <set>
 #include <string>
 
@@ -11,7 +12,8 @@
 namespace sim {
 namespace {
 
-const char* destroyed_facility = nullptr;
+// Set without the lock, which a signal handler that calls exit may have interrupted.
+std::atomic<const char*> destroyed_facility{nullptr};
 bool has_finalised = false;
 
 }  // namespace
@@ -19,16 +21,14 @@ bool has_finalised = false;
 void register_teardown(const char* facility) {
   struct Facilities : std::set<std::string> {};
   if (!immortal<Facilities>().insert(facility).second) return;
-  const auto destroy = [](void* name) {
-    const Locked lock;
-    destroyed_facility = static_cast<const char*>(name);
-  };
+  const auto destroy = [](void* name) { destroyed_facility = static_cast<const char*>(name); };
   abi::__cxa_atexit(destroy, const_cast<char*>(facility), nullptr);
 }
 
 void check_not_torn_down() {
   if (destroyed_facility != nullptr)
-    violation(std::string("an exit handler has already destroyed CUPTI's state for ") + destroyed_facility);
+    violation(std::string("an exit handler has already destroyed CUPTI's state for ") +
+              destroyed_facility.load());
   if (has_finalised) violation("CUPTI has finalised itself after a fatal error, and its objects are gone");
 }
 

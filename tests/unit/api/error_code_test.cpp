@@ -32,6 +32,11 @@ TEST_CASE("an error's code tells its kind") {
   CHECK_CODE(report.at("never"), "no_such_record");
   CHECK_CODE(report.at("twice"), "ambiguous_record");
   CHECK_CODE(annotate(report, report), "unsuitable_report");
+  CHECK_CODE(compare(report, Report()), "unsuitable_report");
+  CHECK_CODE(to_string(report, Format::trace), "unsuitable_report");
+  CHECK_CODE(Report::load("no/such/file.json"), "unreadable_file");
+  CHECK_CODE(Report::parse("{"), "unreadable_file");
+  CHECK_CODE(report.save("/dev/null/report.json"), "output_failed");
 }
 
 TEST_CASE("trouble in the environment has its diagnostic's code") {

@@ -8,23 +8,13 @@
 using namespace kprof::collect;
 using namespace std::chrono_literals;
 
-namespace {
-
-void enter(Gate& gate, BriefLock& entrance) {
-  const std::lock_guard held(entrance);
-  gate.enter();
-}
-
-}  // namespace
-
 TEST_CASE("no thread is inside the gate while another holds it alone") {
-  BriefLock entrance;
-  Gate gate(entrance);
+  Gate gate;
   std::atomic<int> inside{0};
   std::atomic<bool> done{false};
   const auto pass_through = [&] {
     while (!done) {
-      enter(gate, entrance);
+      gate.enter();
       ++inside;
       std::this_thread::yield();
       --inside;
@@ -44,13 +34,12 @@ TEST_CASE("no thread is inside the gate while another holds it alone") {
 }
 
 TEST_CASE("the gate's traffic shows whether anything went through") {
-  BriefLock entrance;
-  Gate gate(entrance);
+  Gate gate;
   const auto before = gate.traffic();
   gate.lock();
   CHECK(gate.traffic() == before);
   gate.unlock();
-  enter(gate, entrance);
+  gate.enter();
   gate.leave();
   CHECK(gate.traffic() != before);
 }

@@ -209,7 +209,7 @@ TEST_CASE("a range filter picks what a naive model picks") {
         continue;
       }
       path.push_back(dice.pick(words));
-      open.push_back(selector.choose(path, open.back()));
+      open.push_back(selector.choose(path.back(), selector.matches(path), open.back()));
       const auto outermost = std::find_if(path.begin(), path.end(), fits);
       if (outermost == path.end() - 1) outermost_entries.push_back(path.back());
       const auto nth =

@@ -211,7 +211,8 @@ TEST_CASE("a predicate that throws leaves its launch out and is reported") {
 
 TEST_CASE("a range filter that selects nothing gives the nearest names") {
   RangeSelector selector(RangeFilter("atn"));
-  selector.choose({"step", "attn"}, selector.choose({"step"}, {}));
+  selector.choose("attn", selector.matches({"step", "attn"}),
+                  selector.choose("step", selector.matches({"step"}), {}));
   REQUIRE(selector.diagnostics().size() == 1);
   CHECK_CONTAINS(selector.diagnostics()[0].message, "2 ranges seen for \"atn\"; nearest: \"attn\"");
 }

@@ -1,0 +1,19 @@
+#pragma once
+
+// `exit` may be called from a signal handler. The thread that the signal interrupted may then hold any lock,
+// of malloc or of the CUDA driver, so it must not be the thread that ends the session.
+namespace kprof::collect {
+
+/// Call it once CUDA has a context. It puts kprof's exit handler ahead of CUDA's, and starts the thread that
+/// `run_on_exit_thread` uses. That cannot wait until the exit, because starting a thread allocates.
+void prepare_for_exit();
+/// Call it when the last session has stopped.
+void stop_exit_thread();
+
+/// Whether this thread's stack holds a signal handler's frame.
+bool in_signal_handler();
+/// Returns false if there is no such thread, or if `task` has not finished after five seconds. It allocates
+/// nothing.
+bool run_on_exit_thread(void (*task)());
+
+}  // namespace kprof::collect
