@@ -20,15 +20,16 @@ namespace {
 std::atomic<std::uint64_t> allocations{0};
 
 // Launches of 64 kernels in turn, so that one handle is not all that is looked up.
-class Launches {
+class alignas(128) Launches {
  public:
-  Launches(kprof::nvidia::ContextHandle context, std::size_t name_length) {
+  Launches(kprof::nvidia::ContextHandle context, std::size_t name_length, std::uint32_t context_id) {
     for (std::size_t i = 0; i < names_.size(); ++i)
       names_[i] = "k" + std::to_string(100 + i) + std::string(name_length - 4, 'x');
     arguments_ = {nullptr, 8, 1, 1, 128, 1, 1, 0, nullptr, nullptr, nullptr};
     data_.functionParams = &arguments_;
     data_.functionReturnValue = &result_;
     data_.context = context;
+    data_.contextUid = context_id;
   }
 
   void* next_handle() { return &names_[++data_.correlationId % names_.size()]; }
@@ -58,7 +59,7 @@ class Launches {
 
 void measure(const std::string& what, const kprof::KernelFilter& filter, std::size_t name_length) {
   kprof::Session session(kprof::Options().mode(kprof::Mode::kernels).filter(filter).device(0));
-  Launches launches(kprof::nvidia::retain_primary_context(0), name_length);
+  Launches launches(kprof::nvidia::retain_primary_context(0), name_length, 0);
   const kprof::Range range("step");
   std::mutex mutex;
   std::unordered_map<void*, int> map;
@@ -72,7 +73,25 @@ void measure(const std::string& what, const kprof::KernelFilter& filter, std::si
         const std::lock_guard lock(mutex);
         benchmark::DoNotOptimize(map.find(handle)->second);
       });
-  figures::print_ratio(what + ", against a mutex-guarded unordered_map lookup", times, "ns", 3);
+  figures::print_ratio(what + ", against a mutex-guarded unordered_map lookup", times, "ns", 15);
+
+  // Both threads run for the whole of each round.
+  Launches on_second_gpu(kprof::nvidia::retain_primary_context(1), name_length, 1);
+  const auto round = [](Launches& each) {
+    for (int i = 0; i < 200'000; ++i) each.launch();
+  };
+  const auto on_two_threads = [&] {
+    std::thread second([&] {
+      const kprof::nvidia::ScopedContext current(kprof::nvidia::retain_primary_context(1));
+      const kprof::Range own("step");
+      round(on_second_gpu);
+    });
+    round(launches);
+    second.join();
+  };
+  const auto [two, one] = figures::side_by_side(1, on_two_threads, [&] { round(launches); });
+  figures::print_ratio("  on each of two threads with a GPU each, against one",
+                       {two / 200'000, one / 200'000}, "ns", 2);
 
   const double memory_before = figures::resident_megabytes();
   simulator::reset_calls();
@@ -96,6 +115,7 @@ void* operator new(std::size_t size) {
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 
 int main() {
+  setenv("KPROF_SIM_DEVICE", "h100,h100", 1);
   std::thread([] {}).join();  // as in any CUDA program; glibc's locks cheat while there is one thread
   measure("A launch filtered out by its name of 10 characters", kprof::KernelFilter("regex:gemm"), 10);
   measure("A launch filtered out by its name of 5,000 characters", kprof::KernelFilter("regex:gemm"), 5000);

@@ -84,10 +84,7 @@ class Collector {
  public:
   virtual ~Collector() = default;
 
-  [[nodiscard]] virtual const CollectorTraits& traits() const {
-    static constexpr CollectorTraits tracing{true, true, false, false, false, true, true};
-    return tracing;
-  }
+  [[nodiscard]] virtual const CollectorTraits& traits() const = 0;
 
   /// Resolves the metrics on this context's chip. Throws Error for a mistake in them, and nvidia::Trouble.
   virtual void check(Context& /*context*/) {}

@@ -9,10 +9,6 @@
 namespace kprof::collect {
 namespace {
 
-std::shared_ptr<Collector> times_only(Services& services, const std::string& shortfall) {
-  return make_trace_collector(services.recorder, services.captures, {0, true, shortfall});
-}
-
 std::shared_ptr<Collector> times_of_ranges(Services& services) {
   return make_trace_collector(services.recorder, services.captures, {0, false, ""});
 }
@@ -27,6 +23,10 @@ auto for_each_device(const typename Profiler::Options& options) {
 }  // namespace
 
 CollectorFactories factories_for(const Settings& settings) {
+  const auto times_only = [strict = settings.read_each_range](Services& services,
+                                                              const std::string& shortfall) {
+    return make_trace_collector(services.recorder, services.captures, {0, true, shortfall, strict});
+  };
   switch (settings.mode) {
     case Mode::ranges:
       return {RangeLane::traits,
@@ -38,10 +38,11 @@ CollectorFactories factories_for(const Settings& settings) {
               times_only, nullptr};
     case Mode::timeline: break;
   }
-  const auto trace = [interval = settings.sample_interval](Services& services) {
-    return make_trace_collector(services.recorder, services.captures, {interval, true, ""});
+  const auto trace = [options = TraceOptions{settings.sample_interval, true, "", settings.read_each_range}](
+                         Services& services) {
+    return make_trace_collector(services.recorder, services.captures, options);
   };
-  return {{true, true, false, false, false, true, true}, trace, nullptr, nullptr};
+  return {tracing_traits, trace, nullptr, nullptr};
 }
 
 }  // namespace kprof::collect

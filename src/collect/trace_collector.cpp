@@ -30,6 +30,8 @@ class TraceCollector final : public Collector {
         books_(recorder, options_, recorder.time_origin(nvidia::cupti_timestamp())),
         trace_(std::in_place, books_) {}
 
+  [[nodiscard]] const CollectorTraits& traits() const override { return tracing_traits; }
+
   void open(const std::shared_ptr<BoundRange>& range) override {
     if (!live()) return;
     if (range->context != nullptr) prepare(*range->context);
@@ -85,8 +87,8 @@ class TraceCollector final : public Collector {
     Settlement settlement;
     settlement.last = true;
     if (!cupti_has_ended()) {
-      attempt([&] { trace_->disable(); });
-      settlement.all_delivered = attempt([&] { trace_->flush(true); });
+      recorder_.attempt([&] { trace_->disable(); });
+      settlement.all_delivered = recorder_.attempt([&] { trace_->flush(true); });
     }
     for (const auto& [device, sampler] : samplers_) sampler->finish();
     samplers_.clear();
@@ -105,17 +107,6 @@ class TraceCollector final : public Collector {
 
   static bool cupti_has_ended() { return nvidia::fatal_error() != nullptr; }
 
-  template <class Step>
-  bool attempt(Step step) {
-    try {
-      step();
-      return true;
-    } catch (const std::exception& error) {
-      recorder_.diagnose(error);
-      return false;
-    }
-  }
-
   void report_shortcomings() {
     books_.report_losses();
     if (const auto waited = pace_.take_diagnostic()) recorder_.diagnose(*waited);
@@ -124,7 +115,7 @@ class TraceCollector final : public Collector {
   GraphCall identify_graph(const nvidia::WorkCall& call) {
     GraphCall graph;
     if (call.kind != Kind::graph) return graph;
-    attempt([&] {
+    recorder_.attempt([&] {
       graph = {nvidia::graph_id(call.graph), static_cast<std::int64_t>(nvidia::cupti_timestamp())};
     });
     return graph;
@@ -164,7 +155,7 @@ class TraceCollector final : public Collector {
     if (last_prepared_.load(std::memory_order_acquire) == &context) return;
     const std::lock_guard lock(preparing_);
     if (!live() || context.ended || forked() || cupti_has_ended()) return;
-    if (options_.launch_records && !ticker_) attempt([&] { start_ticker(); });
+    if (options_.launch_records && !ticker_) recorder_.attempt([&] { start_ticker(); });
     if (options_.sample_interval > 0 && !start_sampler(context.device)) return;  // later work tries again
     prepared_.insert(&context);
     last_prepared_.store(&context, std::memory_order_release);
@@ -177,7 +168,7 @@ class TraceCollector final : public Collector {
     const auto pass = std::make_shared<const Captures::Pass>(captures_);
     if (!*pass) return false;
     bool too_early = false;
-    attempt([&] {
+    recorder_.attempt([&] {
       const auto sampler = known != samplers_.end()
                                ? known->second
                                : std::make_shared<CurveSampler>(device.index, options_.sample_interval,
@@ -193,7 +184,7 @@ class TraceCollector final : public Collector {
   // exit before kprof's own handler had been registered again.
   void start_ticker() {
     const nvidia::BlockedSignals blocked;
-    attempt([&] { flush_unless_capturing(); });
+    recorder_.attempt([&] { flush_unless_capturing(); });
     ticker_.emplace("kprof-trace", flush_period, [this] {
       collect([&] { books_.with([](Ledger& ledger, TraceWriter&) { ledger.tick(); }); });
     });
@@ -215,7 +206,7 @@ class TraceCollector final : public Collector {
   // Writes what is ready, with no wait for the GPU. `between` runs after the flush and before the writing.
   template <class Step>
   void collect(Step between) {
-    attempt([&] {
+    recorder_.attempt([&] {
       if (cupti_has_ended()) return write_everything();
       flush_unless_capturing();
       between();
@@ -238,7 +229,7 @@ class TraceCollector final : public Collector {
     const Captures::Pass pass(captures_);
     bool settled = !pass;
     for (int count = 0; count < most_attempts && !settled && !cupti_has_ended(); ++count) {
-      attempt([&] {
+      recorder_.attempt([&] {
         Settlement settlement = wait_for_gpu(only);
         const std::uint64_t lent = trace_->loans().lent;
         // The records of a faulted context never complete.

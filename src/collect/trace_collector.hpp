@@ -19,6 +19,12 @@ struct TraceOptions {
   bool read_each_range = false;
 };
 
+constexpr CollectorTraits tracing_traits = [] {
+  CollectorTraits wanted;
+  wanted.filters_launches = wanted.wants_copies = wanted.sees_graph_nodes = wanted.needs_flush = true;
+  return wanted;
+}();
+
 /// The collector of `timeline` mode, of the fallback without counters, and of Session::measure's timed runs.
 /// It starts tracing at once, does not initialise CUDA, and throws nvidia::Trouble if it cannot trace.
 /// One at a time, any number in a row.

@@ -7,6 +7,7 @@
 
 #include "report/files.hpp"
 #include "report/json_scan.hpp"
+#include "text/coded_error.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::report {
@@ -110,8 +111,8 @@ int Journal::flush() {
 int Journal::readable() const {
   const int descriptor = file_.descriptor(written_);
   if (descriptor >= 0) return descriptor;
-  throw Error("the program closed the journal, and it cannot be opened again: " +
-              std::generic_category().message(errno));
+  throw text::CodedError("output_failed", "the program closed the journal, and it cannot be opened again: " +
+                                              std::generic_category().message(errno));
 }
 
 void Journal::copy_entries(List list, const TextSink& take_entry) const {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "report/shared_file.hpp"
+#include "text/coded_error.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::report {
@@ -133,7 +134,7 @@ FinishedFile SharedFile::save() {
     layout = extend_base();
     if (!layout) layout = write_whole(claim_.target);
   } catch (const Error& error) {
-    throw Error(error.what() + rescue());
+    throw text::CodedError("output_failed", error.what() + rescue());
   }
   FinishedFile finished{{}, {}, front_hash_of(tables_.head), time_origin_};
   if (!claim_.target.stream) {

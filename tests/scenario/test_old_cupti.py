@@ -85,7 +85,7 @@ def test_neither_nvperf_nor_the_old_profiler_is_touched(sim, tmp_path):
     assert "NVPW" not in calls
 
 
-@pytest.mark.parametrize("words", ["context session", "session +step 3 - report"])
+@pytest.mark.parametrize("words", ["session", "context session", "session +step 3 - report"])
 def test_require_counters_throws(sim, words):
     result = sim("program_script", "require_counters=1", *words.split(), fault="cupti_11", code=1)
     assert "threw: " in result.stdout

@@ -44,6 +44,12 @@ def test_a_busy_worker_keeps_its_first_ranges_and_says_that_it_lacks_the_rest(si
     assert kept == 200 or "unread_ranges" in shown
 
 
+def test_read_each_range_keeps_every_range_of_a_busy_worker(sim, kprof):
+    strict = {"KPROF_SAMPLE_INTERVAL": 0, "KPROF_READ_EACH_RANGE": 1}
+    sim(HOST, "busy_worker", env=variables("timeline") | strict)
+    assert len(of_kind(json.loads(kprof("show", "out.json", "--format", "json").stdout), "range")) == 200
+
+
 @pytest.mark.parametrize("interval", ["0", "1ms"])
 def test_the_session_ends_before_the_exit_handlers_of_tracing_and_sampling(sim, tmp_path, interval):
     # The simulator ends the process if CUPTI is called after one of them.

@@ -37,7 +37,9 @@ def _only_traces(cupti: Path) -> bool:
 def _driver_major() -> int | None:
     version = ctypes.c_int()
     try:
-        failed = ctypes.CDLL("libcuda.so.1").cuDriverGetVersion(ctypes.byref(version))
+        get_version = ctypes.CDLL("libcuda.so.1").cuDriverGetVersion
+        get_version.argtypes = [ctypes.POINTER(ctypes.c_int)]
+        failed = get_version(ctypes.byref(version))
     except OSError:
         return None
     return None if failed else version.value // 1000
