@@ -12,16 +12,16 @@ def call(name, *arguments):
 
 
 @functools.cache
-def _primary_context():
+def _primary_context(device):
     context = ctypes.c_void_p()
     call("cuInit", 0)
-    call("cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
+    call("cuDevicePrimaryCtxRetain", ctypes.byref(context), device)
     return context
 
 
-def start():
+def start(device=0):
     """Starts CUDA if need be, and gives this thread the primary context."""
-    call("cuCtxSetCurrent", _primary_context())
+    call("cuCtxSetCurrent", _primary_context(device))
 
 
 def has_started():
@@ -29,7 +29,8 @@ def has_started():
 
 
 @functools.cache
-def function(name):
+def function(name, _device=0):
+    """Loads a kernel into the current context, once for each device."""
     module, handle = ctypes.c_void_p(), ctypes.c_void_p()
     ptx = f".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry {name}() {{ ret; }}\n"
     call("cuModuleLoadData", ctypes.byref(module), ptx.encode())
@@ -37,6 +38,6 @@ def function(name):
     return handle
 
 
-def launch(name, blocks=1, threads=32):
-    start()
-    call("cuLaunchKernel", function(name), blocks, 1, 1, threads, 1, 1, 0, None, None, None)
+def launch(name, blocks=1, threads=32, device=0):
+    start(device)
+    call("cuLaunchKernel", function(name, device), blocks, 1, 1, threads, 1, 1, 0, None, None, None)

@@ -15,6 +15,17 @@ with kprof.Session() as session, kprof.range("python"):
 report = session.report()
 print([(record.full_name, record[{WARPS!r}]) for record in report], report.diagnostics)
 """
+AROUND_TASKS = """
+import asyncio, extension, kprof
+async def request(name):
+    async with kprof.range(name):
+        await asyncio.sleep(0)
+async def serve():
+    await asyncio.gather(request("A"), request("B"))
+with kprof.Session() as session, kprof.range("python"):
+    extension.call_in_range(lambda: asyncio.run(serve()))
+print(*(record.full_name for record in session.report()))
+"""
 
 
 @pytest.fixture
@@ -29,6 +40,7 @@ def test_an_extensions_range_nests_in_pythons_whichever_is_imported_first(python
     native(cmake, "--build", ".")
     for imports in "import kprof, extension", "import extension, kprof":
         assert simulate("-c", imports + NEST).stdout == "[('python/native', 5.0), ('python', 7.0)] []\n"
+    assert simulate("-c", AROUND_TASKS).stdout == "python/native/A python/native/B python/native python\n"
 
 
 def test_a_library_links_with_only_the_two_folders(ask, native, simulate, tmp_path):

@@ -132,8 +132,24 @@ def test_mistakes_raise_with_the_librarys_message():
         kprof.range(print)
     with raises(ValueError, "null character"):
         kprof.range("a\0b")
-    with raises(TypeError, "inside it"):
-        kprof.range("lazy")(lambda: (yield))
+
+
+@installed(fault="cupti_taken")
+def test_an_error_has_a_code_which_survives_pickling():
+    import pickle
+
+    import kprof
+
+    record = kprof.occupancy(kprof.device_limits("9.0"), block=32, registers=32)
+    for code, action in (
+        ("bad_options", lambda: kprof.Session(mode="kernel")),
+        ("not_measured", lambda: record["dram_bytes"]),
+        ("cupti_taken", lambda: kprof.Session(require_counters=True)),
+    ):
+        with raises(kprof.Error) as caught:
+            action()
+        same(pickle.loads(pickle.dumps(caught[0])).code, code)
+    same(kprof.Error("my own").code, "bad_options")
 
 
 @installed()

@@ -41,6 +41,22 @@ def test_a_released_python_program_runs(python):
     assert python(RELEASED / "programs/program.py").stdout == "finished\n"
 
 
+def test_it_also_runs_where_an_extension_has_loaded_the_released_library(python):
+    """The package then shares that library. Here this build's stands in, with its newer symbols hidden."""
+    script = f"""
+import ctypes, pathlib, runpy
+released = pathlib.Path({str(RELEASED / "symbols.txt")!r}).read_text().split()
+find = ctypes.CDLL.__getitem__
+def find_released(library, name):
+    if name.startswith("kprof_") and name not in released:
+        raise AttributeError(name)
+    return find(library, name)
+ctypes.CDLL.__getitem__ = find_released
+runpy.run_path({str(RELEASED / "programs/program.py")!r})
+"""
+    assert python("-c", script).stdout == "finished\n"
+
+
 def test_the_python_module_takes_its_released_flags(python, tmp_path):
     (tmp_path / "script.py").write_text("print('ran')")
     for flags in (

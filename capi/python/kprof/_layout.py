@@ -6,7 +6,7 @@ import ctypes
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from ._library import call, decode, library, static_text
+from ._library import call, decode, free, static_text
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -47,7 +47,7 @@ class Layout(Generic[T]):
         try:
             return self._read_list(items, function, arguments)
         finally:
-            library.kprof_free(items)
+            free(items)
 
     def take(self, function: str, *arguments: Any) -> T:
         """As `get`, for a pointer that goes to kprof_free."""
@@ -56,7 +56,7 @@ class Layout(Generic[T]):
             call(function, *arguments, answer)
             return self.read(answer[0])
         finally:
-            library.kprof_free(ctypes.c_void_p.from_buffer(answer))
+            free(ctypes.c_void_p.from_buffer(answer))
 
     def _read_list(self, items: Any, function: str, arguments: tuple[Any, ...]) -> list[T]:
         count = ctypes.c_size_t()
@@ -77,9 +77,19 @@ def struct(make: Callable[..., T], /, **fields: Layout[Any]) -> Layout[T]:
 
 
 def sized(make: Callable[..., T], /, **fields: Layout[Any]) -> Layout[T]:
-    """A pointer to a struct that has its `size` before these fields."""
-    body = struct(lambda _size, *values: make(*values), size=SIZE, **fields)
-    return Layout(ctypes.POINTER(body.ctype), lambda pointer: body.read(pointer.contents))
+    """A pointer to a struct that has its `size` before these fields.
+
+    The struct of an older library may end early. A field that it lacks is not read, and `make` gets None.
+    """
+    body = _structure({"size": SIZE.ctype} | {name: field.ctype for name, field in fields.items()})
+    ends = {name: getattr(body, name).offset + getattr(body, name).size for name in fields}
+
+    def read(pointer: Any) -> T:
+        raw = pointer.contents
+        size = raw.size
+        return make(*(fields[n].read(getattr(raw, n)) if end <= size else None for n, end in ends.items()))
+
+    return Layout(ctypes.POINTER(body), read)
 
 
 def nullable(pointer: Layout[T]) -> Layout[T | None]:

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ._prototypes import PROTOTYPES
+
 
 class Error(Exception):
     """Everything that kprof refuses. The message says what failed, why, and what to do."""
 
     __module__ = "kprof"  # As tracebacks and pickles name it.
+
+    code = "bad_options"
+    """What kind of error it is, such as `not_measured`; docs/diagnostics.md lists the codes."""
 
 
 def _find_library() -> Path:
@@ -40,7 +46,7 @@ _path = _find_library()
 PREFIX = _path.parent.parent
 
 # A CDLL releases the interpreter's lock during each call, so waiting for the GPU holds up no other thread.
-library = _load(_path)
+_loaded = _load(_path)
 
 _SUCCESS = 0
 _NO_MEMORY = -4
@@ -58,22 +64,40 @@ def decode(text: bytes) -> str:
     return text.decode(errors="surrogateescape")
 
 
-def static_text(function: str, *arguments: int) -> str | None:
+def has_function(name: str) -> bool:
+    """A library that an extension has loaded may be older than this package."""
+    return hasattr(_loaded, name)
+
+
+@functools.cache
+def function(name: str) -> Any:
+    """The only way to a function of the library, so that ctypes checks the arguments of every call."""
+    declared = _loaded[name]
+    declared.restype, declared.argtypes = PROTOTYPES[name]
+    return declared
+
+
+free = function("kprof_free")
+
+
+def static_text(name: str, *arguments: int) -> str | None:
     """Calls a function that returns a `const char*`."""
-    pointer = getattr(library, function)
-    pointer.restype = ctypes.c_char_p
-    text = pointer(*arguments)
+    text = function(name)(*arguments)
     return None if text is None else decode(text)
 
 
-def call(function: str, *arguments: Any) -> bool:
-    """Calls a function that returns a kprof_result, and tells whether its answer was there.
+def _last_error() -> Error:
+    error = Error(static_text("kprof_last_error"))
+    if has_function("kprof_last_error_code"):
+        error.code = str(static_text("kprof_last_error_code"))
+    return error
 
-    An `int` is passed as C's `int`, so any other number must come as a ctypes object.
-    """
-    result = getattr(library, function)(*(encode(a) if isinstance(a, str) else a for a in arguments))
+
+def call(name: str, *arguments: Any) -> bool:
+    """Calls a function that returns a kprof_result, and tells whether its answer was there."""
+    result = function(name)(*(encode(a) if isinstance(a, str) else a for a in arguments))
     if result < 0:
-        raise (MemoryError if result == _NO_MEMORY else Error)(static_text("kprof_last_error"))
+        raise MemoryError(static_text("kprof_last_error")) if result == _NO_MEMORY else _last_error()
     return bool(result == _SUCCESS)
 
 
@@ -84,7 +108,7 @@ class Handle(ctypes.c_void_p):
         """Takes the handle that `maker` gives through its last argument; by default, `<kind>_create`."""
         super().__init__()
         self._kind = kind
-        self._destroy = getattr(library, f"{kind}_destroy")
+        self._destroy = function(f"{kind}_destroy")
         call(maker or f"{kind}_create", *arguments, ctypes.byref(self))
 
     def __del__(self) -> None:

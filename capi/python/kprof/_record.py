@@ -242,6 +242,4 @@ class Record:
         return f"<kprof.Record {self.kind} {self.full_name!r}: {self.status}>"
 
 
-RECORD = Layout(
-    ctypes.c_void_p, lambda lent: Record(Handle("kprof_record", "kprof_record_copy", ctypes.c_void_p(lent)))
-)
+RECORD = Layout(ctypes.c_void_p, lambda lent: Record(Handle("kprof_record", "kprof_record_copy", lent)))

@@ -156,15 +156,13 @@ class Report:
     def parse(text: str | bytes) -> Report:
         """As `load`, from memory."""
         data = text if isinstance(text, bytes) else text.encode(errors="surrogateescape")
-        return make_report("kprof_report_parse", data, ctypes.c_size_t(len(data)))
+        return make_report("kprof_report_parse", data, len(data))
 
     @staticmethod
     def merge(reports: Iterable[Report]) -> Report:
         """Joins the reports of a job's processes. Each record and device gets its rank."""
         parts = [handle_of(report) for report in reports]
-        return make_report(
-            "kprof_report_merge", (ctypes.c_void_p * len(parts))(*parts), ctypes.c_size_t(len(parts))
-        )
+        return make_report("kprof_report_merge", (ctypes.c_void_p * len(parts))(*parts), len(parts))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes JSON. The file is replaced atomically."""
@@ -248,4 +246,4 @@ class Report:
         return f'<iframe srcdoc="{page}" sandbox="allow-scripts" style="{style}"></iframe>'
 
 
-REPORT = Layout(ctypes.c_void_p, lambda lent: make_report("kprof_report_copy", ctypes.c_void_p(lent)))
+REPORT = Layout(ctypes.c_void_p, lambda lent: make_report("kprof_report_copy", lent))

@@ -9,7 +9,7 @@ from typing import Literal
 from . import _cupti
 from ._callback import Callbacks
 from ._filter import KernelFilter, RangeFilter
-from ._library import Handle, encode, library
+from ._library import Handle, encode, function
 from ._metric_set import MetricSet
 from ._record import Record
 from ._report import Report, make_report
@@ -125,4 +125,4 @@ class Session:
 def start_from_environment() -> None:
     """Starts the implicit session now, if `KPROF_*` variables ask for one. Else the first range does."""
     _cupti.prefer_pytorch()
-    library.kprof_start_from_environment()
+    function("kprof_start_from_environment")()

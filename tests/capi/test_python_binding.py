@@ -1,0 +1,67 @@
+"""How the Python package calls the C API."""
+
+import json
+import sys
+
+import pytest
+from c_headers import FUNCTIONS
+
+
+@pytest.fixture
+def python(build, native):
+    if not (build / "python").exists():
+        pytest.skip("this build has no Python package")
+    return lambda script: native(sys.executable, "-c", script, env={"PYTHONPATH": build / "python"}).stdout
+
+
+def ctypes_code(ctype):
+    """The letter by which ctypes knows a C type."""
+    if "*" in ctype or ctype in ("kprof_callback", "kprof_observer"):
+        return "z" if ctype == "const char*" else "P"
+    if ctype.startswith("kprof_"):  # A result or an enumeration.
+        return "i"
+    return {"void": None, "int": "i", "size_t": "L", "uint64_t": "L"}[ctype]
+
+
+def test_each_prototype_is_the_headers(python):
+    declared = json.loads(
+        python("""
+import json
+from kprof._library import PROTOTYPES, function
+types = {name: [function(name).restype, *function(name).argtypes] for name in PROTOTYPES}
+print(json.dumps({name: [ctype and ctype._type_ for ctype in each] for name, each in types.items()}))
+""")
+    )
+    assert len(declared) > 100
+    for name, codes in declared.items():
+        result, parameters = FUNCTIONS[name]
+        types = [ctype for ctype, parameter in parameters if ctype + parameter != "void"]
+        assert codes == [ctypes_code(ctype) for ctype in (result, *types)], name
+
+
+def test_a_wrong_or_undeclared_call_never_reaches_the_library(python):
+    script = """
+from kprof._library import call
+for arguments in ("kprof_report_load", 7, None), ("kprof_report_load", "a.json"), ("kprof_report_write",):
+    try:
+        call(*arguments)
+    except Exception as error:
+        print(type(error).__name__)
+"""
+    assert python(script).split() == ["ArgumentError", "TypeError", "KeyError"]
+
+
+def test_only_the_fields_within_a_structs_size_are_read(python):
+    script = """
+from kprof._report import DIAGNOSTIC
+struct = DIAGNOSTIC.new(b"code", b"message", 1)  # Reading a text at address 1 would crash.
+struct.contents.size -= 8
+print(DIAGNOSTIC.read(struct))
+struct.contents.fix = b"fix"
+struct.contents.size += 64
+print(DIAGNOSTIC.read(struct))
+"""
+    assert python(script).splitlines() == [
+        "Diagnostic(code='code', message='message', fix=None)",
+        "Diagnostic(code='code', message='message', fix='fix')",
+    ]
