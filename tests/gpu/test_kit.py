@@ -156,6 +156,12 @@ def test_the_toolkits_and_wheels_of_the_machine_are_searched(kit, native, tmp_pa
     assert [path for path in found if str(tmp_path) in path] == [str(wheel), str(toolkit)]
 
 
+def test_the_checks_of_whole_programs_rehearse(rehearse):
+    page = rehearse("forked_child", "signal_exit", "static_runtime")
+    assert "rehearsed (2): signal_exit, forked_child\n" in page
+    assert "needs hardware (1): static_runtime\n" in page
+
+
 def test_nsight_compute_runs_only_on_request(rehearse):
     assert "ncu_agrees (it needs --with-ncu)" in rehearse("ncu_agrees")
     assert "needs hardware (1): ncu_agrees" in rehearse("ncu_agrees", options=["--with-ncu"])

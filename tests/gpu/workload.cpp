@@ -3,11 +3,13 @@
 //   many           1,000 short kernels
 //   window         a profiler window of three warps, and an exit right after it
 //   open_at_exit   a profiler window of three warps that is never closed
+//   signal         the same, ended by a signal handler that calls exit
 //   fork           a child with a window of three warps, and then the parent with one of five
 #include <cuda_profiler_api.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
@@ -61,12 +63,16 @@ int main(int argc, char** argv) {
   } else if (variant == "many") {
     float* const out = allocate(std::size_t{1024} * gpu::block_threads * sizeof(float));
     for (int i = 0; i < 1000; ++i) require(gpu::launch_multiply_add(out, 1024, 1000));
-  } else if (variant == "open_at_exit") {
+  } else if (variant == "open_at_exit" || variant == "signal") {
     require(cudaProfilerStart());
     require(scenario::launch(scenario::Idle::first, 3));
+    if (variant == "signal") {
+      std::signal(SIGTERM, [](int) { std::exit(EXIT_SUCCESS); });
+      std::raise(SIGTERM);
+    }
     return EXIT_SUCCESS;
   } else {
-    std::fputs("usage: gpu_workload agree|many|window|open_at_exit|fork\n", stderr);
+    std::fputs("usage: gpu_workload agree|many|window|open_at_exit|signal|fork\n", stderr);
     return 2;
   }
   require(cudaDeviceSynchronize());

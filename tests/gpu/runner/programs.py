@@ -63,8 +63,8 @@ def early_window(variant, machine) -> Result:
     return Result(PASSED)
 
 
-def open_at_exit(machine) -> Result:
-    _, report = profiled(machine, "open_at_exit", WORKLOAD, "open_at_exit", variables=PRELOADED)
+def open_at_exit(variant, machine) -> Result:
+    _, report = profiled(machine, variant, WORKLOAD, variant, variables=PRELOADED)
     require_window(report, "incomplete", 3)
     return Result(PASSED)
 
@@ -161,7 +161,16 @@ CHECKS = [
         )
         for variant in ("runtime", "driver", "second_gpu")
     ),
-    Check("a window that is open at exit keeps its counts", "programs", open_at_exit),
+    Check(
+        "a window that is open at exit keeps its counts",
+        "programs",
+        functools.partial(open_at_exit, "open_at_exit"),
+    ),
+    Check(
+        "an exit from a signal handler keeps the open window's counts",
+        "programs",
+        functools.partial(open_at_exit, "signal"),
+    ),
     Check("kprof replay measures kernels that wait for each other", "programs", replay, 60),
     Check("an implicit timeline exits cleanly ten times", "programs", timeline_exits, 90),
     Check(
