@@ -1,5 +1,4 @@
 #include "call.hpp"
-#include "nvidia/libraries.hpp"
 #include "views.hpp"
 
 using namespace kprof::capi;
@@ -34,5 +33,5 @@ kprof_result kprof_session_stop(kprof_session* session) {
 }
 
 kprof_result kprof_add_cupti_folder(const char* folder) {
-  return KPROF_NEEDS(folder).run([&] { kprof::nvidia::add_cupti_folder(folder); });
+  return KPROF_NEEDS(folder).run([&] { kprof::detail::add_cupti_folder(folder); });
 }

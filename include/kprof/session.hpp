@@ -41,4 +41,9 @@ class KPROF_API Session {
   std::unique_ptr<State> state_;
 };
 
+namespace detail {
+// For the C API's kprof_add_cupti_folder.
+void add_cupti_folder(const char* folder);
+}  // namespace detail
+
 }  // namespace kprof

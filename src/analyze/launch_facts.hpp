@@ -24,7 +24,4 @@ struct LaunchConfig {
 /// columns.
 report::Values launch_facts(const Device& device, LaunchConfig launch);
 
-/// The name, unit and meaning of everything that `launch_facts` can give.
-const std::vector<MetricInfo>& launch_fact_info();
-
 }  // namespace kprof::analyze

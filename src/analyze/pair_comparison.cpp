@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace kprof::analyze {
 namespace {
@@ -50,12 +51,6 @@ ClockChange clock_change(const Pairing& pairing) {
   return change;
 }
 
-std::string shape_text(Dim3 size) {
-  std::string text = std::to_string(size.x);
-  if (size.y != 1 || size.z != 1) text += "x" + std::to_string(size.y);
-  return size.z == 1 ? text : text + "x" + std::to_string(size.z);
-}
-
 std::string before_and_after(const std::string& before, const std::string& after) {
   return before == after ? before : before + " -> " + after;
 }
@@ -67,9 +62,11 @@ std::string pair_detail(const Pairing& pairing) {
   if (before && after && before->kernel && after->kernel) {
     // Some exports of Nsight Compute lack the grid.
     if (before->grid.size() != 0 && after->grid.size() != 0) {
-      parts.push_back("grid " + before_and_after(shape_text(before->grid), shape_text(after->grid)));
+      parts.push_back("grid " +
+                      before_and_after(text::shape_text(before->grid), text::shape_text(after->grid)));
     }
-    parts.push_back("block " + before_and_after(shape_text(before->block), shape_text(after->block)));
+    parts.push_back("block " +
+                    before_and_after(text::shape_text(before->block), text::shape_text(after->block)));
     const bool both_mangled =
         text::starts_with(before->kernel->mangled, "_Z") && text::starts_with(after->kernel->mangled, "_Z");
     if (both_mangled && before->kernel->function == after->kernel->function &&

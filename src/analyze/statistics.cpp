@@ -3,24 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/model.hpp"
+
 namespace kprof::analyze {
-namespace {
-
-/// Interpolates between the two nearest samples.
-double quantile(const std::vector<double>& sorted, double share) {
-  const double position = share * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<std::size_t>(position);
-  const double above = position - static_cast<double>(below);
-  return above == 0 ? sorted[below] : sorted[below] * (1 - above) + sorted[below + 1] * above;
-}
-
-}  // namespace
 
 Estimate estimate(std::vector<double> samples) {
   std::sort(samples.begin(), samples.end());
-  const double interquartile = std::max(0.0, quantile(samples, 0.75) - quantile(samples, 0.25));
-  return {quantile(samples, 0.5), 1.58 * interquartile / std::sqrt(static_cast<double>(samples.size())),
-          samples.size()};
+  const double interquartile =
+      std::max(0.0, report::quantile(samples, 0.75) - report::quantile(samples, 0.25));
+  return {report::quantile(samples, 0.5),
+          1.58 * interquartile / std::sqrt(static_cast<double>(samples.size())), samples.size()};
 }
 
 double Threshold::allowed(double base) const { return std::max(tolerance * std::abs(base), floor); }

@@ -1,6 +1,7 @@
 # The command calls only the library's public functions, though `merge` also uses the structs of report/model.hpp.
 # The library hides its text handling, so the command has a copy of that folder.
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp ../text/*.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "coded_error")  # Error::code is exported.
 add_executable(kprof_cli ${cli_sources})
 set_target_properties(kprof_cli PROPERTIES OUTPUT_NAME kprof CXX_VISIBILITY_PRESET hidden)
 target_include_directories(kprof_cli PRIVATE ..)

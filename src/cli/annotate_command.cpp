@@ -10,6 +10,7 @@
 #include "text/strings.hpp"
 #include "text/table.hpp"
 #include "text/terminal.hpp"
+#include "text/units.hpp"
 
 namespace kprof::cli {
 namespace {
@@ -21,10 +22,6 @@ struct UnpairedGroup {
   std::vector<std::uint64_t> occurrences;
 };
 
-std::string shape_text(Dim3 shape) {
-  return std::to_string(shape.x) + "," + std::to_string(shape.y) + "," + std::to_string(shape.z);
-}
-
 std::vector<UnpairedGroup> group_unpaired(const std::vector<Unpaired>& launches) {
   std::vector<UnpairedGroup> groups;
   std::map<std::tuple<Mismatch, std::string_view, std::string, Path, std::optional<int>>, std::size_t>
@@ -32,7 +29,7 @@ std::vector<UnpairedGroup> group_unpaired(const std::vector<Unpaired>& launches)
   for (const auto& [record, reason] : launches) {
     const LaunchInfo launch = record.launch().value_or(LaunchInfo{});
     const std::string_view symbol = launch.kernel ? launch.kernel->mangled : record.name();
-    const std::string shape = shape_text(launch.grid) + " " + shape_text(launch.block);
+    const std::string shape = text::shape_text(launch.grid) + " " + text::shape_text(launch.block);
     const auto [at, added] =
         positions.try_emplace({reason, symbol, shape, record.path(), record.rank()}, groups.size());
     if (added) groups.push_back({record, reason, {}});
@@ -67,7 +64,8 @@ void list_unpaired(std::ostream& out, const std::string& file, const std::vector
       const LaunchInfo launch = group.first.launch().value_or(LaunchInfo{});
       table.add({text::shortened(
                      text::printable(launch.kernel ? launch.kernel->demangled : group.first.name()), 60),
-                 launch.kernel ? shape_text(launch.grid) : "", launch.kernel ? shape_text(launch.block) : "",
+                 launch.kernel ? text::shape_text(launch.grid) : "",
+                 launch.kernel ? text::shape_text(launch.block) : "",
                  text::shortened(text::printable(text::join(group.first.path(), "/")), 40),
                  std::to_string(group.occurrences.size()),
                  reason == Mismatch::graph_node ? "" : text::shortened(runs_text(group.occurrences), 30)});

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "kprof/record.hpp"
-#include "report/launch_key.hpp"
 
 namespace kprof::collect {
 
@@ -19,7 +18,5 @@ class KernelTally {
   std::vector<KernelCount> counts_;
   std::unordered_multimap<std::uint64_t, std::size_t> positions_;
 };
-
-using report::hash_shape;
 
 }  // namespace kprof::collect

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/scope_exit.hpp"
 #include "collect/repeats.hpp"
 #include "collect/stage.hpp"
-#include "collect/thread_state.hpp"
 
 namespace kprof::collect {
 namespace {
@@ -41,9 +41,9 @@ class RepeatSink : public Sink {
 
 class Measurer {
  public:
-  Measurer(Engine& engine, std::string_view name, const std::function<void()>& work,
+  Measurer(Engine& engine, Thread& thread, std::string_view name, const std::function<void()>& work,
            MeasureOptions::Data options)
-      : engine_(engine), name_(name), work_(work), options_(std::move(options)) {}
+      : engine_(engine), thread_(thread), name_(name), work_(work), options_(std::move(options)) {}
 
   Record run() {
     Repeat records;
@@ -237,7 +237,7 @@ class Measurer {
   }
 
   Engine& engine_;
-  ThreadState& thread_ = this_thread();
+  Thread& thread_;
   const std::string name_;
   const std::function<void()>& work_;
   MeasureOptions::Data options_;
@@ -253,12 +253,12 @@ class Measurer {
 
 }  // namespace
 
-Record measure(Engine& engine, std::string_view name, const std::function<void()>& work,
+Record measure(Engine& engine, Thread& thread, std::string_view name, const std::function<void()>& work,
                const MeasureOptions::Data& options) {
-  if (this_thread().in_measure)
+  if (thread.in_measure)
     throw Error("Session::measure cannot be called inside another measurement; use a Range there");
-  const base::ScopedFlag measuring(this_thread().in_measure, true);
-  return Measurer(engine, name, work, options).run();
+  const base::ScopedFlag measuring(thread.in_measure, true);
+  return Measurer(engine, thread, name, work, options).run();
 }
 
 }  // namespace kprof::collect

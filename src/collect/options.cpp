@@ -1,6 +1,6 @@
 #include <climits>
 
-#include "collect/settings.hpp"
+#include "collect/read_settings.hpp"
 #include "text/settings.hpp"
 #include "text/strings.hpp"
 #include "text/suggest.hpp"

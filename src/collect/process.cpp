@@ -7,6 +7,7 @@
 #include "collect/exit.hpp"
 #include "collect/listener.hpp"
 #include "collect/modes.hpp"
+#include "collect/read_settings.hpp"
 #include "kprof/range.hpp"
 #include "nvidia/keep_forever.hpp"
 #include "nvidia/lifetime.hpp"
@@ -176,7 +177,7 @@ void Process::publish(std::shared_ptr<Engine> engine) {
 }
 
 void Process::unsubscribe(Recorder& recorder) {
-  if (subscriber) recorder.attempt([&]() KPROF_REQUIRES(lifecycle) { subscriber->unsubscribe(); });
+  if (nvidia::Subscriber* held = subscriber.get()) recorder.attempt([held] { held->unsubscribe(); });
   subscriber.reset();
   ++subscriptions_ended;
   captures.end_all(nullptr);  // their ends would go unheard

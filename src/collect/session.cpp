@@ -2,7 +2,9 @@
 
 #include "collect/measurer.hpp"
 #include "collect/process.hpp"
+#include "collect/read_settings.hpp"
 #include "nvidia/keep_forever.hpp"
+#include "nvidia/libraries.hpp"
 #include "report/standard_streams.hpp"
 
 namespace kprof {
@@ -26,6 +28,8 @@ struct Session::State {
     return engine->report(forget_records);
   }
 };
+
+void detail::add_cupti_folder(const char* folder) { nvidia::add_cupti_folder(folder); }
 
 Session::Session(const Options& options) : state_(std::make_unique<State>()) {
   const base::ScopedFlag busy(collect::this_thread().busy, true);
@@ -55,7 +59,7 @@ Measurement Session::measure(std::string_view name, const std::function<void()>&
   const base::ScopedFlag busy(collect::this_thread().busy, true);
   collect::Engine& engine = state_->usable_engine();
   engine.throw_if_unmet();
-  const Record record = collect::measure(engine, name, work, options.data());
+  const Record record = collect::measure(engine, collect::this_thread(), name, work, options.data());
   engine.throw_if_unmet();
   return Measurement(record);
 }

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <utility>
 
+#include "collect/trace_ticker.hpp"
 #include "nvidia/lifetime.hpp"
 
 namespace kprof::collect {
@@ -33,6 +34,7 @@ ThreadState& make_thread_state() {
   static thread_local const BeforeExitHandlers hook;
   state_of_thread = new ThreadState;
   state_of_thread->id = ++last_id;
+  state_of_thread->busy = Ticker::runs_this_thread();
   pthread_setspecific(key, state_of_thread);
   return *state_of_thread;
 }

@@ -5,6 +5,7 @@
 #include "analyze/findings.hpp"
 #include "analyze/launch_facts.hpp"
 #include "collect/kernel_tally.hpp"
+#include "report/launch_key.hpp"
 #include "select/kernel_names.hpp"
 #include "text/strings.hpp"
 
@@ -16,7 +17,8 @@ constexpr std::size_t most_shared_subjects = 16384;
 constexpr std::size_t most_counted_nodes = 262144;
 
 std::uint64_t hash_place(const Work& work, const void* name, Dim3 grid, Dim3 block) {
-  return hash_shape(text::mix_hash(work.path_hash, reinterpret_cast<std::uintptr_t>(name)), grid, block);
+  return report::hash_shape(text::mix_hash(work.path_hash, reinterpret_cast<std::uintptr_t>(name)), grid,
+                            block);
 }
 
 const void* identity(const nvidia::Activity& activity, const Kernel* kernel) {
@@ -69,7 +71,7 @@ const TraceSubjects::Shared& TraceSubjects::keep(std::uint64_t key, Shared share
 const TraceSubjects::Shared& TraceSubjects::traced(const Work& work, const nvidia::Activity& activity,
                                                    const std::shared_ptr<const Kernel>& kernel) {
   std::uint64_t key = hash_place(work, identity(activity, kernel.get()), activity.grid, activity.block);
-  key = hash_shape(key, activity.cluster, {});
+  key = report::hash_shape(key, activity.cluster, {});
   for (const int fact :
        {work.context->device.index, activity.registers_per_thread, activity.static_shared_memory,
         activity.dynamic_shared_memory, activity.shared_memory_config_size}) {

@@ -8,11 +8,12 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "collect/thread_state.hpp"
 #include "nvidia/blocked_signals.hpp"
 
 namespace kprof::collect {
 namespace {
+
+thread_local bool is_own_thread = false;
 
 // Two counts that only grow, so that a reader can tell whether a thread came or went while it looked.
 std::atomic<std::uint64_t> tickers_started{0};
@@ -45,11 +46,13 @@ void exit_if_program_has_ended() {
 
 }  // namespace
 
+bool Ticker::runs_this_thread() { return is_own_thread; }
+
 Ticker::Ticker(const char* thread_name, std::chrono::milliseconds period, Task job) {
   const nvidia::BlockedSignals blocked;
   thread_ = std::thread([this, thread_name, period, job = std::move(job)] {
     pthread_setname_np(pthread_self(), thread_name);
-    this_thread().busy = true;
+    is_own_thread = true;
     ++tickers_started;
     work(period, job);
     ++tickers_ended;

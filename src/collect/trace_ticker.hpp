@@ -29,6 +29,9 @@ class Ticker {
   /// must not refer to the caller's variables.
   bool run(Task task, std::chrono::milliseconds patience);
 
+  /// Whether the calling thread is one of these.
+  static bool runs_this_thread();
+
  private:
   void work(std::chrono::milliseconds period, const Task& job);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collect/settings.hpp"
+#include "collect/read_settings.hpp"
 
 // Remarks on KPROF_* variables that have no effect.
 namespace kprof::collect {

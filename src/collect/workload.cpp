@@ -1,5 +1,6 @@
 #include "collect/workload.hpp"
 
+#include "report/launch_key.hpp"
 #include "text/strings.hpp"
 
 namespace kprof::collect {
@@ -10,8 +11,9 @@ void Workload::add(const Work& work, bool succeeded, double expected_warps) {
     transfers += succeeded ? 1 : 0;
     return;
   }
-  signature += hash_shape(text::mix_hash(work.kernel_hash + (succeeded ? 1 : 2), call.dynamic_shared_memory),
-                          call.grid, call.block);
+  signature +=
+      report::hash_shape(text::mix_hash(work.kernel_hash + (succeeded ? 1 : 2), call.dynamic_shared_memory),
+                         call.grid, call.block);
   if (!succeeded) {
     ++failures;
     return;

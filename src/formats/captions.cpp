@@ -40,8 +40,8 @@ std::string model_of(const Device& device) {
 }
 
 std::string launch_shape(Dim3 grid, Dim3 block) {
-  if (grid.size() == 0) return block.size() == 0 ? "" : "block " + shape_text(block);
-  return "grid " + shape_text(grid) + ", block " + shape_text(block);
+  if (grid.size() == 0) return block.size() == 0 ? "" : "block " + text::shape_text(block);
+  return "grid " + text::shape_text(grid) + ", block " + text::shape_text(block);
 }
 
 std::string how_measured(const Record& record) {

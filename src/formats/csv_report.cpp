@@ -10,6 +10,7 @@
 #include "report/model.hpp"
 #include "text/strings.hpp"
 #include "text/terminal.hpp"
+#include "text/units.hpp"
 
 namespace kprof::formats {
 namespace {
@@ -62,8 +63,8 @@ std::vector<std::string> csv_identity(const Record& record) {
           csv_optional(range, record.selected_launches()),
           csv_optional(!range, data.launch_id),
           csv_optional(!range, data.stream),
-          kernel ? shape_text(data.subject->grid) : "",
-          kernel ? shape_text(data.subject->block) : "",
+          kernel ? text::shape_text(data.subject->grid) : "",
+          kernel ? text::shape_text(data.subject->block) : "",
           csv_optional(traced, data.span.start),
           csv_optional(traced, data.span.end),
           kernel ? csv_text_cell(kernel->demangled) : "",

@@ -113,12 +113,4 @@ std::string leading_findings(const Record& record) {
   return findings.size() == 1 ? findings[0].id : findings[0].id + ", " + findings[1].id;
 }
 
-std::string shape_text(Dim3 shape) {
-  if (shape.size() == 0) return {};
-  auto result = std::to_string(shape.x);
-  if (shape.y != 1 || shape.z != 1) result += "x" + std::to_string(shape.y);
-  if (shape.z != 1) result += "x" + std::to_string(shape.z);
-  return result;
-}
-
 }  // namespace kprof::formats

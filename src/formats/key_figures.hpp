@@ -31,7 +31,5 @@ std::vector<KeyFigure> key_figures(const Report& report, std::size_t most);
 std::string launches_text(const Record& record);
 /// The first two ids: as a rule, the bottleneck and its likeliest cause.
 std::string leading_findings(const Record& record);
-/// `256x256`. Empty if it is not known.
-std::string shape_text(Dim3 shape);
 
 }  // namespace kprof::formats

@@ -38,7 +38,7 @@ text::Table record_table(const Report& report, const std::vector<TreeRow>& rows,
     std::vector<std::string> cells = {
         std::string(2 * row.depth, ' ') + text::shortened(row_name(row, names), widest_table_name),
         device_text(record.rank(), several_devices ? record.device() : std::nullopt), launches_text(record),
-        kernel ? shape_text(subject.grid) : "", kernel ? shape_text(subject.block) : ""};
+        kernel ? text::shape_text(subject.grid) : "", kernel ? text::shape_text(subject.block) : ""};
     for (const auto& figure : figures) {
       const auto value = figure.of(record);
       cells.push_back(value ? text::quantity(*value, figure.unit) : "");

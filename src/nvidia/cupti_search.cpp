@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "nvidia/wheel_search.hpp"
+#include "report/files.hpp"
 #include "text/settings.hpp"
 #include "text/strings.hpp"
 
@@ -100,11 +101,6 @@ std::optional<std::string> loaded_library(const std::string& prefix) {
   return search.found;
 }
 
-std::string folder_of(const std::string& path) {
-  const auto slash = path.rfind('/');
-  return slash == std::string::npos ? "." : path.substr(0, slash);
-}
-
 std::vector<std::string> folders_in(const char* variable) {
   const std::string list = text::variable(variable).value_or("");
   const auto folders = text::split(list, ':');
@@ -115,7 +111,7 @@ std::vector<std::string> cupti_candidates(int driver, std::vector<std::string> f
   const auto add_toolkit = [&](const std::string& root) {
     for (const char* inside : {"/lib64", "/lib", "/extras/CUPTI/lib64"}) folders.push_back(root + inside);
   };
-  if (const auto runtime = loaded_library("libcudart.so")) folders.push_back(folder_of(*runtime));
+  if (const auto runtime = loaded_library("libcudart.so")) folders.push_back(report::folder_of(*runtime));
   for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
     if (const auto root = text::variable(name)) add_toolkit(*root);
   }

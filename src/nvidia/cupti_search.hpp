@@ -18,6 +18,5 @@ std::vector<std::string> cupti_candidates_in(const std::string& folder, int driv
 
 /// The folders of a variable such as PATH.
 std::vector<std::string> folders_in(const char* variable);
-std::string folder_of(const std::string& path);
 
 }  // namespace kprof::nvidia

@@ -80,7 +80,7 @@ std::string result_name(Api api, int result) {
 }  // namespace
 
 Trouble::Trouble(Diagnostic diagnostic, int result)
-    : Error(diagnostic.message + ". " + diagnostic.fix),
+    : CodedError(diagnostic.code, diagnostic.message + ". " + diagnostic.fix),
       diagnostic_(std::move(diagnostic)),
       result_(result) {}
 

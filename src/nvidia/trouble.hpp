@@ -3,13 +3,13 @@
 #include <exception>
 #include <string>
 
-#include "kprof/error.hpp"
+#include "text/coded_error.hpp"
 
 namespace kprof::nvidia {
 
 /// The environment or one of NVIDIA's libraries said no. Unlike a plain Error, it is not the caller's
 /// mistake.
-class Trouble : public Error {
+class Trouble : public text::CodedError {
  public:
   explicit Trouble(Diagnostic diagnostic, int result = 0);
 

@@ -123,6 +123,11 @@ Target find_target(const std::string& path) {
   return {place.string()};
 }
 
+std::string folder_of(const std::string& path) {
+  const auto slash = path.rfind('/');
+  return slash == std::string::npos ? "." : path.substr(0, slash);
+}
+
 void refuse_writing(const std::string& path) {
   const int cause = errno;
   throw text::CodedError("output_failed",

@@ -6,9 +6,11 @@
 #include <string_view>
 
 #include "report/descriptor.hpp"
-#include "report/json_entries.hpp"
 
 namespace kprof::report {
+
+/// Takes text that lasts only as long as the call.
+using TextSink = std::function<void(std::string_view)>;
 
 /// What an output path leads to.
 struct Target {
@@ -22,6 +24,9 @@ struct Target {
   bool waits_for_reader = false;
 };
 Target find_target(const std::string& path);
+
+/// All before the last slash, or "." if there is none.
+std::string folder_of(const std::string& path);
 
 /// Throws Error with errno's meaning.
 [[noreturn]] void refuse_writing(const std::string& path);

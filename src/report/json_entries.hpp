@@ -2,15 +2,13 @@
 
 #include <functional>
 
+#include "report/files.hpp"
 #include "report/json_text.hpp"
 #include "report/kernel_table.hpp"
 #include "report/model.hpp"
 
 // The JSON of each thing that a report lists. The final file and the journal spell them alike.
 namespace kprof::report {
-
-/// Takes text that lasts only as long as the call.
-using TextSink = std::function<void(std::string_view)>;
 
 inline constexpr std::array<std::pair<std::string_view, int Device::*>, 6> device_counts{{
     {"sm_count", &Device::sm_count},

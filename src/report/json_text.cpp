@@ -4,30 +4,18 @@
 #include <cstdint>
 #include <cstring>
 
+#include "text/utf8.hpp"
+
 namespace kprof::report {
 namespace {
-
-// The length of the well-formed multi-byte character that `text` starts with, or zero (Unicode, table 3-7).
-std::size_t character_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0; };
-  const int lead = byte(0);
-  if (lead < 0xc2 || lead > 0xf4) return 0;
-  if ((lead == 0xe0 && byte(1) < 0xa0) || (lead == 0xf0 && byte(1) < 0x90)) return 0;  // overlong
-  if ((lead == 0xed && byte(1) > 0x9f) || (lead == 0xf4 && byte(1) > 0x8f)) return 0;  // no such character
-  const std::size_t length = 2 + (lead >= 0xe0 ? 1 : 0) + (lead >= 0xf0 ? 1 : 0);
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xc0) != 0x80) return 0;
-  }
-  return length;
-}
 
 // Appends the first character, and returns how many bytes it took.
 std::size_t append_special(std::string& out, std::string_view text) {
   constexpr std::string_view hex = "0123456789abcdef";
   const auto byte = static_cast<unsigned char>(text[0]);
-  if (const std::size_t length = character_length(text); length > 0) {
-    out += text.substr(0, length);
-    return length;
+  if (const text::Character first = text::first_character(text); first.valid && first.bytes > 1) {
+    out += text.substr(0, first.bytes);
+    return first.bytes;
   }
   if (byte >= 0x80) {
     out += "\xef\xbf\xbd";

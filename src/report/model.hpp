@@ -70,6 +70,8 @@ Labels inherit_labels(const Labels& own, Labels inherited);
 /// Whether a value of this name belongs in Subject::facts.
 bool is_launch_fact(std::string_view name);
 
+/// Interpolates between the two nearest samples. `sorted` must not be empty.
+double quantile(const std::vector<double>& sorted, double share);
 /// The samples keep their order. Of an even number, the median is the mean of the middle two.
 Stats stats_of(std::vector<double> samples);
 

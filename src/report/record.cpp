@@ -162,13 +162,19 @@ bool report::is_launch_fact(std::string_view name) {
          text::starts_with(name, "smsp__maximum_warps_");
 }
 
+double report::quantile(const std::vector<double>& sorted, double share) {
+  const double position = share * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(position);
+  const double above = position - static_cast<double>(below);
+  return above == 0 ? sorted[below] : sorted[below] * (1 - above) + sorted[below + 1] * above;
+}
+
 Stats report::stats_of(std::vector<double> samples) {
   Stats stats;
   stats.samples = samples;
   if (samples.empty()) return stats;
   std::sort(samples.begin(), samples.end());
-  const std::size_t middle = samples.size() / 2;
-  stats.median = samples.size() % 2 == 1 ? samples[middle] : samples[middle - 1] / 2 + samples[middle] / 2;
+  stats.median = quantile(samples, 0.5);
   stats.min = samples.front();
   stats.max = samples.back();
   stats.spread = stats.median == 0 ? 0 : (stats.max - stats.min) / std::abs(stats.median);

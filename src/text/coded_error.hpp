@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "kprof/error.hpp"
 
@@ -9,13 +10,13 @@ namespace kprof::text {
 /// An Error whose code is not `bad_options`. Error's own layout is frozen, so the code is kept here.
 class CodedError : public Error {
  public:
-  /// `code` is a string literal that docs/diagnostics.md lists.
-  CodedError(const char* code, const std::string& message) : Error(message), code_(code) {}
+  /// `code` is one that docs/diagnostics.md lists.
+  CodedError(std::string code, const std::string& message) : Error(message), code_(std::move(code)) {}
 
-  [[nodiscard]] const char* own_code() const { return code_; }
+  [[nodiscard]] const std::string& own_code() const { return code_; }
 
  private:
-  const char* code_;
+  std::string code_;
 };
 
 }  // namespace kprof::text

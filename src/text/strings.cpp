@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "text/utf8.hpp"
+
 namespace kprof::text {
 namespace {
 
@@ -62,8 +64,7 @@ std::string quote(std::string_view text) {
   constexpr std::size_t longest = 200;
   constexpr std::string_view hex = "0123456789abcdef";
   std::size_t kept = std::min(text.size(), longest);
-  while (kept > 0 && kept < text.size() && (text[kept] & 0xc0) == 0x80)
-    --kept;  // not inside a UTF-8 character
+  while (kept > 0 && kept < text.size() && continues_character(text[kept])) --kept;
   std::string result = "\"";
   for (const char c : text.substr(0, kept)) {
     const auto byte = static_cast<unsigned char>(c);

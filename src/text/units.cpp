@@ -63,4 +63,12 @@ std::string quantity(double value, std::string_view unit) {
   return scaled.number + (scaled.unit.empty() || scaled.unit == "%" ? "" : " ") + scaled.unit;
 }
 
+std::string shape_text(Dim3 shape) {
+  if (shape.size() == 0) return {};
+  std::string result = std::to_string(shape.x);
+  if (shape.y != 1 || shape.z != 1) result += "x" + std::to_string(shape.y);
+  if (shape.z != 1) result += "x" + std::to_string(shape.z);
+  return result;
+}
+
 }  // namespace kprof::text

@@ -1,5 +1,5 @@
 #include "../compare/made_reports.hpp"
-#include "collect/settings.hpp"
+#include "collect/read_settings.hpp"
 #include "kprof/kprof.hpp"
 #include "support/errors.hpp"
 

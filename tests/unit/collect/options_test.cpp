@@ -1,4 +1,4 @@
-#include "collect/settings.hpp"
+#include "collect/read_settings.hpp"
 #include "metrics/recipe.hpp"
 #include "support/errors.hpp"
 

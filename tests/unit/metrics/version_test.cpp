@@ -5,6 +5,7 @@
 
 #include "nvidia/cupti_search.hpp"
 #include "nvidia/libraries.hpp"
+#include "report/files.hpp"
 
 // tests/versions/run sets the variable, so that a run on the wrong library cannot pass for another release's.
 TEST_CASE("the CUPTI under test is the one that was asked for, with its own NVPERF") {
@@ -13,6 +14,6 @@ TEST_CASE("the CUPTI under test is the one that was asked for, with its own NVPE
   CHECK(version >= 24);
   if (expected == nullptr) return;
   CHECK(std::to_string(version) == expected);
-  CHECK(kprof::nvidia::folder_of(kprof::nvidia::loaded_library("libnvperf_host").value_or("")) ==
-        kprof::nvidia::folder_of(kprof::nvidia::cupti_path()));
+  CHECK(kprof::report::folder_of(kprof::nvidia::loaded_library("libnvperf_host").value_or("")) ==
+        kprof::report::folder_of(kprof::nvidia::cupti_path()));
 }

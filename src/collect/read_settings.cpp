@@ -1,12 +1,12 @@
-#include "collect/settings.hpp"
+#include "collect/read_settings.hpp"
 
 #include <array>
 #include <atomic>
 
 #include "collect/unused_variables.hpp"
 #include "metrics/resolve.hpp"
-#include "nvidia/cupti_search.hpp"
 #include "nvidia/trouble.hpp"
+#include "report/files.hpp"
 #include "report/model.hpp"
 #include "report/output.hpp"
 #include "select/filter_settings.hpp"
@@ -114,7 +114,7 @@ Settings explicit_settings(const Options& options) {
 
   if (settings.replay == Replay::application) {
     settings.replay_folder =
-        nvidia::folder_of(report::resolve_output_path(all.replay_state.value_or("kprof-replay") + "/state"));
+        report::folder_of(report::resolve_output_path(all.replay_state.value_or("kprof-replay") + "/state"));
   }
   if (settings.mode == Mode::timeline && options.data().metrics) {
     settings.remarks.push_back(
