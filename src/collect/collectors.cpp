@@ -71,6 +71,9 @@ void Collectors::replace_failed_counters() {
   if (std::any_of(contexts.begin(), contexts.end(),
                   [](const ContextState* each) { return each->has_detour.load(); }))
     return;
+  // During a capture the profiler cannot be disabled, and nothing is traced while it is enabled.
+  const Captures::Pass pass(services_.captures);
+  if (!pass) return;
   services_.recorder.diagnose(services_.health.cause());
   route().collector->give_back_counters();
   fall_back(services_.health.cause().message);

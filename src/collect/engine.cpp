@@ -99,6 +99,13 @@ void Engine::begin_work(const nvidia::WorkCall& call, Thread& thread) {
                   scopes_.is_running() && !thread.muted && (call.is_launch() || !capturing));
 }
 
+// Counters cannot be read during a capture, and a report, a measurement or the session's end may come in it.
+void Engine::capture_may_begin() {
+  if (services_.captures.any() || !recorder_->pace().in_batches()) return;
+  const auto collector = collectors_.route().collector;
+  if (collector && collector->traits().reads_counters) collector->flush();
+}
+
 // This is the last moment to wait for the GPU, which CUPTI forbids in the callback of the context's end.
 void Engine::context_may_end() {
   if (contexts_.find(nvidia::current_context()) == nullptr) return;
@@ -171,6 +178,7 @@ Report Engine::report(bool forget_records) {
       if (!forget_records) unfinished = collector->unfinished();
     });
   }
+  throw_if_unmet();  // what was just read may show that the counters do not work
   const auto passing = concluded_ ? std::vector<Diagnostic>() : remarks(unfinished.empty());
   return recorder_->snapshot(forget_records, std::move(unfinished), passing);
 }

@@ -22,11 +22,14 @@ class Engine {
   void suspend(const char* reason);
   /// After `suspend`: says what was never matched or measured, and writes the output. Returns its path.
   std::optional<std::string> conclude(bool explain_silence);
+  /// Throws as `throw_if_unmet` does, and then forgets no record.
   Report report(bool forget_records);
   /// Throws for a mistake in the options, and for missing counters where they are required.
   void throw_if_unmet() const;
 
   void begin_work(const nvidia::WorkCall& call, Thread& thread);
+  /// A call that begins a stream capture has begun.
+  void capture_may_begin();
   /// A call that destroys or resets the current context has begun.
   void context_may_end();
   void context_ends(nvidia::ContextHandle handle);

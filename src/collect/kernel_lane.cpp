@@ -59,12 +59,14 @@ void KernelLane::try_out(Context& context) {
   const auto lock = lock_between_launches();
   if (context.ended) return;
   const Boundary boundary(services_, context, "the first launch");
-  start_counting(context);
-  try {
-    stop_counting();
-  } catch (...) {
-    unit_.disable();
-    throw;
+  for (;;) {
+    start_counting(context);
+    try {
+      return stop_counting();
+    } catch (const nvidia::Trouble& trouble) {
+      unit_.disable();
+      if (trouble.diagnostic().code != "call_failed" || !do_without_push(trouble.diagnostic().message)) throw;
+    }
   }
 }
 

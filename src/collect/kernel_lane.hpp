@@ -23,7 +23,9 @@ class KernelLane {
   struct Options {
     MetricSet metrics;
     bool graphs = false;
+    // Shared by all GPUs:
     std::shared_ptr<Progress> progress = std::make_shared<Progress>();
+    std::shared_ptr<std::atomic<bool>> graphs_may_not_run = std::make_shared<std::atomic<bool>>(false);
   };
   static constexpr CollectorTraits traits = [] {
     CollectorTraits wanted;
@@ -34,6 +36,7 @@ class KernelLane {
   KernelLane(Services& services, const Options& options)
       : services_(services),
         progress_(*options.progress),
+        graphs_may_not_run_(*options.graphs_may_not_run),
         capacity_(options.graphs ? 256 : 4),
         unit_(services, options.metrics, "kernel_time") {}
 
@@ -83,6 +86,7 @@ class KernelLane {
 
   Services& services_;
   Progress& progress_;
+  std::atomic<bool>& graphs_may_not_run_;
   /// The image is cleared after every launch, so it is only as large as a graph makes it necessary. Spare
   /// rows show when CUPTI returns more than it should.
   const std::size_t capacity_;
@@ -95,7 +99,6 @@ class KernelLane {
   std::optional<Solo> solo_;
   nvidia::RangeMode mode_ = nvidia::RangeMode::kernel_replay;
   bool has_had_rows_ = false;
-  bool graphs_may_not_run_ = false;
   CounterUnit unit_;
   std::shared_ptr<const Reader> reader_;
   std::map<const BoundRange*, Sum> sums_;

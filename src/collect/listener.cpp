@@ -64,6 +64,7 @@ class EngineListener final : public nvidia::Listener {
   }
 
   void capture_begins(nvidia::ContextHandle context, nvidia::Stream stream) noexcept override {
+    hear([](Engine& engine, ThreadState&) { engine.capture_may_begin(); });
     hear_of_captures([&](Captures& open) { open.begin(context, stream); });
   }
   void capture_ends(nvidia::Stream stream, void* graph) noexcept override {

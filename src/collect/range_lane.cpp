@@ -182,16 +182,22 @@ void RangeLane::read_image(bool for_room) {
         {"call_failed", "cuptiRangeProfilerStop wants a second pass of a one-pass set", ""});
   profiler.decode();
 
-  // Where every range is read as it ends, a larger image would be cleared for each of them.
+  // A change of size enables the profiler anew, which allocates device memory.
+  if (!job_->context->dying && (may_enable_again_ || !job_->is_measurement)) fit_image(for_room);
   Recorder& recorder = services_.recorder;
-  if (for_room && (!recorder.journals() || recorder.pace().in_batches())) {
-    one_pass_rows_.note_overflow(profiler.image().size());
-  } else {
-    one_pass_rows_.note_reading(job_->batch->segment_count());
-  }
   job_->batch->read_image(profiler.image(), recorder, services_.health);
   last_reading_ = Clock::now();
   if (!job_->is_measurement) recorder.add_reading_cost(last_reading_ - began);
+}
+
+void RangeLane::fit_image(bool was_full) {
+  // Where every range is read as it ends, a larger image would be cleared for each of them.
+  const Recorder& recorder = services_.recorder;
+  if (was_full && (!recorder.journals() || recorder.pace().in_batches())) {
+    one_pass_rows_.note_overflow(unit_.profiler().image().size());
+  } else {
+    one_pass_rows_.note_reading(job_->batch->segment_count());
+  }
 }
 
 void RangeLane::count_unread() {
@@ -237,6 +243,7 @@ void RangeLane::end_job(const std::string& occasion) {
 void RangeLane::prepare_measurement(Context& context, bool may_enable_again) {
   const std::lock_guard lock(mutex_);
   if (context.ended || (job_ && job_->context != &context && !job_->only_holds_unread())) return;
+  may_enable_again_ = may_enable_again;
   measurement_rows_ = may_enable_again ? few_replayed_segments : most_replayed_segments;
   try {
     end_job("a measurement");
@@ -266,7 +273,13 @@ void RangeLane::fail(const Verdict& verdict) {
   log_.end();
   if (job_ && (job_->first_pass || job_->batch)) {
     Batch& books = job_->first_pass ? *job_->first_pass : *job_->batch;
-    for (const auto& range : books.give_up(verdict, job_->passes_done)) refused_[range.get()] = verdict;
+    // The GPU was waited for as each closed range ended, so the kernel that faulted was in none of them.
+    const bool spares_closed = verdict.status == Status::launch_failed && !job_->replays();
+    const Verdict unread{Status::unavailable,
+                         "its counts had not been read when a later kernel faulted; with an output file, "
+                         "Options::read_each_range (KPROF_READ_EACH_RANGE=1) reads each range as it ends"};
+    for (const auto& range : books.give_up(spares_closed ? unread : verdict, job_->passes_done))
+      refused_[range.get()] = verdict;
   }
   if (job_ && job_->state) run_is_over_ = true;
   job_.reset();

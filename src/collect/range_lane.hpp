@@ -89,6 +89,7 @@ class RangeLane {
   [[nodiscard]] bool is_full() const;
   [[nodiscard]] bool reading_is_due() const;
   void read_image(bool for_room);
+  void fit_image(bool was_full);
   void count_unread();
   void read_ended_ranges();
   void finish(const std::string& occasion);
@@ -111,6 +112,7 @@ class RangeLane {
   CounterUnit unit_;
   ImageRows one_pass_rows_;
   std::size_t measurement_rows_ = most_replayed_segments;
+  bool may_enable_again_ = true;  // during the latest measurement
   Clock::time_point last_reading_;
   std::size_t unread_ = 0;  // ranges that have ended, as the journal was last told
   std::optional<Job> job_;

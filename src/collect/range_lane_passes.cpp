@@ -44,8 +44,9 @@ std::size_t RangeLane::rows_for(const Job& job) const {
 }
 
 void RangeLane::begin_job(const BoundRange& range) {
-  const auto began = Clock::now();
   Job job = plan(*range.context, range.measurement);
+  const auto began = Clock::now();
+  const bool is_set_up = unit_.holder() == nullptr;  // which says nothing of what reading costs
   std::optional<nvidia::ReplayPosition> resume;
   if (job.terms.replay == Replay::application) {
     run_is_over_ = true;  // unless its state is accepted
@@ -60,7 +61,8 @@ void RangeLane::begin_job(const BoundRange& range) {
     job.subject = range.subject;
   }
   unit_.ready(*job.context, *job.terms.reader, job.mode, rows_for(job), std::move(resume));
-  if (!job.replays() && !job.is_measurement) services_.recorder.add_reading_cost(Clock::now() - began);
+  if (!job.replays() && !job.is_measurement && !is_set_up)
+    services_.recorder.add_reading_cost(Clock::now() - began);
   job_ = std::move(job);
 }
 

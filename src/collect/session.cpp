@@ -24,8 +24,7 @@ struct Session::State {
 
   Report report(bool forget_records) {
     const base::ScopedFlag busy(collect::this_thread().busy, true);
-    usable_engine().throw_if_unmet();
-    return engine->report(forget_records);
+    return usable_engine().report(forget_records);
   }
 };
 

@@ -63,8 +63,19 @@ std::size_t GraphMatcher::match_run(Graph& graph, std::size_t first, std::size_t
 
   auto launch = graph.launches.begin();
   if (!continues && !graph.nodes.empty()) ++launch;
-  // A run that ended before a launch was even called is that of a launch that was not selected.
-  if (launch == graph.launches.end() || (!continues && ended < launch->second)) {
+  // A run that ended before a launch was even called is that of a launch that was not selected. But the GPU's
+  // clock has been reported 9 us behind the CPU's, so a near miss counts only if there are runs to spare.
+  const auto is_earlier_run = [&] {
+    constexpr std::int64_t most_skew_ns = 200'000;
+    if (ended >= launch->second) return false;
+    if (ended < launch->second - most_skew_ns) return true;
+    const auto rest = graph.held.begin() + static_cast<std::ptrdiff_t>(first);
+    const auto runs = std::count_if(rest, graph.held.end(), [&](const Held& held) {
+      return held.part.activity.node == rest->part.activity.node;
+    });
+    return runs > std::distance(launch, graph.launches.end());
+  };
+  if (launch == graph.launches.end() || (!continues && is_earlier_run())) {
     const bool is_warm_up = launch != graph.launches.end() && graph.nodes.empty();
     if (!is_warm_up) unmatched_ += end - first;
     return end;

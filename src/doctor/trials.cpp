@@ -39,7 +39,7 @@ class TrialSession {
   Report stop() {
     const base::ScopedFlag busy(collect::this_thread().busy, true);
     collect::stop_session(*engine_);
-    return engine_->report(false);
+    return engine_->recorder().snapshot(false, {}, {});
   }
 
  private:

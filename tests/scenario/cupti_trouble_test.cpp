@@ -196,3 +196,54 @@ TEST_CASE("counters that have worked once are kept [sim]") {
   CHECK(status(session.report().at(names.back())) == "suspect");
   CHECK(diagnostic(session.report(), "counters_not_working").empty());
 }
+
+TEST_CASE("counters give way to times only after a capture that is open [fault=lose_counts]") {
+  create_context();
+  cudaStream_t stream = new_stream();
+  for (const Mode mode : {Mode::ranges, Mode::kernels}) {
+    Session session(Options().mode(mode));
+    for (int warm_up = 0; warm_up < 3; ++warm_up) {
+      KPROF_RANGE("warm-up");
+      run(Idle::first);
+    }
+    CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    {
+      KPROF_RANGE("captured");
+      run(Idle::first, 1, stream);
+    }
+    instantiate(stream);
+    const auto names = five_ranges();
+    CHECK(session.report().at(names.back())["kernel_time"] > 0);
+  }
+}
+
+TEST_CASE("required counters throw from the report that finds them dead [fault=lose_counts]") {
+  create_context();
+  Session session(Options().require_counters());
+  const Range outer("outer");
+  for (int i = 0; i < 3; ++i) {
+    KPROF_RANGE("inner");
+    run(Idle::first);
+  }
+  CHECK_ERROR(session.report(), "saw no warps");
+}
+
+TEST_CASE("if CUPTI 13 refuses the Pop around a launch, kprof does without the Push [sim]") {
+  create_context();
+  Session session(Options().mode(Mode::kernels));
+  simulator::fail_call("cuptiRangeProfilerPopRange", 1);
+  run(Idle::first, 3);
+  CHECK(warps(session.report().at("first")) == 3);
+  CHECK_CONTAINS(diagnostic(session.report(), "push_unusable"), "cuptiRangeProfilerPopRange");
+}
+
+TEST_CASE(
+    "a graph that may not have run is the last on every GPU [device=h100+h100] [fault=graphs_do_not_run]") {
+  Session session(Options().mode(Mode::kernels).filter(KernelFilter().graphs()));
+  for (const int device : {0, 1}) {
+    CUDA_OK(cudaSetDevice(device));
+    cudaStream_t stream = new_stream();
+    CUDA_OK(cudaGraphLaunch(graph_of(1, stream), stream));
+  }
+  CHECK(simulator::events("lost").size() == 1);
+}

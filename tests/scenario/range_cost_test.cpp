@@ -96,3 +96,70 @@ TEST_CASE(
   for (unsigned i = 0; i < ranges.size(); ++i) CHECK(warps(ranges[i]) == 1 + i);
   CHECK_CONTAINS(diagnostic(report, "reading_in_batches"), "KPROF_READ_EACH_RANGE");
 }
+
+TEST_CASE("the profiler is not enabled anew under a checkpoint, nor on a context that is ending [sim]") {
+  create_context();
+  Session session;
+  const auto enables_after = [](const std::string& kind) {
+    const auto events = simulator::events();
+    const auto from =
+        std::find_if(events.begin(), events.end(), [&](auto& event) { return event.kind == kind; });
+    REQUIRE(from != events.end());
+    return std::count_if(from, events.end(), [](auto& event) { return event.kind == "enable"; });
+  };
+  const auto options = MeasureOptions().repeats(3).restore_memory().timed(false);
+  CHECK(warps(session.measure(
+            "restored", [] { run_steps(1, 4); }, options)) == 5);
+  CHECK(enables_after("save") == 0);
+
+  const Range outer("outer");
+  const Range middle("middle");
+  const Range inner("inner");
+  run(Idle::first);
+  simulator::clear_events();
+  CUDA_OK(cudaDeviceReset());
+  CHECK(enables_after("pop") == 0);
+}
+
+namespace {
+
+// Enough ranges for reading to change to batches, and then some that have not been read.
+std::size_t leave_ranges_unread() {
+  std::size_t ranges = 0;
+  for (int unread = 0; unread < 4; ++ranges) {
+    const auto decodes = simulator::calls("cuptiRangeProfilerDecodeData");
+    run_steps(1, 0);
+    unread = simulator::calls("cuptiRangeProfilerDecodeData") == decodes ? unread + 1 : 0;
+  }
+  return ranges;
+}
+
+}  // namespace
+
+TEST_CASE("ranges that wait in a batch are read before a capture begins [fault=slow_start]") {
+  create_context();
+  cudaStream_t stream = new_stream();
+  Session session;
+  const std::size_t ranges = leave_ranges_unread();
+  CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  session.stop();
+  instantiate(stream);
+  const auto steps = session.report().find_all("step");
+  REQUIRE(steps.size() == ranges);
+  CHECK(warps(steps.back()) == 1);
+}
+
+TEST_CASE("a kernel's fault is not blamed on ranges that wait in a batch [fault=slow_start]") {
+  create_context();
+  Session session;
+  leave_ranges_unread();
+  {
+    KPROF_RANGE("culprit");
+    simulator::fault_next_kernel();
+    launch_fault();
+  }
+  const Report report = session.report();
+  CHECK(status(report.at("culprit")) == "launch_failed");
+  CHECK(status(report.find_all("step").back()) == "unavailable");
+  CHECK_CONTAINS(report.find_all("step").back().reason(), "a later kernel faulted");
+}
