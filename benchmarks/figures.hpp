@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "text/strings.hpp"
+#include "base/text/strings.hpp"
 
 namespace figures {
 

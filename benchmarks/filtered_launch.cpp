@@ -9,10 +9,10 @@
 #include <thread>
 #include <unordered_map>
 
-#include "collect/listener.hpp"
 #include "figures.hpp"
 #include "kprof/kprof.hpp"
-#include "nvidia/callbacks.hpp"
+#include "nvidia/callbacks/callbacks.hpp"
+#include "session/listener.hpp"
 #include "simulator/control.hpp"
 
 namespace {

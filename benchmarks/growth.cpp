@@ -3,8 +3,8 @@
 
 #include "figures.hpp"
 #include "kprof/kprof.hpp"
+#include "nvidia/device/probe_kernel.hpp"
 #include "nvidia/driver.hpp"
-#include "nvidia/probe_kernel.hpp"
 #include "simulator/control.hpp"
 
 using namespace kprof;

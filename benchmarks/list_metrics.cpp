@@ -4,7 +4,7 @@
 
 #include "commands.hpp"
 #include "figures.hpp"
-#include "nvidia/host_object.hpp"
+#include "nvidia/counters/host_object.hpp"
 
 using namespace kprof;
 

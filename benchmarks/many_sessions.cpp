@@ -2,9 +2,9 @@
 // work alone, in CPU time, so that no other cost hides its growth.
 #include <ctime>
 
+#include "base/text/settings.hpp"
 #include "figures.hpp"
-#include "report/output.hpp"
-#include "text/settings.hpp"
+#include "store/output.hpp"
 
 using namespace kprof;
 

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/text/strings.hpp"
 #include "metrics/resolve.hpp"
-#include "metrics/sets.hpp"
-#include "text/strings.hpp"
+#include "model/metric_sets.hpp"
 
 namespace {
 

@@ -4,15 +4,15 @@
 
 #include <iterator>
 
+#include "base/text/settings.hpp"
 #include "figures.hpp"
 #include "kprof/kprof.hpp"
 #include "metrics/resolve.hpp"
 #include "nvidia/call.hpp"
-#include "nvidia/combiner_abi.hpp"
-#include "nvidia/nvperf.hpp"
-#include "nvidia/probe_kernel.hpp"
+#include "nvidia/counters/combiner_abi.hpp"
+#include "nvidia/counters/nvperf.hpp"
+#include "nvidia/device/probe_kernel.hpp"
 #include "simulator/control.hpp"
-#include "text/settings.hpp"
 
 using namespace kprof;
 

@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <iterator>
 
-#include "collect/batch.hpp"
+#include "base/text/settings.hpp"
+#include "collect/counters/batch.hpp"
 #include "figures.hpp"
-#include "text/settings.hpp"
 
 using namespace kprof;
 

@@ -15,12 +15,12 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "analyze/findings.hpp"
+#include "analyze/findings/findings.hpp"
+#include "base/text/strings.hpp"
 #include "figures.hpp"
-#include "report/files.hpp"
-#include "report/output.hpp"
-#include "report/short_names.hpp"
-#include "text/strings.hpp"
+#include "io/files.hpp"
+#include "model/short_names.hpp"
+#include "store/output.hpp"
 
 namespace {
 

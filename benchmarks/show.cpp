@@ -2,9 +2,9 @@
 // whole processes. The report is made from an export in the corpus, of fully profiled kernels on an H800.
 #include <nlohmann/json.hpp>
 
+#include "base/text/settings.hpp"
 #include "commands.hpp"
 #include "figures.hpp"
-#include "text/settings.hpp"
 
 namespace {
 

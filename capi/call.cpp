@@ -6,9 +6,9 @@
 #include <initializer_list>
 #include <new>
 
+#include "base/text/strings.hpp"
 #include "kprof/error.hpp"
 #include "kprof/version.h"
-#include "text/strings.hpp"
 
 namespace kprof::capi {
 namespace {

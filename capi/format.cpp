@@ -3,8 +3,8 @@
 #include <streambuf>
 #include <system_error>
 
+#include "base/text/coded_error.hpp"
 #include "call.hpp"
-#include "text/coded_error.hpp"
 #include "views.hpp"
 
 using namespace kprof::capi;

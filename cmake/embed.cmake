@@ -3,7 +3,7 @@
 function(kprof_embed output name)
   set(content "")
   foreach(file IN LISTS ARGN)
-    set(file ${PROJECT_SOURCE_DIR}/src/formats/page/${file})
+    set(file ${PROJECT_SOURCE_DIR}/src/render/page/${file})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
     file(READ ${file} part)
     string(APPEND content "${part}")
@@ -17,7 +17,7 @@ kprof_embed(page_definitions page_css page.css)
 kprof_embed(page_definitions page_js data.js elements.js roofline.js details.js table.js timeline.js main.js)
 
 file(CONFIGURE OUTPUT page_sources.cpp @ONLY CONTENT [[
-#include "formats/page_sources.hpp"
+#include "render/page_sources.hpp"
 namespace kprof::formats {
 @page_definitions@}
 ]])

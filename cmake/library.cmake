@@ -2,7 +2,7 @@
 
 include(GNUInstallDirs)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp capi/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp src/*/*/*.cpp capi/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/(cli|auto)/[^/]*$")
 add_library(kprof_objects OBJECT ${sources})
 kprof_unity_by_folder(kprof_objects)

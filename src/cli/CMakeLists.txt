@@ -1,6 +1,6 @@
-# The command calls only the library's public functions, though `merge` also uses the structs of report/model.hpp.
+# The command calls only the library's public functions, though `merge` also uses the structs of model/model.hpp.
 # The library hides its text handling, so the command has a copy of that folder.
-file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp ../text/*.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp ../base/text/*.cpp ../io/text_table.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "coded_error")  # Error::code is exported.
 add_executable(kprof_cli ${cli_sources})
 set_target_properties(kprof_cli PROPERTIES OUTPUT_NAME kprof CXX_VISIBILITY_PRESET hidden)

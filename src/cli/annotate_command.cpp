@@ -2,15 +2,15 @@
 #include <map>
 #include <tuple>
 
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
+#include "base/text/terminal.hpp"
+#include "base/text/units.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
+#include "io/text_table.hpp"
 #include "kprof/annotate.hpp"
 #include "kprof/format.hpp"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
-#include "text/table.hpp"
-#include "text/terminal.hpp"
-#include "text/units.hpp"
 
 namespace kprof::cli {
 namespace {

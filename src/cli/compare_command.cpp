@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/text/strings.hpp"
 #include "cli/command.hpp"
 #include "kprof/compare.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::cli {
 namespace {

@@ -13,9 +13,9 @@
 #include <cstring>
 #include <thread>
 
+#include "base/text/strings.hpp"
+#include "base/text/units.hpp"
 #include "cli/json.hpp"
-#include "text/strings.hpp"
-#include "text/units.hpp"
 
 namespace kprof::cli {
 namespace {

@@ -1,11 +1,11 @@
 #include <iostream>
 
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
+#include "base/text/terminal.hpp"
 #include "cli/command.hpp"
 #include "cli/doctor_child.hpp"
 #include "cli/json.hpp"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
-#include "text/terminal.hpp"
 
 namespace kprof::cli {
 namespace {

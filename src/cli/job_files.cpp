@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <set>
 
-#include "report/journal.hpp"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
+#include "store/journal.hpp"
 
 namespace kprof::cli {
 namespace {

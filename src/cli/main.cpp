@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
+#include "base/text/suggest.hpp"
+#include "base/text/terminal.hpp"
 #include "cli/command.hpp"
 #include "kprof/error.hpp"
 #include "kprof/version.h"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
-#include "text/suggest.hpp"
-#include "text/terminal.hpp"
 
 namespace kprof::cli {
 namespace {

@@ -1,11 +1,11 @@
 #include <iostream>
 
+#include "base/text/strings.hpp"
+#include "base/text/terminal.hpp"
 #include "cli/command.hpp"
 #include "cli/job_files.hpp"
 #include "kprof/format.hpp"
-#include "report/model.hpp"
-#include "text/strings.hpp"
-#include "text/terminal.hpp"
+#include "model/model.hpp"
 
 namespace kprof::cli {
 namespace {

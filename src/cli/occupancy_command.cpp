@@ -2,12 +2,12 @@
 #include <climits>
 #include <iostream>
 
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "kprof/format.hpp"
 #include "kprof/occupancy.hpp"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::cli {
 namespace {

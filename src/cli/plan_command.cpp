@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/text/strings.hpp"
+#include "base/text/terminal.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
+#include "io/text_table.hpp"
 #include "kprof/metric_set.hpp"
-#include "text/strings.hpp"
-#include "text/table.hpp"
-#include "text/terminal.hpp"
 
 namespace kprof::cli {
 namespace {

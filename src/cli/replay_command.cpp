@@ -11,10 +11,10 @@
 #include <iostream>
 #include <utility>
 
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
 #include "cli/command.hpp"
 #include "kprof/kprof.hpp"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::cli {
 namespace {

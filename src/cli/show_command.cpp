@@ -1,9 +1,9 @@
 #include <array>
 #include <iostream>
 
+#include "base/text/terminal.hpp"
 #include "cli/command.hpp"
 #include "kprof/format.hpp"
-#include "text/terminal.hpp"
 
 namespace kprof::cli {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <array>
 
+#include "base/text/strings.hpp"
 #include "doctor/trials.hpp"
+#include "nvidia/counters/profiler_support.hpp"
+#include "nvidia/counters/range_profiler.hpp"
 #include "nvidia/libraries.hpp"
 #include "nvidia/platform.hpp"
-#include "nvidia/profiler_support.hpp"
-#include "nvidia/range_profiler.hpp"
 #include "nvidia/trouble.hpp"
-#include "text/strings.hpp"
 
 namespace kprof {
 namespace {

@@ -1,11 +1,11 @@
 #include "doctor/trials.hpp"
 
-#include "collect/process.hpp"
+#include "base/text/strings.hpp"
 #include "kprof/range.hpp"
+#include "nvidia/device/probe_kernel.hpp"
 #include "nvidia/libraries.hpp"
-#include "nvidia/probe_kernel.hpp"
 #include "nvidia/trouble.hpp"
-#include "text/strings.hpp"
+#include "session/process.hpp"
 
 namespace kprof::trials {
 namespace {

@@ -4,9 +4,9 @@
 #include <map>
 #include <memory>
 
+#include "base/text/strings.hpp"
 #include "metrics/chips.hpp"
 #include "nvidia/trouble.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::metrics {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kprof/metric_set.hpp"
-#include "nvidia/host_object.hpp"
+#include "nvidia/counters/host_object.hpp"
 
 namespace kprof::metrics {
 

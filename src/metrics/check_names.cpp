@@ -3,15 +3,15 @@
 #include <mutex>
 #include <set>
 
+#include "base/text/strings.hpp"
 #include "metrics/chips.hpp"
 #include "metrics/describe.hpp"
-#include "metrics/own_values.hpp"
 #include "metrics/resolve.hpp"
 #include "metrics/terms.hpp"
+#include "model/own_values.hpp"
+#include "model/short_names.hpp"
 #include "nvidia/libraries.hpp"
 #include "nvidia/trouble.hpp"
-#include "report/short_names.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::metrics {
 namespace {

@@ -4,11 +4,11 @@
 #include <array>
 #include <iterator>
 
+#include "base/text/strings.hpp"
+#include "base/text/suggest.hpp"
 #include "kprof/error.hpp"
 #include "kprof/metric_set.hpp"
-#include "nvidia/host_object.hpp"
-#include "text/strings.hpp"
-#include "text/suggest.hpp"
+#include "nvidia/counters/host_object.hpp"
 
 namespace kprof::metrics {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text/strings.hpp"
 #include "metrics/chips.hpp"
-#include "metrics/own_values.hpp"
 #include "metrics/terms.hpp"
-#include "report/short_names.hpp"
-#include "text/strings.hpp"
+#include "model/own_values.hpp"
+#include "model/short_names.hpp"
 
 namespace kprof::metrics {
 namespace {

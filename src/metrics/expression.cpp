@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/text/strings.hpp"
 #include "kprof/error.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::metrics {
 namespace {

@@ -2,9 +2,9 @@
 #include <array>
 #include <cmath>
 
+#include "base/text/strings.hpp"
 #include "kprof/error.hpp"
 #include "metrics/expression.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::metrics {
 namespace {

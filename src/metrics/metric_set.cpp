@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/text/strings.hpp"
 #include "kprof/error.hpp"
-#include "metrics/own_values.hpp"
 #include "metrics/recipe.hpp"
-#include "metrics/sets.hpp"
-#include "report/short_names.hpp"
-#include "text/strings.hpp"
+#include "model/metric_sets.hpp"
+#include "model/own_values.hpp"
+#include "model/short_names.hpp"
 
 namespace kprof {
 namespace {

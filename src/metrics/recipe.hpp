@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "base/regex.hpp"
 #include "kprof/metric_set.hpp"
 #include "metrics/expression.hpp"
-#include "select/regex.hpp"
 
 // What lies behind a MetricSet: the calls that built it, with their syntax checked and their names not yet.
 namespace kprof::metrics {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text/strings.hpp"
 #include "kprof/error.hpp"
-#include "metrics/own_values.hpp"
 #include "metrics/terms.hpp"
-#include "report/short_names.hpp"
-#include "text/strings.hpp"
+#include "model/own_values.hpp"
+#include "model/short_names.hpp"
 
 namespace kprof::metrics {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "metrics/catalogue.hpp"
 #include "metrics/recipe.hpp"
-#include "metrics/sets.hpp"
+#include "model/metric_sets.hpp"
 
 namespace kprof::metrics {
 

@@ -8,7 +8,7 @@
 
 #include "kprof/metric_set.hpp"
 #include "metrics/expression.hpp"
-#include "nvidia/counter_image.hpp"
+#include "nvidia/counters/counter_image.hpp"
 
 namespace kprof::metrics {
 

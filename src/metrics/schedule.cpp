@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text/strings.hpp"
+#include "model/short_names.hpp"
 #include "nvidia/trouble.hpp"
-#include "report/short_names.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::metrics {
 namespace {

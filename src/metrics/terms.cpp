@@ -2,14 +2,14 @@
 
 #include <array>
 
+#include "base/text/strings.hpp"
+#include "base/text/suggest.hpp"
 #include "kprof/error.hpp"
-#include "metrics/own_values.hpp"
 #include "metrics/recipe.hpp"
-#include "metrics/sets.hpp"
-#include "nvidia/nvperf.hpp"
-#include "report/short_names.hpp"
-#include "text/strings.hpp"
-#include "text/suggest.hpp"
+#include "model/metric_sets.hpp"
+#include "model/own_values.hpp"
+#include "model/short_names.hpp"
+#include "nvidia/counters/nvperf.hpp"
 
 namespace kprof::metrics {
 namespace {

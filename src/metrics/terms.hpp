@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/regex.hpp"
 #include "metrics/catalogue.hpp"
-#include "select/regex.hpp"
 
 // What one item of a metric list stands for on a chip. A mistake throws Error, which names it.
 namespace kprof::metrics {

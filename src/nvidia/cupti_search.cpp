@@ -6,10 +6,10 @@
 #include <array>
 #include <fstream>
 
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
+#include "io/files.hpp"
 #include "nvidia/wheel_search.hpp"
-#include "report/files.hpp"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::nvidia {
 namespace {

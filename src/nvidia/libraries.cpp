@@ -9,13 +9,13 @@
 
 #include <mutex>
 
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
+#include "io/files.hpp"
 #include "nvidia/call.hpp"
 #include "nvidia/cupti_advice.hpp"
 #include "nvidia/cupti_search.hpp"
 #include "nvidia/platform.hpp"
-#include "report/files.hpp"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::nvidia {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/blocked_signals.hpp"
 #include "kprof/error.hpp"
-#include "nvidia/blocked_signals.hpp"
 
 // CUPTI can end before the program does in two ways: its exit handlers run, or it meets a fatal error.
 namespace kprof::nvidia {

@@ -9,9 +9,9 @@
 
 #include <fstream>
 
+#include "base/text/strings.hpp"
 #include "nvidia/call.hpp"
 #include "nvidia/cupti_advice.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::nvidia {
 namespace {

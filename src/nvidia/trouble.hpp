@@ -3,7 +3,7 @@
 #include <exception>
 #include <string>
 
-#include "text/coded_error.hpp"
+#include "base/text/coded_error.hpp"
 
 namespace kprof::nvidia {
 

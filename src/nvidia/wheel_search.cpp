@@ -3,9 +3,9 @@
 #include <glob.h>
 #include <unistd.h>
 
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
 #include "nvidia/cupti_search.hpp"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::nvidia {
 namespace {

@@ -1,8 +1,8 @@
 #include "kprof/filter.hpp"
 
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
 #include "select/filter_data.hpp"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
 
 namespace kprof {
 namespace {

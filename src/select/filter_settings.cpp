@@ -6,10 +6,10 @@
 #include <array>
 #include <limits>
 
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
 #include "select/filter_data.hpp"
 #include "select/selector.hpp"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
 
 namespace kprof {
 namespace {

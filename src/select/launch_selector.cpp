@@ -3,11 +3,11 @@
 #include <deque>
 
 #include "base/recent_counts.hpp"
-#include "report/launch_key.hpp"
+#include "base/text/strings.hpp"
+#include "model/launch_key.hpp"
 #include "select/filter_data.hpp"
 #include "select/no_match.hpp"
 #include "select/selector.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::select {
 namespace {

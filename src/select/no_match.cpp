@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/text/strings.hpp"
+#include "base/text/suggest.hpp"
 #include "select/filter_data.hpp"
-#include "select/kernel_names.hpp"
-#include "text/strings.hpp"
-#include "text/suggest.hpp"
+#include "symbols/kernel_names.hpp"
 
 namespace kprof::select {
 namespace {

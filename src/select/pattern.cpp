@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "select/kernel_names.hpp"
-#include "text/strings.hpp"
+#include "base/text/strings.hpp"
+#include "symbols/kernel_names.hpp"
 
 namespace kprof::select {
 namespace {

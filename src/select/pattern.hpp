@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/mutex.hpp"
+#include "base/regex.hpp"
 #include "kprof/error.hpp"
 #include "kprof/filter.hpp"
-#include "select/regex.hpp"
 
 namespace kprof::select {
 

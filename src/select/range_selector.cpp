@@ -1,8 +1,8 @@
 #include "base/recent_counts.hpp"
+#include "base/text/strings.hpp"
 #include "select/filter_data.hpp"
 #include "select/no_match.hpp"
 #include "select/selector.hpp"
-#include "text/strings.hpp"
 
 namespace kprof::select {
 

@@ -2,7 +2,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "report/model.hpp"
+#include "model/model.hpp"
 #include "select/selector.hpp"
 
 namespace kprof {

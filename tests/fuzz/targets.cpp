@@ -9,12 +9,12 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
 #include "kprof/compare.hpp"
 #include "kprof/kprof.hpp"
 #include "metrics/expression.hpp"
-#include "select/kernel_names.hpp"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
+#include "symbols/kernel_names.hpp"
 
 namespace {
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "report/model.hpp"
+#include "model/model.hpp"
 
 using NamedValues = std::vector<std::pair<std::string, double>>;
 

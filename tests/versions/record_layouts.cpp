@@ -1,7 +1,7 @@
 // Compiled, never run. Every activity record since CUPTI 11.4 must have the fields that kprof reads at the
-// same places, because src/nvidia/activity_records.cpp reads them all through the types of one release.
-// tests/versions/run compiles this with each release's headers, and adds an instantiation for each record
-// type.
+// same places, because src/nvidia/tracing/activity_records.cpp reads them all through the types of one
+// release. tests/versions/run compiles this with each release's headers, and adds an instantiation for each
+// record type.
 #include <cupti_activity.h>
 
 #include <cstddef>

@@ -1,7 +1,7 @@
 // What the counts themselves come to.
+#include "base/text/strings.hpp"
 #include "lab.hpp"
-#include "nvidia/range_profiler.hpp"
-#include "text/strings.hpp"
+#include "nvidia/counters/range_profiler.hpp"
 
 using namespace gpu;
 using namespace lab;

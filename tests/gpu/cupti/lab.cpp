@@ -6,8 +6,8 @@
 #include <fstream>
 #include <map>
 
+#include "base/text/settings.hpp"
 #include "metrics/resolve.hpp"
-#include "text/settings.hpp"
 
 namespace lab {
 namespace {

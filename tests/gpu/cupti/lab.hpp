@@ -9,9 +9,9 @@
 #include <mutex>
 
 #include "gpu.hpp"
-#include "nvidia/activity.hpp"
 #include "nvidia/call.hpp"
-#include "nvidia/pm_sampler.hpp"
+#include "nvidia/counters/pm_sampler.hpp"
+#include "nvidia/tracing/activity.hpp"
 
 // CUPTI with nothing in between, for experiments that break the rules that kprof keeps.
 namespace lab {

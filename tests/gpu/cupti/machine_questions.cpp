@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/text/strings.hpp"
 #include "driver.hpp"
 #include "lab.hpp"
-#include "text/strings.hpp"
 
 using namespace gpu;
 using namespace lab;

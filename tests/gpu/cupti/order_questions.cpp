@@ -1,7 +1,7 @@
 // What the Range Profiler does with call orders that NVIDIA does not describe. A case whose name starts with
 // "ask" asserts only its set-up: whatever CUPTI does then is the answer.
+#include "base/text/strings.hpp"
 #include "lab.hpp"
-#include "text/strings.hpp"
 
 using namespace gpu;
 using namespace lab;

@@ -1,5 +1,5 @@
+#include "base/text/strings.hpp"
 #include "lab.hpp"
-#include "text/strings.hpp"
 
 #define LAB_PARAMS(call, last)                                           \
   auto params = KPROF_PARAMS(CUpti_RangeProfiler_##call##_Params, last); \

@@ -1,9 +1,9 @@
 // What tracing and PM sampling do where NVIDIA does not say.
 #include <future>
 
+#include "base/text/strings.hpp"
 #include "driver.hpp"
 #include "lab.hpp"
-#include "text/strings.hpp"
 
 using namespace gpu;
 using namespace lab;

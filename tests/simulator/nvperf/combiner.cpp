@@ -6,7 +6,7 @@
 #include <map>
 #include <memory>
 
-#include "../../../src/nvidia/combiner_abi.hpp"
+#include "../../../src/nvidia/counters/combiner_abi.hpp"
 #include "core/faults.hpp"
 #include "core/image.hpp"
 #include "core/teardown.hpp"

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <iterator>
 
-#include "../../../src/nvidia/combiner_abi.hpp"
+#include "../../../src/nvidia/counters/combiner_abi.hpp"
 #include "client.hpp"
 #include "support/corpus.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "report/model.hpp"
+#include "model/model.hpp"
 #include "support/errors.hpp"
 
 using namespace kprof;

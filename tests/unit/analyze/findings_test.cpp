@@ -1,9 +1,9 @@
-#include "analyze/findings.hpp"
+#include "analyze/findings/findings.hpp"
 
-#include "analyze/inputs.hpp"
+#include "analyze/findings/inputs.hpp"
+#include "base/text/strings.hpp"
 #include "support/errors.hpp"
 #include "support/sample_record.hpp"
-#include "text/strings.hpp"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "analyze/launch_facts.hpp"
+#include "analyze/occupancy/launch_facts.hpp"
 
 #include "kprof/occupancy.hpp"
 #include "support/errors.hpp"

@@ -1,8 +1,8 @@
-#include "analyze/sections.hpp"
+#include "analyze/findings/sections.hpp"
 
 #include <doctest/doctest.h>
 
-#include "analyze/roofline.hpp"
+#include "analyze/findings/roofline.hpp"
 #include "support/sample_record.hpp"
 
 namespace {

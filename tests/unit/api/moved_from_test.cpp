@@ -1,6 +1,6 @@
 #include "../compare/made_reports.hpp"
-#include "collect/read_settings.hpp"
 #include "kprof/kprof.hpp"
+#include "session/read_settings.hpp"
 #include "support/errors.hpp"
 
 using namespace kprof;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kprof/format.hpp"
-#include "report/model.hpp"
+#include "model/model.hpp"
 #include "support/c_api.hpp"
 
 // A report in which no two figures are alike, so that a field read from the wrong place shows: the launch

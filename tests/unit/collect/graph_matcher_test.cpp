@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "collect/trace_graphs.hpp"
+#include "collect/trace/graph_matcher.hpp"
 
 namespace {
 

@@ -1,5 +1,5 @@
-#include "collect/read_settings.hpp"
 #include "metrics/recipe.hpp"
+#include "session/read_settings.hpp"
 #include "support/errors.hpp"
 
 using namespace kprof;

@@ -1,4 +1,4 @@
-#include "collect/reading_pace.hpp"
+#include "collect/core/reading_pace.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "collect/batch.hpp"
+#include "collect/counters/batch.hpp"
 #include "support/corpus.hpp"
 #include "support/errors.hpp"
 

@@ -1,11 +1,11 @@
-#include "collect/trace_history.hpp"
+#include "collect/trace/sample_history.hpp"
 
 #include <doctest/doctest.h>
 
 #include <cmath>
 #include <random>
 
-#include "collect/trace_sampler.hpp"
+#include "collect/trace/sampler.hpp"
 
 using namespace kprof;
 using namespace kprof::collect;

@@ -1,4 +1,4 @@
-#include "collect/trace_ledger.hpp"
+#include "collect/trace/activity_matcher.hpp"
 
 #include <doctest/doctest.h>
 

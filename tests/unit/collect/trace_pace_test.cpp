@@ -1,4 +1,4 @@
-#include "collect/trace_pace.hpp"
+#include "collect/trace/flush_pace.hpp"
 
 #include "support/errors.hpp"
 

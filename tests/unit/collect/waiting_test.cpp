@@ -1,8 +1,8 @@
 #include <future>
 
-#include "collect/captures.hpp"
-#include "collect/gate.hpp"
-#include "collect/watchdog.hpp"
+#include "collect/core/watchdog.hpp"
+#include "collect/sync/captures.hpp"
+#include "collect/sync/launch_lock.hpp"
 #include "support/errors.hpp"
 
 using namespace kprof::collect;

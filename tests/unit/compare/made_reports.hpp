@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "report/model.hpp"
-#include "select/kernel_names.hpp"
-#include "text/strings.hpp"
+#include "base/text/strings.hpp"
+#include "model/model.hpp"
+#include "symbols/kernel_names.hpp"
 
 // Records and reports with made-up figures.
 namespace made {

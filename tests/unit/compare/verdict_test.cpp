@@ -1,7 +1,7 @@
 #include <cmath>
 #include <random>
 
-#include "analyze/statistics.hpp"
+#include "analyze/compare/statistics.hpp"
 #include "kprof/compare.hpp"
 #include "made_reports.hpp"
 #include "support/errors.hpp"

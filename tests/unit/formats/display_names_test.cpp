@@ -1,12 +1,12 @@
-#include "formats/display_names.hpp"
+#include "render/display_names.hpp"
 
 #include <fstream>
 #include <set>
 
-#include "select/kernel_names.hpp"
+#include "base/text/strings.hpp"
 #include "support/corpus.hpp"
 #include "support/sample_record.hpp"
-#include "text/strings.hpp"
+#include "symbols/kernel_names.hpp"
 
 namespace {
 

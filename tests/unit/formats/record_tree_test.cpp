@@ -1,4 +1,4 @@
-#include "formats/record_tree.hpp"
+#include "render/record_tree.hpp"
 
 #include <doctest/doctest.h>
 

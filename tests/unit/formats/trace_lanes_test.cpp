@@ -1,4 +1,4 @@
-#include "formats/trace_lanes.hpp"
+#include "render/trace_rows.hpp"
 
 #include <doctest/doctest.h>
 

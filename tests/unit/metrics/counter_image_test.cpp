@@ -1,4 +1,4 @@
-#include "nvidia/counter_image.hpp"
+#include "nvidia/counters/counter_image.hpp"
 
 #include <doctest/doctest.h>
 

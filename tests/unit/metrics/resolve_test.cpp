@@ -6,13 +6,13 @@
 #include <ostream>
 #include <thread>
 
-#include "analyze/sections.hpp"
+#include "analyze/findings/sections.hpp"
 #include "metrics/catalogue.hpp"
-#include "metrics/sets.hpp"
+#include "model/metric_sets.hpp"
+#include "model/short_names.hpp"
 #include "names.hpp"
 #include "nvidia/libraries.hpp"
 #include "nvidia/trouble.hpp"
-#include "report/short_names.hpp"
 #include "support/errors.hpp"
 
 namespace {

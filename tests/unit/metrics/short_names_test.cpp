@@ -1,4 +1,4 @@
-#include "report/short_names.hpp"
+#include "model/short_names.hpp"
 
 #include <doctest/doctest.h>
 
@@ -6,9 +6,9 @@
 #include <iterator>
 
 #include "metrics/catalogue.hpp"
-#include "metrics/own_values.hpp"
-#include "metrics/sets.hpp"
-#include "report/values.hpp"
+#include "model/metric_sets.hpp"
+#include "model/own_values.hpp"
+#include "model/values.hpp"
 
 namespace {
 

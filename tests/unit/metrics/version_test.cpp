@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <string>
 
+#include "io/files.hpp"
 #include "nvidia/cupti_search.hpp"
 #include "nvidia/libraries.hpp"
-#include "report/files.hpp"
 
 // tests/versions/run sets the variable, so that a run on the wrong library cannot pass for another release's.
 TEST_CASE("the CUPTI under test is the one that was asked for, with its own NVPERF") {

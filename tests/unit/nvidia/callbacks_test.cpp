@@ -1,4 +1,4 @@
-#include "nvidia/callbacks.hpp"
+#include "nvidia/callbacks/callbacks.hpp"
 
 #include <cupti.h>
 #include <sys/mman.h>
@@ -6,11 +6,11 @@
 #include <cstring>
 #include <set>
 
-#include "nvidia/argument_layouts.hpp"
+#include "base/text/strings.hpp"
 #include "nvidia/call.hpp"
-#include "nvidia/launch_arguments.hpp"
+#include "nvidia/callbacks/argument_layouts.hpp"
+#include "nvidia/callbacks/launch_arguments.hpp"
 #include "support/errors.hpp"
-#include "text/strings.hpp"
 
 using namespace kprof::nvidia;
 

@@ -9,7 +9,7 @@
 #include <fstream>
 #include <map>
 
-#include "text/settings.hpp"
+#include "base/text/settings.hpp"
 
 namespace {
 

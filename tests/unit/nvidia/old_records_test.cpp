@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "nvidia/activity_records.hpp"
+#include "nvidia/tracing/activity_records.hpp"
 
 namespace {
 

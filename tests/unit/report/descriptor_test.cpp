@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "report/standard_streams.hpp"
+#include "io/standard_streams.hpp"
 #include "sessions.hpp"
 
 using namespace sample;

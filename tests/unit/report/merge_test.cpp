@@ -1,5 +1,5 @@
-#include "report/launcher.hpp"
 #include "sample.hpp"
+#include "store/launcher.hpp"
 
 using namespace sample;
 

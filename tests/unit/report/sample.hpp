@@ -7,7 +7,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "report/json.hpp"
+#include "store/json.hpp"
 #include "support/errors.hpp"
 
 namespace sample {

@@ -6,9 +6,9 @@
 
 #include <csignal>
 
-#include "report/descriptor.hpp"
-#include "report/output.hpp"
+#include "io/descriptor.hpp"
 #include "sample.hpp"
+#include "store/output.hpp"
 
 namespace sample {
 

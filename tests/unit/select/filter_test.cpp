@@ -1,11 +1,11 @@
 #include <cstdlib>
 #include <map>
 
-#include "report/model.hpp"
-#include "select/kernel_names.hpp"
-#include "select/regex.hpp"
+#include "base/regex.hpp"
+#include "model/model.hpp"
 #include "select/selector.hpp"
 #include "support/errors.hpp"
+#include "symbols/kernel_names.hpp"
 
 using namespace kprof;
 using namespace kprof::select;

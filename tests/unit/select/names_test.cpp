@@ -4,10 +4,10 @@
 #include <fstream>
 #include <functional>
 
-#include "select/kernel_names.hpp"
-#include "select/symbol_outline.hpp"
+#include "base/text/strings.hpp"
 #include "support/corpus.hpp"
-#include "text/strings.hpp"
+#include "symbols/kernel_names.hpp"
+#include "symbols/symbol_outline.hpp"
 
 using namespace kprof;
 using namespace kprof::select;

@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "text/table.hpp"
-#include "text/terminal.hpp"
-#include "text/units.hpp"
+#include "base/text/terminal.hpp"
+#include "base/text/units.hpp"
+#include "io/text_table.hpp"
 
 TEST_CASE("quantities are scaled in steps of a thousand") {
   using kprof::text::quantity;

@@ -1,7 +1,7 @@
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
+#include "base/text/suggest.hpp"
 #include "support/errors.hpp"
-#include "text/settings.hpp"
-#include "text/strings.hpp"
-#include "text/suggest.hpp"
 
 using namespace kprof::text;
 

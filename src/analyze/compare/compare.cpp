@@ -1,0 +1,272 @@
+#include "kprof/compare.hpp"
+
+#include <algorithm>
+
+#include "analyze/compare/pair_comparison.hpp"
+#include "base/text/coded_error.hpp"
+#include "base/text/strings.hpp"
+#include "base/text/suggest.hpp"
+#include "io/standard_streams.hpp"
+#include "model/model.hpp"
+#include "model/short_names.hpp"
+
+namespace kprof::analyze {
+namespace {
+
+bool is_ncu_export(const Report::Data& report) {
+  return report.producer.kprof.empty() && report.run.mode == Mode::kernels;
+}
+
+bool is_simulated(const Report::Data& report) {
+  return std::any_of(report.devices.begin(), report.devices.end(),
+                     [](const Device& device) { return text::starts_with(device.name, "Simulated"); });
+}
+
+std::string title_of(const Record& record) {
+  return pair_title(record.full_name(), record.labels(), record.rank());
+}
+
+/// `a, b, c and 12 more`
+std::string first_few(std::vector<std::string> items, std::string_view separator = ", ") {
+  constexpr std::size_t most = 6;
+  const std::size_t left_out = items.size() - std::min(items.size(), most);
+  items.resize(items.size() - left_out);
+  return text::join(items, separator) + (left_out == 0 ? "" : " and " + std::to_string(left_out) + " more");
+}
+
+RecordPool usable_records(RecordPool pool) {
+  pool.erase(
+      std::remove_if(pool.begin(), pool.end(), [](const Record* record) { return !record->data().usable(); }),
+      pool.end());
+  return pool;
+}
+
+/// Some exports of Nsight Compute give only the compute capability.
+std::pair<std::string, std::string> gpu_names(const Device& a, const Device& b) {
+  if (!a.name.empty() && !b.name.empty()) return {a.name, b.name};
+  if (a.compute_major == 0 || b.compute_major == 0) return {};
+  const auto capability = [](const Device& device) {
+    return "compute capability " + std::to_string(device.compute_major) + "." +
+           std::to_string(device.compute_minor);
+  };
+  return {capability(a), capability(b)};
+}
+
+class Comparer {
+ public:
+  Comparer(const Report& base, const Report& current, const CompareOptions& options)
+      : base_(base),
+        current_(current),
+        options_(options.data()),
+        with_ncu_(is_ncu_export(base.data()) || is_ncu_export(current.data())) {}
+
+  Comparison run() && {
+    check_metric_names();
+    check_same(Difference::mode, "mode", to_string(base_.data().run.mode),
+               to_string(current_.data().run.mode));
+    if (is_simulated(base_.data()) || is_simulated(current_.data())) {
+      result_.notes.emplace_back("a device is simulated: its figures are not measurements of a GPU");
+    }
+    if (!current_.data().run.complete) {
+      (base_.data().run.complete ? result_.failures : result_.notes)
+          .emplace_back("the current run ended early");
+    }
+
+    const Pairings pairings = pair_records(base_, current_, {options_.renames, with_ncu_});
+    for (const auto& name : pairings.idle_renames) {
+      result_.notes.push_back("the baseline has nothing named " + text::quote(name) + " to pair");
+    }
+    for (const Pairing& pairing : pairings.all) take(pairing);
+    if (result_.records.empty() && !failed_in_a_pair_) refuse_nothing_compared();
+    if (!added_.empty()) result_.notes.push_back("new, so not compared: " + first_few(added_));
+    if (!unmeasured_.empty())
+      result_.notes.push_back("not measured in the baseline: " + first_few(unmeasured_));
+    if (!ungated_.empty()) result_.notes.push_back("no gated metric to compare: " + first_few(ungated_));
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] bool can_judge(const std::string& metric) const {
+    const auto has_it = [&](const Record& record) { return record.data().find(metric).has_value(); };
+    const auto held = [&](const Report& report) {
+      return std::any_of(report.records().begin(), report.records().end(), has_it);
+    };
+    return metric.empty() || has_default_gate(metric) || held(base_) || held(current_);
+  }
+
+  [[nodiscard]] std::string neither_has(const std::string& metric) const {
+    auto names = report::short_names();
+    names.insert(names.end(), {"kernel_time", "elapsed"});
+    for (const auto& [name, info] : base_.data().metrics) names.push_back(name);
+    names.erase(std::remove(names.begin(), names.end(), metric), names.end());
+    return text::quote(metric) + ": neither report has it" + text::did_you_mean(metric, names);
+  }
+
+  /// A misspelt gate would pass for ever. A misspelt name to ignore or require can only fail a comparison.
+  void check_metric_names() const {
+    for (const auto& entry : options_.overrides) {
+      if (!can_judge(entry.first)) throw Error("cannot gate " + neither_has(entry.first));
+    }
+    const auto remark = [&](const std::string& start, const std::set<std::string>& metrics) {
+      for (const std::string& metric : metrics) {
+        // One list of options may serve reports with other metrics, so a real name is no mistake.
+        const bool is_real = report::find_short_name(metric) != nullptr ||
+                             base_.data().metrics.count(metric) != 0 ||
+                             current_.data().metrics.count(metric) != 0;
+        if (!is_real && !can_judge(metric))
+          report::print_diagnostic({"unused_option", start + neither_has(metric), ""});
+      }
+    };
+    remark("nothing is left out by ignoring ", options_.ignored);
+    remark("no record can have the required ", options_.required);
+  }
+
+  void check_same(Difference what, const std::string& word, const std::string& before,
+                  const std::string& after) {
+    if (before == after) return;
+    const std::string fact = "the baseline's " + word + " is " + text::quote(before) +
+                             " and the current one is " + text::quote(after);
+    if (options_.allowed.count(what) == 0) {
+      throw text::CodedError(
+          "unsuitable_report",
+          fact + "; measure both alike, or compare them anyway with --allow-different " + text::lower(word));
+    }
+    if (differences_.insert(fact).second) result_.notes.push_back(fact);
+  }
+
+  void check_conditions(const Record& before, const Record& after) {
+    const Device* old_gpu = base_.data().device_of(before.data());
+    const Device* new_gpu = current_.data().device_of(after.data());
+    if (old_gpu != nullptr && new_gpu != nullptr) {
+      const auto [old_name, new_name] = gpu_names(*old_gpu, *new_gpu);
+      check_same(Difference::gpu, "GPU", old_name, new_name);
+    }
+    // An export does not say how the cache was treated.
+    if (!with_ncu_)
+      check_same(Difference::cache, "cache", to_string(before.cache()), to_string(after.cache()));
+  }
+
+  void take(const Pairing& whole) {
+    if (whole.base.empty()) return added_.push_back(title_of(*whole.current[0]));
+    const std::string title = title_of(*whole.base[0]);
+    const Pairing usable{usable_records(whole.base), usable_records(whole.current)};
+    if (usable.base.empty()) return unmeasured_.push_back(title);
+    if (whole.current.empty()) {
+      const bool launches = whole.base[0]->kind() != Kind::range;
+      return result_.failures.push_back(
+          title + " is missing" +
+          (launches ? " (" + text::counted(whole.base.size(), "launch", "launches") + ")" : ""));
+    }
+
+    const std::size_t failures = result_.failures.size();
+    check_statuses(title, whole);
+    if (!usable.current.empty()) judge(title, usable);
+    failed_in_a_pair_ = failed_in_a_pair_ || result_.failures.size() > failures;
+  }
+
+  /// Trouble that the baseline had too is not news.
+  void check_statuses(const std::string& title, const Pairing& pairing) {
+    std::map<Status, std::int64_t> excused;
+    for (const Record* record : pairing.base)
+      excused[record->status()] += record->data().usable() ? INT32_MAX : 1;
+    const bool any_usable = !usable_records(pairing.current).empty();
+    for (const Record* record : pairing.current) {
+      if (record->status() == Status::ok || (any_usable && --excused[record->status()] >= 0)) continue;
+      return result_.failures.push_back(title + " is now " + to_string(record->status()) +
+                                        (record->reason().empty() ? "" : ": " + record->reason()));
+    }
+  }
+
+  void judge(const std::string& title, const Pairing& pairing) {
+    check_conditions(*pairing.base[0], *pairing.current[0]);
+    const auto gates =
+        gates_for(options_, any_has(pairing.base, "kernel_time") && any_has(pairing.current, "kernel_time"));
+    RecordComparison record = compare_pair(pairing, gates);
+
+    std::map<Verdict, std::vector<std::string>> metrics;
+    for (MetricComparison& metric : record.metrics) {
+      metric.unit = unit_of_gate(metric.metric);
+      metrics[metric.verdict].push_back(metric.metric);
+    }
+    const auto fail = [&](const char* what, const std::vector<std::string>& names) {
+      if (!names.empty()) result_.failures.push_back(title + what + first_few(names));
+    };
+    fail(" regressed in ", metrics[Verdict::regressed]);
+    if (options_.fail_on_inconclusive) fail(" is inconclusive in ", metrics[Verdict::inconclusive]);
+    fail(" no longer has ", missing_metrics(pairing, gates));
+    std::vector<std::string> unmet;
+    std::copy_if(options_.required.begin(), options_.required.end(), std::back_inserter(unmet),
+                 [&](const auto& metric) {
+                   return !all_have(pairing.base, metric) || !all_have(pairing.current, metric);
+                 });
+    fail(" lacks the required ", unmet);
+
+    if (record.metrics.empty()) return ungated_.push_back(title);
+    result_.verdict = std::max(result_.verdict, record.verdict);
+    result_.records.push_back(std::move(record));
+  }
+
+  [[nodiscard]] std::vector<std::string> missing_metrics(const Pairing& pairing,
+                                                         const std::vector<Gate>& gates) const {
+    std::vector<std::string> missing;
+    for (const Gate& gate : gates) {
+      if (any_has(pairing.base, gate.metric) && !any_has(pairing.current, gate.metric))
+        missing.push_back(gate.metric);
+    }
+    // Another tool, mode or GPU has other metrics, and only the gated ones are expected of it.
+    if (with_ncu_ || !differences_.empty()) return missing;
+    for (const auto& [metric, value] : pairing.base[0]->values()) {
+      const std::string name = gate_name(metric);
+      if (has_default_gate(name) || options_.overrides.count(name) != 0 || options_.ignored.count(name) != 0)
+        continue;
+      // A ratio that was collected is absent where it is 0/0, and launch facts come and go with the launch.
+      const bool collected_ratio =
+          !text::ends_with(metric, ".sum") && current_.data().metrics.count(metric) != 0;
+      if (!collected_ratio && !text::starts_with(metric, "launch__") && !any_has(pairing.current, name))
+        missing.push_back(name);
+    }
+    return missing;
+  }
+
+  [[nodiscard]] std::string unit_of_gate(const std::string& metric) const {
+    if (is_time(metric)) return "ns";
+    if (const auto* entry = report::find_short_name(metric)) return std::string(entry->unit);
+    const auto found = base_.data().metrics.find(metric);
+    return found == base_.data().metrics.end() ? "" : found->second.unit;
+  }
+
+  [[noreturn]] void refuse_nothing_compared() const {
+    std::string why = "the baseline has no records";
+    if (!ungated_.empty()) {
+      why = "the reports share no gated metric; gate one that both have with --tolerance METRIC=5%";
+    } else if (!result_.failures.empty()) {
+      why = first_few(result_.failures, "; ") +
+            (added_.empty()
+                 ? "; the current report has nothing to pair"
+                 : ". The current report has " + first_few(added_) + "; for a rename, use --pair old=new");
+    } else if (!unmeasured_.empty()) {
+      why = "nothing in the baseline was measured; `kprof show` says why";
+    } else if (with_ncu_) {
+      why = "the baseline has no kernel launches";
+    }
+    throw text::CodedError("unsuitable_report", "nothing could be compared: " + why);
+  }
+
+  const Report& base_;
+  const Report& current_;
+  const CompareOptions::Data& options_;
+  bool with_ncu_;
+  Comparison result_;
+  std::set<std::string> differences_;
+  std::vector<std::string> added_;
+  std::vector<std::string> unmeasured_;
+  std::vector<std::string> ungated_;
+  bool failed_in_a_pair_ = false;
+};
+
+}  // namespace
+}  // namespace kprof::analyze
+
+kprof::Comparison kprof::compare(const Report& base, const Report& current, const CompareOptions& options) {
+  return analyze::Comparer(base, current, options).run();
+}

@@ -1,0 +1,257 @@
+#include "analyze/compare/pairing.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "base/text/strings.hpp"
+#include "model/label_meaning.hpp"
+#include "model/model.hpp"
+
+namespace kprof::analyze {
+namespace {
+
+enum KeyPart : std::uint8_t {
+  key_name,
+  key_spelling,
+  key_rank,
+  key_device,
+  key_path,
+  key_symbol,
+  key_shape,
+  key_parts
+};
+
+/// Each part is a number that stands for a text. The name covers the kind and what the labels mean, and the
+/// spelling covers how their values are written.
+using PairKey = std::array<std::int32_t, key_parts>;
+
+// The parts of the key that each round of pairing does without. Reports that had no rank get one from their
+// order in a merge, so a test that runs in a process of its own may change rank.
+constexpr unsigned launch_details = 1U << key_device | 1U << key_symbol | 1U << key_shape;
+constexpr std::array<unsigned, 7> rounds_without{
+    0,
+    1U << key_device,
+    1U << key_device | 1U << key_shape,
+    1U << key_device | 1U << key_symbol,
+    launch_details,
+    launch_details | 1U << key_rank,
+    launch_details | 1U << key_path,
+};
+
+struct Keyed {
+  const Record* record;
+  PairKey key;
+  bool renamed = false;
+  bool paired = false;
+};
+
+/// Works out keys, once for all the records that share a subject.
+class KeyMaker {
+ public:
+  explicit KeyMaker(const PairingRules& rules) : rules_(rules) {}
+
+  std::vector<Keyed> keyed(const Report& report, bool is_base, bool by_rank) {
+    const int own_rank = report.data().run.rank.value_or(0);
+    std::map<std::pair<const report::Subject*, Kind>, Keyed> known;
+    std::vector<Keyed> all;
+    for (const Record& record : report.records()) {
+      if (rules_.launches_only && record.kind() != Kind::kernel) continue;
+      const auto [found, first] = known.try_emplace({record.data().subject.get(), record.kind()});
+      if (first) found->second = study(record, is_base);
+      Keyed& entry = all.emplace_back(found->second);
+      entry.record = &record;
+      entry.key[key_rank] = by_rank ? record.rank().value_or(own_rank) : 0;
+      entry.key[key_device] = record.data().device;
+    }
+    // Records are in the order in which they finished, which varies between runs; launches are counted as
+    // made.
+    std::stable_sort(all.begin(), all.end(), [](const Keyed& a, const Keyed& b) {
+      return a.record->data().launch_id < b.record->data().launch_id;
+    });
+    return all;
+  }
+
+  [[nodiscard]] bool used(const std::string& old_name) const { return used_.count(old_name) != 0; }
+
+ private:
+  Keyed study(const Record& record, bool is_base) {
+    const report::Subject& subject = *record.data().subject;
+    const bool range = record.kind() == Kind::range;
+    std::string name = range ? record.full_name() : record.name();
+    std::string path = range || rules_.launches_only ? "" : text::join(record.path(), "/");
+    const bool renamed = is_base && rename(name);
+    const bool moved = is_base && rename(path);
+
+    name.append(1, '\0').append(to_string(record.kind()));
+    std::string spelling;
+    for (const Label& label : rules_.launches_only ? Labels() : subject.labels) {
+      name.append(1, '\0').append(label.key).append(1, '\0').append(report::label_meaning(label.value));
+      spelling.append(label.value).append(1, '\0');
+    }
+    std::string shape;
+    for (const Dim3 size : {subject.grid, subject.block}) {
+      for (const auto extent : {size.x, size.y, size.z}) shape += std::to_string(extent) + ",";
+    }
+    // An export of Nsight Compute has no symbols.
+    std::string symbol;
+    if (subject.kernel) symbol = rules_.launches_only ? subject.kernel->demangled : subject.kernel->mangled;
+    return {nullptr,
+            {number(name), number(spelling), 0, 0, number(path), number(symbol), number(shape)},
+            renamed || moved};
+  }
+
+  /// Replaces whole names between slashes. What one rename has written, no other touches, so two can swap.
+  bool rename(std::string& path) {
+    const std::string old_path = path + "/";
+    std::string new_path;
+    for (std::string_view rest = old_path; !rest.empty();) {
+      const auto found = std::find_if(rules_.renames.begin(), rules_.renames.end(), [&](const auto& names) {
+        return text::starts_with(rest, names.first + "/");
+      });
+      const bool keep = found == rules_.renames.end();
+      const std::size_t length = keep ? rest.find('/') : found->first.size();
+      new_path.append(keep ? rest.substr(0, length) : found->second).append("/");
+      if (!keep) used_.insert(found->first);
+      rest.remove_prefix(length + 1);
+    }
+    path.assign(new_path, 0, new_path.size() - 1);
+    return new_path != old_path;
+  }
+
+  std::int32_t number(const std::string& text) {
+    return numbers_.try_emplace(text, static_cast<std::int32_t>(numbers_.size())).first->second;
+  }
+
+  const PairingRules& rules_;
+  std::unordered_map<std::string, std::int32_t> numbers_;
+  std::set<std::string> used_;
+};
+
+using KeyedPool = std::vector<Keyed*>;
+
+std::map<PairKey, KeyedPool> unpaired_by_key(const KeyedPool& entries, unsigned without) {
+  std::map<PairKey, KeyedPool> pools;
+  for (Keyed* entry : entries) {
+    if (entry->paired) continue;
+    PairKey key = entry->key;
+    for (std::size_t part = 0; part < key.size(); ++part)
+      key[part] = (without >> part & 1U) != 0 ? 0 : key[part];
+    pools[key].push_back(entry);
+  }
+  return pools;
+}
+
+const Record* claim(Keyed* entry) {
+  entry->paired = true;
+  return entry->record;
+}
+
+/// A range may be entered any number of times, and a row of Nsight Compute's summary stands for many
+/// launches.
+bool pairs_as_a_whole(const Record& record) {
+  return record.kind() == Kind::range || record.data().find("invocations");
+}
+
+/// Other launches pair one to one, in order.
+void pair_in_rounds(const KeyedPool& base, const KeyedPool& current, std::vector<Pairing>& pairings) {
+  // Labels that are spelt alike pair first, so a report that has both `1` and `1.0` keeps them apart.
+  std::vector<unsigned> rounds(rounds_without.begin(), rounds_without.end());
+  for (const unsigned without : rounds_without) rounds.push_back(without | 1U << key_spelling);
+  for (const unsigned without : rounds) {
+    const auto successors = unpaired_by_key(current, without);
+    for (const auto& [key, before] : unpaired_by_key(base, without)) {
+      const auto found = successors.find(key);
+      if (found == successors.end()) continue;
+      const KeyedPool& after = found->second;
+      if (pairs_as_a_whole(*before[0]->record) || pairs_as_a_whole(*after[0]->record)) {
+        Pairing& whole = pairings.emplace_back();
+        std::transform(before.begin(), before.end(), std::back_inserter(whole.base), claim);
+        std::transform(after.begin(), after.end(), std::back_inserter(whole.current), claim);
+        continue;
+      }
+      std::map<std::pair<PairKey, PairKey>, Pairing> alike;
+      for (std::size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
+        Pairing& pairing = alike[{before[i]->key, after[i]->key}];
+        pairing.base.push_back(claim(before[i]));
+        pairing.current.push_back(claim(after[i]));
+      }
+      for (auto& [keys, pairing] : alike) pairings.push_back(std::move(pairing));
+    }
+  }
+}
+
+/// Numbers the groups that form where instruction counts lie more than 1% apart.
+std::vector<std::size_t> work_groups(const RecordPool& pool) {
+  std::vector<std::pair<double, std::size_t>> sorted;
+  for (const Record* record : pool)
+    sorted.emplace_back(record->get("instructions").value_or(0), sorted.size());
+  std::sort(sorted.begin(), sorted.end());
+  std::vector<std::size_t> groups(pool.size());
+  for (std::size_t i = 1, group = 0; i < sorted.size(); ++i) {
+    if (sorted[i].first > 1.01 * sorted[i - 1].first) ++group;
+    groups[sorted[i].second] = group;
+  }
+  return groups;
+}
+
+/// One name may cover layers of many sizes, and their median would hide a regression in one of them.
+void split_by_work(const Pairing& pairing, std::vector<Pairing>& parts) {
+  if (pairing.base.size() != pairing.current.size()) return parts.push_back(pairing);
+  const auto before = work_groups(pairing.base);
+  const auto after = work_groups(pairing.current);
+  std::map<std::pair<std::size_t, std::size_t>, Pairing> alike;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    Pairing& part = alike[{before[i], after[i]}];
+    part.base.push_back(pairing.base[i]);
+    part.current.push_back(pairing.current[i]);
+  }
+  for (auto& [groups, part] : alike) parts.push_back(std::move(part));
+}
+
+bool is_merged(const Report& report) { return !report.records().empty() && report.records()[0].rank(); }
+
+}  // namespace
+
+Pairings pair_records(const Report& base, const Report& current, const PairingRules& rules) {
+  KeyMaker keys(rules);
+  const bool by_rank = is_merged(base) || is_merged(current);
+  std::vector<Keyed> before = keys.keyed(base, true, by_rank);
+  std::vector<Keyed> after = keys.keyed(current, false, by_rank);
+
+  // A new name may be in the baseline too, and its successor then serves both.
+  std::vector<Keyed> spare = rules.renames.empty() ? std::vector<Keyed>() : after;
+  const auto pool = [](std::vector<Keyed>& entries, bool renamed) {
+    KeyedPool chosen;
+    for (Keyed& entry : entries) {
+      if (entry.renamed == renamed) chosen.push_back(&entry);
+    }
+    return chosen;
+  };
+  std::vector<Pairing> whole;
+  pair_in_rounds(pool(before, true), pool(spare, false), whole);
+  pair_in_rounds(pool(before, false), pool(after, false), whole);
+  for (std::size_t i = 0; i < spare.size(); ++i) after[i].paired = after[i].paired || spare[i].paired;
+
+  Pairings result;
+  for (const Pairing& pairing : whole) split_by_work(pairing, result.all);
+  const auto add_unpaired = [&](const KeyedPool& entries, RecordPool Pairing::*side) {
+    for (const auto& [key, left] : unpaired_by_key(entries, 0)) {
+      std::transform(left.begin(), left.end(), std::back_inserter(result.all.emplace_back().*side), claim);
+    }
+  };
+  add_unpaired(pool(before, true), &Pairing::base);
+  add_unpaired(pool(before, false), &Pairing::base);
+  std::stable_sort(result.all.begin(), result.all.end(),
+                   [](const Pairing& a, const Pairing& b) { return a.base[0] < b.base[0]; });
+  add_unpaired(pool(after, false), &Pairing::current);
+
+  for (const auto& [old_name, new_name] : rules.renames) {
+    if (!keys.used(old_name)) result.idle_renames.push_back(old_name);
+  }
+  return result;
+}
+
+}  // namespace kprof::analyze

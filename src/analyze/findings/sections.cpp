@@ -1,0 +1,184 @@
+#include "analyze/findings/sections.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analyze/findings/roofline.hpp"
+#include "analyze/findings/section_table.hpp"
+#include "analyze/findings/stalls.hpp"
+#include "base/text/strings.hpp"
+#include "model/short_names.hpp"
+
+namespace kprof::analyze {
+namespace {
+
+constexpr std::size_t most_stalls_shown = 6;
+constexpr std::size_t most_other_counters_shown = 30;
+
+// Reads a record, and remembers which of its values were read.
+class Reading {
+ public:
+  explicit Reading(const Record::Data& record) : record_(record), read_(record.values.size()) {}
+
+  std::optional<double> operator()(const Input& input) {
+    const auto exact = [&](std::string_view name) { return find_exact(name); };
+    const auto value = report::find_value(input.name, exact);
+    return value || input.fallback.empty() ? value : report::find_value(input.fallback, exact);
+  }
+  [[nodiscard]] bool was_read(std::size_t column) const { return read_[column]; }
+
+ private:
+  std::optional<double> find_exact(std::string_view name) {
+    const auto column = record_.values.columns() ? record_.values.columns()->find(name) : std::nullopt;
+    if (!column || !std::isfinite(record_.values[*column])) return record_.subject->facts.find(name);
+    read_[*column] = true;
+    return record_.values[*column];
+  }
+
+  const Record::Data& record_;
+  std::vector<bool> read_;
+};
+
+void add_row(std::vector<Section>& sections, std::string_view title, Row row) {
+  auto section = std::find_if(sections.rbegin(), sections.rend(), [&](auto& s) { return s.title == title; });
+  if (section == sections.rend()) {
+    sections.push_back({title, {}});
+    section = sections.rbegin();
+  }
+  section->rows.push_back(std::move(row));
+}
+
+// A range's hardware duration is its `elapsed`, or in `kernels` mode its `kernel_time`, under another name.
+bool says_nothing_new(const Record::Data& record, std::string_view metric, double value) {
+  if (metric == "launch__cluster_size") return value == 0;
+  if (metric == "gpu__time_duration.sum" && record.kind == Kind::range) {
+    return record.find("elapsed") == value || record.find("kernel_time") == value;
+  }
+  const bool restates = record.kind != Kind::range && (metric == "elapsed" || metric == "kernel_time");
+  return restates && record.find("gpu__time_duration.sum") == value;
+}
+
+void add_lines(std::vector<Section>& sections, const std::vector<const Line*>& lines,
+               const Record::Data& record, Reading& read) {
+  for (const Line* entry : lines) {
+    const Line& line = *entry;
+    const auto value = read(line.input);
+    if (!value || says_nothing_new(record, line.input.name, *value)) continue;
+    if (line.divisor.name.empty()) {
+      add_row(sections, line.section, {std::string(line.label), line.input.name, *value, line.unit});
+    } else if (const auto divisor = read(line.divisor); divisor && *divisor >= 1) {
+      add_row(sections, line.section, {std::string(line.label), {}, *value / *divisor, line.unit});
+    }
+  }
+  if (const auto residency = residency_of(record)) {
+    add_row(sections, occupancy_section, {"Limited by", {}, 0, {}, residency->resources});
+  }
+}
+
+void add_stalls(std::vector<Section>& sections, Reading& read) {
+  const auto cycles = read(cycles_per_instruction);
+  if (!cycles || *cycles < 1) return;
+  std::vector<Row> rows;
+  for (const Stall& stall : stall_table) {
+    const double share = 100 * read(stall.cycles).value_or(0) / *cycles;
+    if (share >= 1) rows.push_back({std::string(stall.name), stall.cycles.name, share, "%"});
+  }
+  std::stable_sort(rows.begin(), rows.end(), [](auto& a, auto& b) { return a.value > b.value; });
+  rows.resize(std::min(rows.size(), most_stalls_shown));
+  for (auto& row : rows) add_row(sections, stall_section, std::move(row));
+}
+
+void add_roofline(std::vector<Section>& sections, const Record::Data& record, Reading& read) {
+  constexpr std::string_view title = "Roofline";
+  const auto points = roofline_of(record);
+  if (points.empty()) return;
+  for (const Input& input : roofline_inputs()) read(input);
+  for (const auto& point : points) {
+    const std::string name(point.precision);
+    add_row(sections, title, {name + " achieved", {}, point.flops, "flop/s"});
+    add_row(sections, title, {name + " peak", {}, point.peak_flops, "flop/s"});
+    if (point.intensity == 0) continue;
+    const double roof = std::min(point.peak_flops, point.intensity * point.peak_bandwidth);
+    add_row(sections, title, {name + " intensity", {}, point.intensity, "FLOP/B"});
+    add_row(sections, title,
+            {name + (roof < point.peak_flops ? " of the DRAM roof" : " of its peak"),
+             {},
+             100 * point.flops / roof,
+             "%"});
+  }
+  add_row(sections, title, {"DRAM peak", {}, points.front().peak_bandwidth, "byte/s"});
+}
+
+std::string_view unit_of(std::string_view metric, const Report::Data* report) {
+  if (report != nullptr) {
+    if (const auto info = report->metrics.find(metric); info != report->metrics.end())
+      return info->second.unit;
+  }
+  return text::contains(metric, ".pct") ? "%" : "";
+}
+
+// Derived values are always shown. A long list of counters would bury the sections, so it is only counted.
+void add_other_values(std::vector<Section>& sections, const Record::Data& record, const Reading& read,
+                      const Report::Data* report) {
+  constexpr std::string_view title = other_metrics;
+  std::vector<Row> counters;
+  for (std::size_t i = 0; i < record.values.size(); ++i) {
+    const std::string& name = record.values.columns()->names()[i];
+    if (read.was_read(i) || !std::isfinite(record.values[i]) || text::starts_with(name, "launch__")) continue;
+    Row row{name, name, record.values[i], unit_of(name, report)};
+    if (text::contains(name, "__")) {
+      counters.push_back(std::move(row));
+    } else {
+      add_row(sections, title, std::move(row));
+    }
+  }
+  if (counters.size() > most_other_counters_shown) {
+    counters = {{"In the CSV and JSON only", {}, static_cast<double>(counters.size()), "metrics"}};
+  }
+  for (auto& row : counters) add_row(sections, title, std::move(row));
+}
+
+}  // namespace
+
+const std::vector<const Line*>& Sections::lines_for(const Record::Data& record) {
+  const report::Columns* values = record.values.columns().get();
+  const report::Columns* facts = record.subject->facts.columns().get();
+  const auto [entry, is_new] = lines_.try_emplace({values, facts});
+  if (!is_new) return entry->second;
+  const auto listed = [&](std::string_view name) {
+    const bool found = (values != nullptr && values->find(name)) || (facts != nullptr && facts->find(name));
+    return found ? std::optional(0.0) : std::nullopt;
+  };
+  for (const Line& line : line_table) {
+    if (report::find_value(line.input.name, listed) || listed(line.input.fallback))
+      entry->second.push_back(&line);
+  }
+  return entry->second;
+}
+
+std::vector<Section> Sections::of(const Record::Data& record) {
+  std::vector<Section> sections;
+  Reading read(record);
+  add_lines(sections, lines_for(record), record, read);
+  add_stalls(sections, read);
+  add_roofline(sections, record, read);
+  add_other_values(sections, record, read, report_);
+  return sections;
+}
+
+std::vector<Input> counters_read() {
+  std::vector<Input> inputs = roofline_inputs();
+  for (const Line& line : line_table) {
+    const auto name = line.input.name;
+    const bool counter = text::contains(name, "__") || report::find_short_name(name) != nullptr;
+    if (counter && !text::starts_with(name, "launch__") && !text::starts_with(name, "sm__maximum_warps")) {
+      inputs.push_back(line.input);
+    }
+    if (!line.divisor.name.empty()) inputs.push_back(line.divisor);
+  }
+  for (const Stall& stall : stall_table) inputs.push_back(stall.cycles);
+  for (const auto& width : access_widths) inputs.push_back(width.instructions);
+  return inputs;
+}
+
+}  // namespace kprof::analyze

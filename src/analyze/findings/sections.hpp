@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyze/findings/inputs.hpp"
+
+namespace kprof::analyze {
+
+/// One line of a section: a figure in a base unit, or where `text` is set, words.
+struct Row {
+  std::string label;
+  std::string_view metric;  ///< Empty for what is computed from several.
+  double value = 0;
+  std::string_view unit;
+  std::string text = {};
+};
+
+/// The title of the last section, which holds the values that no other showed.
+inline constexpr std::string_view other_metrics = "Other Metrics";
+
+struct Section {
+  std::string_view title;
+  std::vector<Row> rows;
+};
+
+struct Line;
+
+/// Lays records out in sections. The records must outlive it and its results.
+class Sections {
+ public:
+  /// `report` gives other metrics their units, and may be null.
+  explicit Sections(const Report::Data* report) : report_(report) {}
+
+  /// The sections that have anything to show, then the values that none of them showed.
+  std::vector<Section> of(const Record::Data& record);
+
+ private:
+  const std::vector<const Line*>& lines_for(const Record::Data& record);
+
+  const Report::Data* report_;
+  // The lines that records with these values and facts can fill. Most of a timeline's records fill few.
+  std::map<std::pair<const report::Columns*, const report::Columns*>, std::vector<const Line*>> lines_;
+};
+
+/// Every counter that a rule or a section reads.
+std::vector<Input> counters_read();
+
+}  // namespace kprof::analyze

@@ -1,0 +1,38 @@
+#include "collect/core/outcome.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "nvidia/trouble.hpp"
+
+namespace kprof::collect {
+namespace {
+
+// A cause outranks its effects: a failed launch also leaves a range empty and its counters short.
+auto gravity(Status status) {
+  constexpr std::array<Status, 7> mildest_first{Status::ok,           Status::incomplete, Status::suspect,
+                                                Status::empty,        Status::unstable,   Status::unavailable,
+                                                Status::launch_failed};
+  return std::find(mildest_first.begin(), mildest_first.end(), status) - mildest_first.begin();
+}
+
+}  // namespace
+
+void Verdict::worsen(Verdict other) {
+  if (gravity(other.status) > gravity(status)) *this = std::move(other);
+}
+
+void Verdict::apply(Record::Data& record) const {
+  // A range that was cut short may not have reached its work yet, so it is not called empty.
+  if (status == Status::empty && record.status == Status::incomplete) return;
+  if (gravity(status) > gravity(record.status)) record.set_status(status, reason);
+}
+
+Verdict verdict_of(const std::exception& error, Recorder& recorder) {
+  Diagnostic diagnostic = nvidia::diagnose(error);
+  recorder.diagnose(diagnostic);
+  return {diagnostic.code == "kernel_fault" ? Status::launch_failed : Status::unavailable,
+          std::move(diagnostic.message)};
+}
+
+}  // namespace kprof::collect

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <array>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "collect/core/reading_pace.hpp"
+#include "metrics/resolve.hpp"
+#include "model/model.hpp"
+#include "store/output.hpp"
+
+namespace kprof::collect {
+
+/// Where finished records go. Thread-safe.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual void add(Record::Data record) = 0;
+};
+
+/// A session's report as it grows, its journal, and its diagnostics. Thread-safe.
+class Recorder : public Sink {
+ public:
+  /// Throws Error if `output` is set and cannot be written. With `on_first_use` the file is left alone until
+  /// `note_use`.
+  Recorder(Run run, const std::optional<std::string>& output, bool on_first_use = false,
+           bool read_each_range = false);
+  void note_use();
+  [[nodiscard]] bool awaits_use() const;
+
+  /// Gives the record its id and derived values, and its findings unless it has some already.
+  void add(Record::Data record) override { keep(std::move(record)); }
+  Record keep(Record::Data record);
+  void derive(Record::Data& record);
+
+  void set_producer(const Producer& producer);
+  /// Replaces an earlier description of the same device.
+  void add_device(const Device& device);
+  /// Describes the metrics, says what was dropped, and applies their derived values to that device's records.
+  void add_metrics(int device, const std::shared_ptr<const metrics::Resolved>& resolved);
+  /// Appends to the curve of the same metric and device.
+  void add_curve(const Curve& curve);
+
+  /// Prints and keeps it, unless it has been said already.
+  void diagnose(const Diagnostic& diagnostic);
+  /// The same, but not before `note_use`: a shell that kprof was preloaded into has no trouble with its GPU.
+  void diagnose_on_use(const Diagnostic& diagnostic);
+  /// Diagnoses any exception, and returns its message for a record's reason.
+  std::string diagnose(const std::exception& error);
+  /// Runs `step`, and diagnoses what it throws. Returns whether it threw nothing.
+  template <class Step>
+  bool attempt(Step step) {
+    try {
+      step();
+      return true;
+    } catch (const std::exception& error) {
+      diagnose(error);
+      return false;
+    }
+  }
+  [[nodiscard]] std::optional<Diagnostic> first_of(std::initializer_list<std::string_view> codes) const;
+
+  /// The CUPTI timestamp that spans count from: the first one offered.
+  std::uint64_t time_origin(std::uint64_t now);
+
+  [[nodiscard]] bool journals() const { return journals_; }
+  [[nodiscard]] const ReadingPace& pace() const { return pace_; }
+  /// Tells the pace how long it took to read finished ranges, and says so when that changes it to batches.
+  void add_reading_cost(ReadingPace::Clock::duration cost);
+  /// `change` more ranges, or fewer, have ended without a record yet. The journal keeps the total, so that
+  /// after a crash it can say what it lacks.
+  void count_unread(std::int64_t change);
+  [[nodiscard]] std::uint64_t record_count() const;
+  /// For a session whose trouble has been printed already.
+  void print_nothing() { prints_ = false; }
+  /// Keeps records in the output file only, for a session whose report nobody can ask for.
+  void keep_nothing_in_memory() { remembers_ = false; }
+  /// `unfinished` records and `passing` diagnostics may stop being true, so they are shown and not kept.
+  Report snapshot(bool forget_records, std::vector<Record::Data> unfinished,
+                  const std::vector<Diagnostic>& passing);
+  void forget_records();
+  /// Writes the output file, if there is one, and returns its path. Throws Error if it cannot.
+  std::optional<std::string> commit();
+
+ private:
+  template <class Entry>
+  void journal(const Entry& entry);
+  void open_output();
+  void hear_output();
+  void describe(const report::Values& values, std::shared_ptr<const report::Columns>& last);
+  void keep_diagnostic(const Diagnostic& diagnostic);
+  std::shared_ptr<const Record::Data> store(Record::Data record);
+  void derive_locked(Record::Data& record) const;
+
+  ReadingPace pace_;
+  mutable std::mutex mutex_;
+  Report::Data report_;
+  std::unique_ptr<report::Output> output_;
+  std::optional<std::string> unopened_;
+  std::optional<Diagnostic> due_on_use_;
+  const bool journals_;
+  bool remembers_ = true;
+  bool prints_ = true;
+  std::map<int, std::shared_ptr<const metrics::Resolved>> derived_by_device_;
+  std::map<std::string, std::set<std::string>> said_;                // messages by code
+  std::array<std::shared_ptr<const report::Columns>, 2> described_;  // the last values and facts
+  std::optional<std::uint64_t> origin_;
+  std::uint64_t next_id_ = 0;
+  std::shared_ptr<std::vector<Record::Data>> slab_;
+};
+
+}  // namespace kprof::collect

@@ -1,0 +1,43 @@
+#include "collect/core/watchdog.hpp"
+
+#include "base/text/strings.hpp"
+
+namespace kprof::collect {
+
+Watchdog::Watch::Watch(Watchdog& watchdog, const std::string& name) : watchdog_(watchdog) {
+  const std::lock_guard lock(watchdog.mutex_);
+  if (!watchdog.thread_ && !watchdog.stopped_) {
+    watchdog.thread_ = std::make_unique<Ticker>("kprof-watchdog", watchdog.patience_ / 50,
+                                                [&watchdog] { watchdog.patrol(); });
+  }
+  wait_ = watchdog.waits_.insert(watchdog.waits_.end(), {&name, Clock::now(), false});
+}
+
+Watchdog::Watch::~Watch() {
+  const std::lock_guard lock(watchdog_.mutex_);
+  watchdog_.waits_.erase(wait_);
+}
+
+void Watchdog::patrol() {
+  const std::lock_guard lock(mutex_);
+  for (Wait& wait : waits_) {
+    if (wait.told || Clock::now() - wait.since < patience_) continue;
+    wait.told = true;
+    const std::string seconds = text::number(std::chrono::duration<double>(patience_).count());
+    recorder_.diagnose(
+        {"long_wait",
+         text::quote(*wait.name) + " has waited over " + seconds +
+             " s for the GPU to finish its context's work",
+         "If that work is only slow, ignore this. A kernel that waits for the host, for another GPU or for a "
+         "later kernel never finishes here: put all that must run together in one range, in ranges mode."});
+  }
+}
+
+void Watchdog::stop() {
+  std::unique_lock lock(mutex_);
+  stopped_ = true;
+  const auto thread = std::move(thread_);
+  lock.unlock();  // joining it waits for a patrol, which needs the lock
+}
+
+}  // namespace kprof::collect

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "collect/core/workload.hpp"
+#include "collect/counters/device_counters.hpp"
+#include "collect/counters/progress.hpp"
+
+namespace kprof::collect {
+
+/// `kernels` mode on one GPU. A selected launch has its context to itself from its call's entry to its exit:
+///
+///     entry: Start, Push        exit: Pop, Stop, Decode, evaluate
+///
+/// CUPTI replays the kernel in between, and saves and restores memory around each pass. CUPTI 12 records
+/// a kernel only inside a Push. CUPTI 13 needs none, so there the Push is dropped if it does not work.
+class KernelLane {
+ public:
+  struct Options {
+    MetricSet metrics;
+    bool graphs = false;
+    // Shared by all GPUs:
+    std::shared_ptr<Progress> progress = std::make_shared<Progress>();
+    std::shared_ptr<std::atomic<bool>> graphs_may_not_run = std::make_shared<std::atomic<bool>>(false);
+  };
+  static constexpr CollectorTraits traits = [] {
+    CollectorTraits wanted;
+    wanted.filters_launches = wanted.wants_stream_ids = wanted.reads_counters = wanted.replays_kernels = true;
+    return wanted;
+  }();
+
+  KernelLane(Services& services, const Options& options)
+      : services_(services),
+        progress_(*options.progress),
+        graphs_may_not_run_(*options.graphs_may_not_run),
+        capacity_(options.graphs ? 256 : 4),
+        unit_(services, options.metrics, "kernel_time") {}
+
+  void check(Context& context);
+  void try_out(Context& context);
+  void prepare_measurement(Context& /*context*/, bool /*may_enable_again*/) {}
+  void open(const std::shared_ptr<BoundRange>& range);
+  void close(const BoundRange& range);
+  void before(Work& work);
+  void after(Work& work, bool succeeded);
+  void interrupt();
+  void flush() { progress_.clear(); }
+  std::vector<Record::Data> unfinished() { return {}; }
+  /// Disables the profiler if it is enabled on this context, or on any if that is null.
+  void release(Context* context);
+
+ private:
+  /// A range's selected launches.
+  struct Sum {
+    Workload workload;
+    std::optional<Total> total;
+    Verdict verdict;
+  };
+
+  /// The launch that is being profiled. The watch covers the launch's own call, because that is where CUPTI
+  /// waits for the kernel.
+  struct Solo {
+    Solo(Services& services, const Work& launch, const std::string& name)
+        : work(launch), boundary(services, *launch.context, name), watch(services.watchdog, name) {}
+    Work work;
+    Boundary boundary;
+    Watchdog::Watch watch;
+  };
+
+  std::unique_lock<std::mutex> lock_between_launches();
+  void end_solo();
+  void start_counting(Context& context);
+  void stop_counting();
+  bool do_without_push(const std::string& cause);
+  Reading read_launch(const Work& work, bool succeeded, double expected_warps);
+  Reading read_graph(const Work& work, std::size_t rows);
+  Verdict replay_failed(const Work& work, Status status, const std::string& cause);
+  void add_to_ranges(const Work& work, const Reading& reading, std::size_t row);
+  std::optional<nvidia::KernelAttributes> attributes_of(const Work& work);
+  void record(const Work& work, bool succeeded, Reading reading,
+              const std::optional<nvidia::KernelAttributes>& attributes);
+
+  Services& services_;
+  Progress& progress_;
+  std::atomic<bool>& graphs_may_not_run_;
+  /// The image is cleared after every launch, so it is only as large as a graph makes it necessary. Spare
+  /// rows show when CUPTI returns more than it should.
+  const std::size_t capacity_;
+
+  /// From the end of `before` to the start of `after`. No call to CUPTI is made under `mutex_` meanwhile.
+  std::atomic<bool> awaits_exit_{false};
+
+  std::mutex mutex_;  // guards the rest
+  std::condition_variable solo_ended_;
+  std::optional<Solo> solo_;
+  nvidia::RangeMode mode_ = nvidia::RangeMode::kernel_replay;
+  bool has_had_rows_ = false;
+  CounterUnit unit_;
+  std::shared_ptr<const Reader> reader_;
+  std::map<const BoundRange*, Sum> sums_;
+};
+
+}  // namespace kprof::collect

@@ -1,0 +1,72 @@
+#include "collect/engine/exit.hpp"
+
+#include <unwind.h>
+
+#include <array>
+#include <memory>
+#include <system_error>
+
+#include "base/mutex.hpp"
+#include "base/periodic_thread.hpp"
+#include "nvidia/lifetime.hpp"
+
+namespace kprof::collect {
+namespace {
+
+struct ExitThread {
+  base::Mutex mutex;
+  std::shared_ptr<Ticker> ticker KPROF_GUARDED_BY(mutex);
+};
+
+// In static storage that is never destroyed, so that neither a first use nor the exit touches the heap.
+ExitThread& exit_thread() {
+  alignas(ExitThread) static std::array<unsigned char, sizeof(ExitThread)> storage;
+  static auto* const only = new (storage.data()) ExitThread;
+  return *only;
+}
+
+}  // namespace
+
+void prepare_for_exit() {
+  const nvidia::SetUp of_cuda;
+  ExitThread& thread = exit_thread();
+  const base::Lock lock(thread.mutex);
+  try {
+    if (!thread.ticker)
+      thread.ticker = std::make_shared<Ticker>("kprof-exit", std::chrono::milliseconds(250), [] {});
+  } catch (const std::system_error&) {
+    // With no thread to spare, an exit from a signal handler leaves the journal in place of the report.
+  }
+}
+
+void stop_exit_thread() {
+  std::shared_ptr<Ticker> ticker;  // it is joined after the lock is gone
+  ExitThread& thread = exit_thread();
+  const base::Lock lock(thread.mutex);
+  ticker.swap(thread.ticker);
+}
+
+bool in_signal_handler() {
+  bool found = false;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* frame, void* result) {
+        int was_interrupted = 0;
+        _Unwind_GetIPInfo(frame, &was_interrupted);
+        *static_cast<bool*>(result) = was_interrupted != 0;
+        return was_interrupted != 0 ? _URC_END_OF_STACK : _URC_NO_REASON;
+      },
+      &found);
+  return found;
+}
+
+bool run_on_exit_thread(void (*task)()) {
+  std::shared_ptr<Ticker> ticker;
+  {
+    ExitThread& thread = exit_thread();
+    const base::Lock lock(thread.mutex);
+    ticker = thread.ticker;
+  }
+  return ticker && ticker->run(task, std::chrono::seconds(5));
+}
+
+}  // namespace kprof::collect

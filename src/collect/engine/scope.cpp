@@ -1,0 +1,61 @@
+#include "collect/engine/scope.hpp"
+
+#include "base/text/strings.hpp"
+
+namespace kprof::collect {
+namespace {
+
+std::uint64_t hash_below(const ScopePointer& parent, std::string_view name) {
+  return text::mix_hash(parent ? parent->path_hash : 0, text::stable_hash(name));
+}
+
+}  // namespace
+
+Scope::Scope(ScopePointer outer, std::string_view own_name, Origin source, const Judge& judge)
+    : parent(std::move(outer)),
+      name(own_name),
+      origin(source),
+      depth(parent ? parent->depth + 1 : 1),
+      path_hash(hash_below(parent, name)),
+      match(judge(*this)) {}
+
+const std::shared_ptr<const report::Subject>& Scope::subject() const {
+  std::call_once(subject_built_, [this] {
+    auto built = std::make_shared<report::Subject>();
+    built->name = name;
+    built->path.resize(depth);
+    for (const Scope* step = this; step != nullptr; step = step->parent.get())
+      built->path[step->depth - 1] = step->name;
+    subject_ = std::move(built);
+  });
+  return subject_;
+}
+
+std::shared_ptr<const report::Subject> Scope::subject(Labels labels) const {
+  if (labels.empty()) return subject();
+  auto labelled = std::make_shared<report::Subject>(*subject());
+  labelled->labels = report::normalised(std::move(labels));
+  return labelled;
+}
+
+ScopePointer common_scope(ScopePointer a, ScopePointer b) {
+  while (a && b && a->path_hash != b->path_hash) {
+    ScopePointer& deeper = a->depth >= b->depth ? a : b;
+    deeper = deeper->parent;
+  }
+  return b ? a : nullptr;
+}
+
+ScopePointer ScopeCache::find(const ScopePointer& parent, std::string_view name, Origin origin,
+                              const Scope::Judge& judge) {
+  constexpr std::size_t most_scopes = 1024;
+  const std::uint64_t hash = hash_below(parent, name);
+  const auto known = by_path_hash_.find(hash);
+  if (known != by_path_hash_.end() && known->second->name == name && known->second->origin == origin)
+    return known->second;
+  auto scope = std::make_shared<const Scope>(parent, name, origin, judge);
+  if (by_path_hash_.size() == most_scopes) by_path_hash_.clear();
+  return by_path_hash_[hash] = std::move(scope);
+}
+
+}  // namespace kprof::collect

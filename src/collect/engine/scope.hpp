@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+#include "model/model.hpp"
+
+namespace kprof::collect {
+
+/// Where a range comes from.
+enum class Origin : std::uint8_t {
+  range,   ///< kprof::Range, which nests inside the ranges of its thread.
+  task,    ///< A range of a task that shares its thread with others. It names its parent itself.
+  window,  ///< cudaProfilerStart, which belongs to no thread.
+};
+
+/// A node in the tree of range names: one name below one parent. Every entry of a range with the same path
+/// shares one, so what the filters say of the path is worked out once. Immutable, and thread-safe.
+class Scope {
+ public:
+  /// What the session's filters say of a path.
+  struct Match {
+    bool by_range_filter = false;
+    bool by_inside = false;  ///< The kernel filter's `inside`.
+  };
+  using Judge = std::function<Match(const Scope&)>;
+
+  Scope(std::shared_ptr<const Scope> outer, std::string_view own_name, Origin source, const Judge& judge);
+
+  /// The name and the whole path, built on first use.
+  [[nodiscard]] const std::shared_ptr<const report::Subject>& subject() const;
+  /// The same with labels.
+  [[nodiscard]] std::shared_ptr<const report::Subject> subject(Labels labels) const;
+
+  const std::shared_ptr<const Scope> parent;  ///< Null for an outermost range.
+  const std::string name;
+  const Origin origin;
+  const std::size_t depth;        ///< 1 for an outermost range.
+  const std::uint64_t path_hash;  ///< The same in every process.
+
+ private:
+  mutable std::once_flag subject_built_;
+  mutable std::shared_ptr<const report::Subject> subject_;
+
+ public:
+  const Match match;
+};
+
+using ScopePointer = std::shared_ptr<const Scope>;
+
+/// The deepest scope that holds both. Null if there is none.
+ScopePointer common_scope(ScopePointer a, ScopePointer b);
+
+/// Finds the scope of a name below a parent, or makes it. Each thread has its own, so a look-up takes no
+/// lock. It forgets all when it is full, so ranges with ever new names do not grow it.
+class ScopeCache {
+ public:
+  ScopePointer find(const ScopePointer& parent, std::string_view name, Origin origin,
+                    const Scope::Judge& judge);
+
+ private:
+  std::unordered_map<std::uint64_t, ScopePointer> by_path_hash_;
+};
+
+}  // namespace kprof::collect

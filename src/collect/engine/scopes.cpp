@@ -1,0 +1,423 @@
+#include "collect/engine/scopes.hpp"
+
+#include <utility>
+
+#include "base/text/strings.hpp"
+#include "select/filter_data.hpp"
+
+namespace kprof::collect {
+namespace {
+
+using State = Binding::State;
+
+std::atomic<std::uint64_t> last_range_id{0};
+
+// The filters are asked only if they have patterns, because asking builds the path.
+Scope::Judge judge_by(select::RangeSelector& ranges, const RangeFilter& filter,
+                      select::LaunchSelector& launches) {
+  const bool names_ranges = !filter.data().names.empty() || !filter.data().excludes.empty();
+  const bool admits_all = launches.admits({});
+  return [&ranges, &launches, names_ranges, admits_all](const Scope& scope) {
+    const bool is_admitted_already = admits_all || (scope.parent && scope.parent->match.by_inside);
+    return Scope::Match{!names_ranges || ranges.matches(scope.subject()->path),
+                        is_admitted_already || launches.admits(scope.subject()->path)};
+  };
+}
+
+// A measurement's own thread gets its ranges back only after many runs. Another thread's are cut short.
+Verdict met_a_measurement(ThreadId owner, ThreadId measuring) {
+  if (owner == measuring || owner == 0)
+    return {Status::unavailable, "it was open around Session::measure, which runs its work many times"};
+  return {Status::incomplete, "Session::measure began on another thread while it was open"};
+}
+
+void record_without_values(const BoundRange& range, const Verdict& verdict) {
+  Record::Data record = range.start_record();
+  verdict.apply(record);
+  range.sink->add(std::move(record));
+}
+
+State state_of(OpenRange& range) {
+  const base::Lock lock(range.mutex);
+  return range.binding.state;
+}
+
+}  // namespace
+
+Scopes::Scopes(std::uint64_t engine_id, Recorder& recorder, Contexts& contexts, Collectors& collectors,
+               const RangeFilter& filter, select::LaunchSelector& launch_selector, bool from_start)
+    : engine_id_(engine_id),
+      recorder_(recorder),
+      contexts_(contexts),
+      collectors_(collectors),
+      selector_(filter),
+      judge_(judge_by(selector_, filter, launch_selector)),
+      from_start_(from_start),
+      window_scope_(std::make_shared<Scope>(nullptr, "profiler", Origin::window,
+                                            [](const Scope&) { return Scope::Match{}; })) {}
+
+std::uint64_t Scopes::next_range_id() { return last_range_id + 1; }
+
+const std::shared_ptr<ThreadRanges>& Scopes::ranges_of(Thread& thread) {
+  std::shared_ptr<ThreadRanges>& ranges = thread.cache_for(engine_id_).ranges;
+  if (!ranges) ranges = open_.of_thread(thread.id);
+  return ranges;
+}
+
+ThreadRanges::Parent Scopes::parent_of(ThreadRanges& ranges, const Opening& opening) {
+  ThreadRanges::Parent parent = ranges.innermost(opening.task_parent ? Origin::task : Origin::range);
+  if (opening.task_parent.value_or(0) > parent.id) {
+    auto named = ranges.find(*opening.task_parent);
+    if (!named) named = open_.find(*opening.task_parent);
+    if (named) parent = std::move(*named);
+  }
+  for (const ScopePointer& outer : parent.still_open)
+    parent.scope = ranges.scopes.find(parent.scope, outer->name, outer->origin, judge_);
+  return parent;
+}
+
+std::shared_ptr<const report::Subject> Scopes::subject_for(Thread& thread, std::string_view name,
+                                                           Labels labels) {
+  ThreadRanges& ranges = *ranges_of(thread);
+  return ranges.scopes.find(parent_of(ranges, {}).scope, name, Origin::range, judge_)
+      ->subject(std::move(labels));
+}
+
+select::RangeChoice Scopes::choose(const Thread& thread, const Scope& scope,
+                                   const select::RangeChoice& parent, const ContextState* context) {
+  // Every run of a measurement must see the same ranges, so there they are matched by name but not counted.
+  if (const auto detour = context != nullptr ? context->detour() : std::nullopt) {
+    return detour->takes_ranges ? selector_.choose(scope.name, scope.match.by_range_filter, {true, true})
+                                : select::RangeChoice{};
+  }
+  if (thread.muted || thread.in_uncounted_run || (!from_start_ && open_window_ == 0)) return {};
+  return selector_.choose(scope.name, scope.match.by_range_filter, parent);
+}
+
+void Scopes::owe_record(OpenRange& range, State state, Labels labels, Verdict refusal) {
+  auto bound = std::make_shared<BoundRange>();
+  bound->subject = range.scope->subject(std::move(labels));
+  bound->sink = collectors_.route().sink;
+  bound->thread = range.owner->thread;
+  const base::Lock lock(range.mutex);
+  range.binding.state = state;
+  range.binding.bound = std::move(bound);
+  range.binding.refusal = std::move(refusal);
+}
+
+RangePointer Scopes::open(Thread& thread, const Opening& opening) {
+  if (!running_) return nullptr;
+  const std::shared_ptr<ThreadRanges>& ranges = ranges_of(thread);
+  const ThreadRanges::Parent parent = parent_of(*ranges, opening);
+  if (parent.scope && parent.scope->depth >= deepest && opening.measured_on == nullptr) {
+    recorder_.diagnose(
+        {"too_deep",
+         "ranges are nested more than " + std::to_string(deepest) + " deep, and the deeper ones are left out",
+         "Their work counts towards the ranges around them. If they do not nest, check that each one is "
+         "ended."});
+    return nullptr;
+  }
+
+  ContextState* context = opening.measured_on;
+  Verdict refusal;
+  if (const auto obstacle = collectors_.traits() == nullptr ? collectors_.obstacle() : std::nullopt)
+    refusal = {Status::unavailable, *obstacle};
+  try {
+    if (context == nullptr && refusal.status == Status::ok) context = contexts_.current();
+  } catch (const std::exception& error) {
+    refusal = verdict_of(error, recorder_);
+  }
+
+  auto range = std::make_shared<OpenRange>();
+  range->id = ++last_range_id;
+  range->scope = ranges->scopes.find(parent.scope, opening.name,
+                                     opening.task_parent ? Origin::task : Origin::range, judge_);
+  range->owner = ranges;
+  range->context = context;
+  range->choice = opening.measured_on != nullptr ? select::RangeChoice{true, true}
+                                                 : choose(thread, *range->scope, parent.choice, context);
+  const State state = !range->choice.selected        ? State::label
+                      : refusal.status != Status::ok ? State::refused
+                      : context != nullptr           ? State::opening
+                                                     : State::waiting;
+  if (state != State::label) {
+    owe_record(*range, state, Labels(opening.labels, opening.labels + opening.label_count),
+               std::move(refusal));
+    const base::Lock lock(range->mutex);
+    range->binding.bound->measurement = opening.measured_on != nullptr;
+  }
+
+  if (!ranges->add(range, parent.id, running_)) return nullptr;
+  ++listed_;
+  if (state == State::waiting) ++waiting_;
+  if (state != State::opening) return range;
+  if (waiting_ != 0) bind_waiting(ranges.get(), *context, false);
+  bind(*range, *context);
+  return range;
+}
+
+template <class Visit>
+void Scopes::visit_windows(const Context& context, Visit visit) const {
+  if (open_window_ == 0) return;
+  windows_->visit_selected([&](const RangePointer& window) {
+    if (window->context == &context) visit(window);
+  });
+}
+
+void Scopes::bind_waiting(const ThreadRanges* ranges, ContextState& context, bool with_windows) {
+  std::vector<RangePointer> waiting;
+  const auto note = [&](const RangePointer& range) {
+    if (state_of(*range) == State::waiting) waiting.push_back(range);
+  };
+  if (ranges != nullptr) ranges->visit_selected(note);
+  if (with_windows) visit_windows(context, note);
+  for (const RangePointer& range : waiting) bind(*range, context);
+}
+
+void Scopes::bind(OpenRange& range, ContextState& context) {
+  const base::Lock transition(range.transition);
+  const State before = state_of(range);
+  if (before != State::waiting && before != State::opening) return;
+  Route route = collectors_.proven(context);
+  // From here on, whoever ends the context's ranges, or begins or ends a run on it, finds this range.
+  range.context = &context;
+  std::shared_ptr<BoundRange> bound;
+  {
+    const base::Lock lock(range.mutex);
+    bound = range.binding.bound;
+  }
+  bound->context = &context;
+
+  Verdict refusal;
+  if (const auto obstacle = collectors_.obstacle()) refusal = {Status::unavailable, *obstacle};
+  if (const auto detour = context.detour()) {
+    route = detour->route;
+    const bool is_inside = bound->thread != 0 && range.id >= detour->first_range_id;
+    if (!is_inside) refusal = met_a_measurement(bound->thread, detour->thread);
+    if (is_inside && !detour->takes_ranges && !bound->measurement) route = {};
+  }
+  if (context.closing && refusal.status == Status::ok)
+    refusal = {Status::incomplete, "its context or its session was ending when it opened"};
+  if (refusal.status == Status::ok && route.collector) {
+    bound->sink = route.sink;
+    try {
+      route.collector->open(bound);
+    } catch (const std::exception& error) {
+      refusal = verdict_of(error, recorder_);
+    }
+  }
+
+  const base::Lock lock(range.mutex);
+  Binding& binding = range.binding;
+  binding.state = refusal.status != Status::ok ? State::refused
+                  : route.collector            ? State::measured
+                                               : State::label;
+  binding.refusal = std::move(refusal);
+  if (binding.state == State::measured) binding.collector = route.collector;
+  if (before == State::waiting) --waiting_;
+}
+
+Scopes::Surroundings Scopes::enter(Thread& thread, ContextState& context, bool is_launch) {
+  Surroundings around;
+  const std::uint64_t window = open_window_;
+  around.is_profiling = from_start_ || window != 0;
+  if (is_launch && window != 0 && context.window != window) add_window(context);
+
+  if (listed_ != 0) {
+    around.ranges = ranges_of(thread);
+    if (around.ranges->is_empty()) around.ranges = open_.working_for(context);
+  }
+  if (is_launch && waiting_ != 0) bind_waiting(around.ranges.get(), context, true);
+
+  std::vector<RangePointer> on_other_context;
+  const auto count = [&](const RangePointer& range) {
+    around.in_selected_range = true;
+    const base::Lock lock(range->mutex);
+    Binding& binding = range->binding;
+    if (!is_launch || binding.state != State::measured) return;
+    if (range->context == &context) {
+      ++binding.launches;
+    } else if (!std::exchange(binding.told_of_other_context, true)) {
+      on_other_context.push_back(range);
+    }
+  };
+  if (around.ranges) around.scope = around.ranges->visit_selected(count);
+  visit_windows(context, count);
+  for (const RangePointer& range : on_other_context) {
+    recorder_.diagnose({"other_context",
+                        text::quote(range->scope->name) + " measures a context of GPU " +
+                            std::to_string(range->context.load()->device.index) +
+                            ", so it misses launches on another, of GPU " +
+                            std::to_string(context.device.index),
+                        "Open a range for each GPU, after cudaSetDevice."});
+  }
+  return around;
+}
+
+void Scopes::list_measured(const Surroundings& around, const Context& context, const Collector& collector,
+                           std::vector<std::shared_ptr<BoundRange>>& ranges) const {
+  const auto add = [&](const RangePointer& range) {
+    const base::Lock lock(range->mutex);
+    if (range->context == &context && range->binding.collector.get() == &collector)
+      ranges.push_back(range->binding.bound);
+  };
+  if (around.ranges) around.ranges->visit_selected(add);
+  visit_windows(context, add);
+}
+
+void Scopes::end(OpenRange& range, const std::string& cut_short, bool discard) {
+  if (!range.choice.selected) return;
+  const base::Lock transition(range.transition);
+  Binding binding;
+  {
+    const base::Lock lock(range.mutex);
+    std::swap(binding, range.binding);
+  }
+  if (binding.state == State::label) return;
+  if (binding.state == State::waiting) --waiting_;
+
+  BoundRange& bound = *binding.bound;
+  bound.launches = binding.launches;
+  bound.cut_short = cut_short;
+  bound.discarded = discard;
+  if (range.overlaps_another) bound.shared = true;
+  recorder_.attempt([&] {
+    if (binding.state == State::measured) return binding.collector->close(binding.bound);
+    if (discard) return;
+    record_without_values(bound, binding.state == State::refused
+                                     ? binding.refusal
+                                     : Verdict{Status::empty, "no GPU work was launched in it"});
+  });
+}
+
+void Scopes::close(OpenRange& range, bool discard) {
+  range.owner->mark_overlaps_at_end(range);
+  // Another thread may be about to cut it short, and its last launches have then gone uncounted already.
+  std::string cut_short = running_ ? "" : stopped_because_.load();
+  const auto* context = static_cast<const ContextState*>(range.context.load());
+  const auto detour = context != nullptr ? context->detour() : std::nullopt;
+  if (detour && range.id < detour->first_range_id && range.owner->thread != detour->thread)
+    cut_short = met_a_measurement(range.owner->thread, detour->thread).reason;
+  end(range, cut_short, discard);
+  if (range.owner->remove(range)) --listed_;
+}
+
+void Scopes::surrender(OpenRange& range) {
+  const base::Lock transition(range.transition);
+  if (state_of(range) != State::measured) return;
+  auto stand_in = std::make_shared<BoundRange>();
+  std::shared_ptr<BoundRange> given_up;
+  std::shared_ptr<Collector> collector;
+  {
+    const base::Lock lock(range.mutex);
+    given_up = std::exchange(range.binding.bound, stand_in);
+    collector.swap(range.binding.collector);
+    range.binding.state = State::refused;
+    range.binding.refusal = met_a_measurement(0, 0);
+  }
+  stand_in->subject = given_up->subject;
+  stand_in->context = given_up->context;
+  stand_in->sink = given_up->sink;
+  given_up->discarded = true;
+  collector->close(given_up);
+}
+
+void Scopes::make_way_for_measurement(const Context& context, ThreadId measuring) {
+  const std::vector<RangePointer> ranges = open_.all();
+  for (auto at = ranges.rbegin(); at != ranges.rend(); ++at) {
+    OpenRange& range = **at;
+    if (range.context != &context) continue;
+    const Verdict verdict = met_a_measurement(range.owner->thread, measuring);
+    if (verdict.status == Status::incomplete) end(range, verdict.reason);
+    if (verdict.status != Status::incomplete) surrender(range);
+  }
+}
+
+void Scopes::cut_short(const Context& context, const std::string& reason, std::optional<ThreadId> spared) {
+  const std::vector<RangePointer> ranges = open_.all();
+  for (auto at = ranges.rbegin(); at != ranges.rend(); ++at) {
+    OpenRange& range = **at;
+    const ThreadId thread = range.owner->thread;
+    if (range.context != &context || (spared && (thread == *spared || thread == 0))) continue;
+    end(range, reason);
+    if (thread == 0) windows_->remove(range);
+  }
+}
+
+void Scopes::stop(const char* reason) {
+  stopped_because_ = reason;
+  running_ = false;
+  const std::optional<Window> window = take_window();
+  const std::vector<RangePointer> ranges = open_.all();
+  for (auto at = ranges.rbegin(); at != ranges.rend(); ++at) {
+    OpenRange& range = **at;
+    end(range, reason);
+    if (range.owner->remove(range) && range.owner != windows_) --listed_;
+  }
+  record_if_idle(window);
+}
+
+// A window binds to each context at that context's first launch: the program may pick its GPU after the
+// start.
+void Scopes::open_window() {
+  recorder_.note_use();
+  if (open_window_ != 0) return;
+  const bool matches = selector_.matches(window_scope_->subject()->path);
+  const base::Lock lock(window_mutex_);
+  if (!running_ || window_) return;
+  window_ = {++windows_opened_, selector_.choose(window_scope_->name, matches, {}).selected, false};
+  open_window_ = window_->number;
+}
+
+void Scopes::add_window(ContextState& context) {
+  auto range = std::make_shared<OpenRange>();
+  range->scope = window_scope_;
+  range->owner = windows_;
+  range->context = &context;
+  range->choice.selected = true;
+  owe_record(*range, State::waiting, {}, {});
+
+  const base::Lock lock(window_mutex_);
+  if (!window_ || context.window == window_->number) return;
+  range->id = ++last_range_id;
+  if (window_->selected && windows_->add(range, 0, running_)) {
+    window_->saw_work = true;
+    ++waiting_;
+  }
+  context.window = window_->number;
+}
+
+std::optional<Scopes::Window> Scopes::take_window() {
+  const base::Lock lock(window_mutex_);
+  open_window_ = 0;
+  if (window_) window_->first_later_id = next_range_id();
+  return std::exchange(window_, std::nullopt);
+}
+
+void Scopes::close_window() {
+  const std::optional<Window> window = take_window();
+  if (!window) return;
+  const std::vector<RangePointer> ranges = open_.all();
+  for (auto at = ranges.rbegin(); at != ranges.rend() && !from_start_; ++at) {
+    const auto* context = static_cast<const ContextState*>((*at)->context.load());
+    if ((*at)->owner != windows_ && (context == nullptr || !context->has_detour))
+      end(**at, "the profiler window closed while it was open");
+  }
+  for (auto at = ranges.rbegin(); at != ranges.rend(); ++at) {
+    if ((*at)->owner != windows_ || (*at)->id >= window->first_later_id) continue;
+    end(**at, "");
+    windows_->remove(**at);
+  }
+  record_if_idle(window);
+}
+
+void Scopes::record_if_idle(const std::optional<Window>& window) {
+  if (!window || !window->selected || window->saw_work) return;
+  BoundRange idle;
+  idle.subject = window_scope_->subject();
+  idle.sink = collectors_.route().sink;
+  record_without_values(idle,
+                        {Status::empty, "nothing was launched between the profiler's start and its stop"});
+}
+
+}  // namespace kprof::collect

@@ -1,0 +1,264 @@
+#include "collect/measure/measurer.hpp"
+
+#include <algorithm>
+
+#include "base/scope_exit.hpp"
+#include "collect/measure/repeats.hpp"
+#include "collect/measure/stage.hpp"
+
+namespace kprof::collect {
+namespace {
+
+// Holds one repeat's records. Those that come late are other threads', and go to the report as they are.
+class RepeatSink : public Sink {
+ public:
+  explicit RepeatSink(Recorder& recorder) : recorder_(recorder) {}
+
+  void add(Record::Data record) override {
+    const std::lock_guard lock(mutex_);
+    if (taken_) return recorder_.add(std::move(record));
+    records_.push_back(std::move(record));
+  }
+
+  // Nothing until the record of the range with this path has come.
+  std::optional<Repeat> take(const Path& path) {
+    const std::lock_guard lock(mutex_);
+    const auto own = std::find_if(records_.begin(), records_.end(), [&](const Record::Data& record) {
+      return record.kind == Kind::range && record.subject->path == path;
+    });
+    if (own == records_.end()) return std::nullopt;
+    std::rotate(own, own + 1, records_.end());
+    taken_ = true;
+    return std::move(records_);
+  }
+
+ private:
+  Recorder& recorder_;
+  std::mutex mutex_;
+  Repeat records_;
+  bool taken_ = false;
+};
+
+class Measurer {
+ public:
+  Measurer(Engine& engine, Thread& thread, std::string_view name, const std::function<void()>& work,
+           MeasureOptions::Data options)
+      : engine_(engine), thread_(thread), name_(name), work_(work), options_(std::move(options)) {}
+
+  Record run() {
+    Repeat records;
+    try {
+      records = measure_on(find_context());
+    } catch (const Error& error) {
+      if (in_user_code_) throw;
+      records = {unmeasured(obstacle_ ? *obstacle_ : verdict_of(error, engine_.recorder()))};
+      if (runs_ == runs_undone_) run_unmeasured();  // the work must take effect
+    }
+    for (std::size_t i = 0; i + 1 < records.size(); ++i) engine_.recorder().add(std::move(records[i]));
+    return engine_.recorder().keep(std::move(records.back()));
+  }
+
+ private:
+  [[noreturn]] void give_up(Verdict verdict) {
+    obstacle_ = std::move(verdict);
+    throw Error(obstacle_->reason);
+  }
+
+  // kprof never guesses a GPU. Without a context, a first run shows which one the work uses.
+  ContextState& find_context() {
+    give_up_at_obstacle();
+    if (ContextState* context = engine_.contexts().current()) return *context;
+    run_unmeasured();
+    if (options_.restore_memory) {
+      give_up({Status::unavailable,
+               "restore_memory needs a current context before the first run; call cudaSetDevice"});
+    }
+    give_up_at_obstacle();
+    if (ContextState* context = engine_.contexts().current()) return *context;
+    give_up({Status::empty, "no context was current on its thread, before or after its work"});
+  }
+
+  void give_up_at_obstacle() {
+    if (const auto obstacle = engine_.collectors().obstacle()) give_up({Status::unavailable, *obstacle});
+    if (!engine_.scopes().is_running()) give_up({Status::unavailable, "the session has stopped"});
+  }
+
+  Repeat measure_on(ContextState& context) {
+    const base::Lock one_at_a_time(context.measuring);
+    context_ = &context;
+    const Route route = engine_.collectors().proven(context);
+    if (!route.collector)
+      give_up({Status::unavailable, engine_.collectors().obstacle().value_or("the session has stopped")});
+    const CollectorTraits& traits = route.collector->traits();
+    if (traits.replays_kernels) options_.cache = Cache::uncontrolled;
+
+    first_range_id_ = Scopes::next_range_id();
+    const base::ScopeExit back_on_route([&] { context.set_detour(std::nullopt); });
+    set_detour({}, false);
+    engine_.scopes().make_way_for_measurement(context, thread_.id);
+    // Enabling the profiler allocates device memory, which a checkpoint does not survive.
+    const auto prepare = [&] { route.collector->prepare_measurement(context, !options_.restore_memory); };
+    prepare();
+
+    std::vector<Repeat> counted;
+    std::vector<Repeat> timed;
+    Stage stage(engine_.services(), context, name_, options_);
+    stage_ = &stage;
+    try {
+      stage.set();
+      while (runs_ < options_.warmup) {
+        prepare_run(false);
+        const base::ScopedFlag uncounted(thread_.in_uncounted_run, true);
+        call_work();
+      }
+      counted = repeat(route);
+      const bool needs_timer = traits.reads_counters && engine_.collectors().has_timer();
+      if (needs_timer && options_.timed && counted.back().back().usable()) timed = repeat_traced();
+    } catch (...) {
+      prepare();
+      throw;
+    }
+
+    Repeat records = fold_repeats(std::move(counted), timed, options_,
+                                  [&](Record::Data& record) { engine_.recorder().derive(record); });
+    if (!traits.replays_kernels) {
+      for (Record::Data& record : records) record.replay = Replay::measure;
+    }
+    return records;
+  }
+
+  void set_detour(Route route, bool takes_ranges) {
+    context_->set_detour(Detour{std::move(route), thread_.id, first_range_id_, takes_ranges});
+  }
+
+  void prepare_run(bool is_measured) {
+    if (context_->ended) give_up({Status::unavailable, "its context or its session ended while it ran"});
+    if (runs_ != 0 && stage_->restore_memory()) runs_undone_ = runs_;
+    if (options_.setup) call(options_.setup);
+    if (is_measured) stage_->ready_cache();
+  }
+
+  // The stopping rule: a fixed number of samples, or fewer if one is unusable.
+  std::vector<Repeat> repeat(const Route& route) {
+    std::vector<Repeat> repeats;
+    while (static_cast<int>(repeats.size()) < options_.repeats) {
+      repeats.push_back(take_sample(route));
+      if (!repeats.back().back().usable()) break;
+    }
+    return repeats;
+  }
+
+  // Runs the work until its record comes, which takes one run for each pass.
+  Repeat take_sample(Route route) {
+    const auto sink = std::make_shared<RepeatSink>(engine_.recorder());
+    route.sink = sink;
+    for (;;) {
+      if (auto records = sink->take(run_pass(route))) return std::move(*records);
+      if (route.collector->traits().filters_launches)
+        give_up({Status::unavailable, "its run left no record"});
+    }
+  }
+
+  std::vector<Repeat> repeat_traced() {
+    Verdict refusal{Status::unavailable,
+                    "a range stayed open on another GPU, and tracing must wait for all counters"};
+    std::shared_ptr<Collector> timer;
+    const Arbiter::Turn turn =
+        engine_.services().arbiter.take(Facility::tracing, thread_.id, std::chrono::seconds(5));
+    try {
+      if (turn) timer = engine_.collectors().start_timer();
+      if (turn && !timer) refusal.reason = "its session ended while it ran";
+    } catch (const nvidia::Trouble& trouble) {
+      refusal = verdict_of(trouble, engine_.recorder());
+    }
+    if (!timer) return std::vector<Repeat>(static_cast<std::size_t>(options_.repeats), {unmeasured(refusal)});
+
+    const base::ScopeExit stop_tracing([&] {
+      engine_.recorder().attempt([&] { timer->release(*context_); });
+      engine_.collectors().finish_timer();
+    });
+    const base::ScopedFlag uncounted(thread_.in_uncounted_run, true);
+    return repeat({timer, nullptr});
+  }
+
+  // Returns the path of the range that it ran in. That range is the first to reach the collector, and the
+  // last to leave it unless the work itself leaves one open.
+  Path run_pass(const Route& route) {
+    prepare_run(true);
+    const base::ScopeExit mute([&] { set_detour({}, false); });
+    set_detour(route, false);
+    Scopes& scopes = engine_.scopes();
+    const RangePointer range = scopes.open(thread_, {name_, nullptr, 0, std::nullopt, context_});
+    if (!range) give_up({Status::unavailable, "its session ended while it ran"});
+    const auto close = [&](bool discard) {
+      set_detour(route, false);
+      scopes.cut_short(*context_, "it outlasted a run of Session::measure on another thread", thread_.id);
+      scopes.close(*range, discard);
+    };
+    set_detour(route, true);
+    try {
+      call_work();
+    } catch (...) {
+      close(true);
+      throw;
+    }
+    close(false);
+    if (route.collector->traits().needs_flush) route.collector->flush();
+    engine_.services().arbiter.note_progress();
+    return range->scope->subject()->path;
+  }
+
+  void run_unmeasured() {
+    const base::ScopedFlag muted(thread_.muted, true);
+    if (options_.setup) call(options_.setup);
+    call_work();
+  }
+
+  void call_work() {
+    ++runs_;
+    call(work_);
+  }
+
+  void call(const std::function<void()>& callback) {
+    const base::ScopedFlag heard(thread_.busy, false);
+    in_user_code_ = true;  // stays set if it throws
+    callback();
+    in_user_code_ = false;
+  }
+
+  [[nodiscard]] Record::Data unmeasured(const Verdict& verdict) const {
+    BoundRange range;
+    range.subject = engine_.scopes().subject_for(thread_, name_, options_.labels);
+    range.context = context_;
+    Record::Data record = range.start_record();
+    record.replay = Replay::measure;
+    verdict.apply(record);
+    return record;
+  }
+
+  Engine& engine_;
+  Thread& thread_;
+  const std::string name_;
+  const std::function<void()>& work_;
+  MeasureOptions::Data options_;
+
+  ContextState* context_ = nullptr;
+  Stage* stage_ = nullptr;
+  std::uint64_t first_range_id_ = 0;
+  std::optional<Verdict> obstacle_;
+  int runs_ = 0;
+  int runs_undone_ = 0;
+  bool in_user_code_ = false;
+};
+
+}  // namespace
+
+Record measure(Engine& engine, Thread& thread, std::string_view name, const std::function<void()>& work,
+               const MeasureOptions::Data& options) {
+  if (thread.in_measure)
+    throw Error("Session::measure cannot be called inside another measurement; use a Range there");
+  const base::ScopedFlag measuring(thread.in_measure, true);
+  return Measurer(engine, thread, name, work, options).run();
+}
+
+}  // namespace kprof::collect

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "collect/core/settings.hpp"
+#include "model/model.hpp"
+
+namespace kprof::collect {
+
+/// The records of one repeat of a measurement, its own last.
+using Repeat = std::vector<Record::Data>;
+
+/// Folds the repeats into one list whose values are medians, with their samples. `timed` holds the traced
+/// runs that give the counted ones their `kernel_time`, or nothing. `derive` adds derived values to each
+/// sample.
+Repeat fold_repeats(std::vector<Repeat> counted, const std::vector<Repeat>& timed,
+                    const MeasureOptions::Data& options, const std::function<void(Record::Data&)>& derive);
+
+}  // namespace kprof::collect

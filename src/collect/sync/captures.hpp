@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "nvidia/callbacks/subscriber.hpp"
+
+namespace kprof::collect {
+
+/// The process's open stream captures. A synchronising call from any thread would break them.
+class Captures {
+ public:
+  /// Leave to synchronise and to call the profiler. While one is held, no capture begins. It is refused, and
+  /// tests false, if a capture is open.
+  class Pass {
+   public:
+    explicit Pass(Captures& captures);
+    ~Pass();
+    Pass(const Pass&) = delete;
+    Pass& operator=(const Pass&) = delete;
+    explicit operator bool() const { return captures_ != nullptr; }
+
+   private:
+    Captures* captures_ = nullptr;
+  };
+
+  [[nodiscard]] bool any() const { return any_.load(std::memory_order_acquire); }
+  /// Whether a launch on this stream is recorded into a graph instead of being run.
+  bool swallows(nvidia::Stream stream);
+
+  /// Waits for the passes that are out.
+  void begin(nvidia::ContextHandle context, nvidia::Stream stream);
+  /// `graph` is what was captured, or null.
+  void end(nvidia::Stream stream, void* graph = nullptr);
+  /// Those of one context, or all of them if it is null.
+  void end_all(nvidia::ContextHandle context);
+  // A stream joins a capture by waiting for one of its events.
+  void event_recorded(void* event, nvidia::Stream stream);
+  void stream_waits(nvidia::Stream stream, void* event);
+
+  // A callback may not ask the driver about a graph's nodes. So a graph is known to have no kernel only if
+  // its whole capture was heard, no launch went into it, and no node was added by hand.
+  [[nodiscard]] bool may_have_kernels(void* executable);
+  void node_added();
+  void graph_instantiated(void* graph, void* executable);
+  void graph_destroyed(void* handle);
+
+ private:
+  struct Capture {
+    nvidia::ContextHandle context;
+    std::vector<std::uintptr_t> streams;  // the first began it
+    std::vector<void*> events;
+    bool may_have_kernels = false;
+  };
+
+  Capture* holding(nvidia::Stream stream);
+
+  std::mutex mutex_;
+  std::condition_variable passes_returned_;
+  std::vector<Capture> open_;
+  std::set<void*> graphs_without_kernels_;
+  std::set<void*> executables_without_kernels_;
+  std::atomic<bool> any_{false};
+  int passes_ = 0;
+};
+
+}  // namespace kprof::collect

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "base/periodic_thread.hpp"
+#include "collect/sync/captures.hpp"
+#include "collect/trace/shared_trace.hpp"
+
+namespace kprof::collect {
+
+/// The buffers and the trigger for samples `interval` nanoseconds apart. It leaves `config` unset.
+nvidia::SamplingPlan plan_sampling(int device, std::string_view chip, std::int64_t interval);
+
+/// Samples one GPU from `start` until `finish`. It does not throw for CUPTI: trouble is diagnosed, and ends
+/// the curves. `drain` may be called from any thread at any time.
+///
+/// Every sampling call is made on the sampler's own thread. Other threads hand it a task and wait, but only
+/// for ten seconds: inside a callback they may hold a lock of the driver's or the loader's that the task
+/// needs. A sampler that cannot stop at `finish`, for that reason or because a capture is open, is parked: it
+/// reports nothing more, and the next one to start frees its counters.
+class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
+ public:
+  /// Shared with the task that needs it, which may outlast the wait for it.
+  using SharedPass = std::shared_ptr<const Captures::Pass>;
+
+  CurveSampler(int device, std::int64_t interval, Recorder& recorder, Captures& captures, TraceBooks& books);
+
+  /// `pass` has been granted. Returns false if it is too early, and is to be called again.
+  bool start(Device device, const SharedPass& pass);
+  [[nodiscard]] bool awaits_start() const { return !start_was_tried_; }
+  /// Hands over the completed samples, unless a capture is open.
+  void drain();
+  /// Gives the sample in progress time to complete.
+  void wait_for_sample() const;
+  /// Hands over the last samples and frees the counters. The recorder and the books are not used afterwards.
+  void finish();
+
+ private:
+  using Decoded = nvidia::PmSampler::Decoded;
+
+  bool loader_is_free();
+  static void stop_parked(const SharedPass& pass);
+  /// Returns false, and says so, if the thread has not done it in time.
+  bool run(Ticker::Task step);
+  /// Calls `use(recorder, books)`, unless the sampler has finished.
+  template <class Use>
+  void tell(Use use);
+  void report_loss(const std::string& cause, const std::string& fix);
+  void report_failure(const std::exception& error, bool had_started);
+
+  // These run on the sampler's thread:
+  void attempt(const Ticker::Task& step);
+  void begin_sampling(const nvidia::SamplingPlan& plan,
+                      const std::shared_ptr<const metrics::Resolved>& curves);
+  bool decode();
+  void decode_or_restart();
+  void decode_unless_capturing();
+  void stop();
+
+  const int device_;
+  const std::int64_t interval_;
+  Captures& captures_;
+  std::atomic<bool> start_was_tried_{false};
+  std::atomic<bool> finishing_{false};
+
+  std::mutex telling_;  // taken before the books' lock, and never held across a call to CUPTI
+  Recorder* recorder_;
+  TraceBooks* books_;
+
+  // Only the sampler's thread uses these two.
+  nvidia::SamplingPlan plan_;
+  std::unique_ptr<nvidia::PmSampler> sampler_;
+  Ticker thread_;
+};
+
+}  // namespace kprof::collect

@@ -1,0 +1,113 @@
+#include "collect/trace/shared_trace.hpp"
+
+#include "base/text/strings.hpp"
+#include "nvidia/lifetime.hpp"
+
+namespace kprof::collect {
+
+bool TraceBooks::note(Note note) {
+  constexpr std::size_t notes_between_checks = 4096;
+  // Several periods' worth for the busiest program, and short of where the ledger stops waiting for records.
+  constexpr std::size_t most_unwritten = Ledger::most_waiting / 2;
+  const auto* closed = std::get_if<Closed>(&note);
+  if (closed != nullptr && is_journalled(*closed->range)) ++ranges_ended_;
+  // Help is asked for only as a call returns or a range closes, when that work can be written.
+  const bool at_an_end = closed != nullptr || std::holds_alternative<Returned>(note);
+  const std::lock_guard lock(notes_mutex_);
+  if (std::holds_alternative<Called>(note)) ++calls_noted_;
+  notes_.push_back(std::move(note));
+  if (!at_an_end || ++notes_taken_ % notes_between_checks != 0) return false;
+  // A range with one launch leaves four notes. Ranges with none must be bounded too.
+  return std::max(calls_noted_, notes_.size() / 4) + backlog_.load(std::memory_order_relaxed) >=
+         most_unwritten;
+}
+
+void TraceBooks::read_notes() {
+  reading_.clear();
+  {
+    const std::lock_guard lock(notes_mutex_);
+    notes_.swap(reading_);
+    calls_noted_ = 0;
+  }
+  for (; !reading_.empty(); reading_.pop_front()) {
+    Note& note = reading_.front();
+    if (auto* called = std::get_if<Called>(&note)) {
+      ledger_.begin(std::move(called->work), called->graph);
+    } else if (const auto* returned = std::get_if<Returned>(&note)) {
+      ledger_.end(returned->correlation, returned->succeeded);
+    } else if (const auto* opened = std::get_if<Opened>(&note)) {
+      ledger_.open(opened->range);
+    } else if (const auto* sampled = std::get_if<Sampled>(&note)) {
+      writer_.add_samples(sampled->device, sampled->samples);
+    } else {
+      ledger_.close(std::get<Closed>(note).range, std::get<Closed>(note).unheard);
+    }
+  }
+  backlog_.store(ledger_.backlog(), std::memory_order_relaxed);
+}
+
+void TraceBooks::receive(const nvidia::ActivityBatch& batch) noexcept {
+  try {
+    with([&](Ledger& ledger, TraceWriter&) {
+      ledger.receive(batch);
+      ledger.write_ready();
+    });
+    if (!batch.activities.empty()) count_unread();
+    if (batch.error) std::rethrow_exception(batch.error);
+  } catch (const std::exception& error) {
+    recorder_.diagnose(error);
+  }
+}
+
+void TraceBooks::count_unread(bool roughly) {
+  const auto change = [&] {
+    const std::uint64_t written = writer_.journalled_ranges();  // first, so that the count is never negative
+    return static_cast<std::int64_t>(ranges_ended_ - written) - unread_;
+  };
+  const bool may_lag = roughly && unread_ != 0;
+  if (change() == 0 || (may_lag && change() < 64)) return;
+  // Whoever holds the books is writing to the journal, and will count afterwards.
+  std::unique_lock idle(mutex_, std::defer_lock);
+  if (may_lag && !idle.try_lock()) return;
+  const std::lock_guard lock(unread_mutex_);
+  const std::int64_t more = change();
+  unread_ += more;
+  recorder_.count_unread(more);
+}
+
+void TraceBooks::report_losses() {
+  count_unread();
+  const Ledger::Losses losses = with([](Ledger& ledger, TraceWriter&) { return ledger.take_losses(); });
+  if (losses.cut_short > 0) {
+    cut_short_ += losses.cut_short;
+    recorder_.diagnose({"records_dropped",
+                        "CUPTI left an incomplete activity record in " + text::counted(cut_short_, "buffer") +
+                            ", so the timeline has holes and may miss overlaps",
+                        "Let the GPU finish before the session ends."});
+  }
+  if (losses.unmatched > 0) {
+    unmatched_ += losses.unmatched;
+    recorder_.diagnose(
+        {"unmatched_records",
+         text::counted(unmatched_, "activity record") + " of CUDA graphs could not be matched to a launch",
+         "Use CUPTI 13.1 Update 1 or later, or instantiate the graph again before it is traced a second "
+         "time."});
+  }
+  const bool is_explained = losses.cut_short > 0 || losses.unmatched > 0 || nvidia::fatal_error() != nullptr;
+  if (losses.dropped > 0) {
+    dropped_ += losses.dropped;
+    recorder_.diagnose({"records_dropped",
+                        "CUPTI has dropped " + text::counted(dropped_, "activity record") +
+                            ", so the timeline has holes and may miss overlaps",
+                        "Free some host and device memory, or trace a shorter stretch of the program."});
+  } else if (losses.untraced > 0 && !is_explained) {
+    untraced_ += losses.untraced;
+    recorder_.diagnose(
+        {"untraced_work",
+         "CUPTI gave no times for " + text::counted(untraced_, "launch or copy", "launches or copies"),
+         "If it is the first launch, tracing began inside it: open a range or set Options::device before it. "
+         "Otherwise free some device memory, and let the GPU finish before the session ends."});
+  }
+}
+
+}  // namespace kprof::collect

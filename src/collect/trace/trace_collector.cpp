@@ -1,0 +1,321 @@
+#include "collect/trace/trace_collector.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/blocked_signals.hpp"
+#include "collect/trace/flush_pace.hpp"
+#include "collect/trace/sampler.hpp"
+#include "nvidia/lifetime.hpp"
+#include "nvidia/trouble.hpp"
+
+namespace kprof::collect {
+namespace {
+
+// Left alone, CUPTI delivers only full buffers, and a crash would take the rest with it.
+constexpr std::chrono::milliseconds flush_period{100};
+// Counted in cycles of a slow clock, a sample takes a few intervals.
+constexpr int most_sample_waits = 5;
+// A range's end waits for its last sample only up to this interval, in nanoseconds.
+constexpr std::int64_t longest_awaited_interval = 10'000'000;
+
+class TraceCollector final : public Collector {
+ public:
+  TraceCollector(Recorder& recorder, Captures& captures, TraceOptions options)
+      : recorder_(recorder),
+        captures_(captures),
+        options_(std::move(options)),
+        books_(recorder, options_, recorder.time_origin(nvidia::cupti_timestamp())),
+        trace_(std::in_place, books_) {}
+
+  [[nodiscard]] const CollectorTraits& traits() const override { return tracing_traits; }
+
+  void open(const std::shared_ptr<BoundRange>& range) override {
+    if (!live()) return;
+    if (range->context != nullptr) prepare(*range->context);
+    note(TraceBooks::Opened{range});
+  }
+  void close(const std::shared_ptr<BoundRange>& range) override {
+    note(TraceBooks::Closed{range, cupti_has_ended()});
+    if (live() && books_.is_journalled(*range) && !forked()) read_for_journal(*range);
+  }
+
+  // The note is there before the launch, because its record may be delivered before the call returns.
+  void before(Work& work) override {
+    if (!live()) return;
+    prepare(*work.context);
+    note(TraceBooks::Called{work, identify_graph(work.call)});
+  }
+  void after(Work& work, bool succeeded) override {
+    note(TraceBooks::Returned{work.call.correlation, succeeded});
+  }
+
+  void flush() override {
+    if (forked()) return;
+    const std::lock_guard lock(control_);
+    if (live()) settle(nullptr);
+  }
+
+  void release(Context& context) override {
+    if (forked()) return;
+    const std::lock_guard lock(control_);
+    if (!live()) return;
+    if (context.dying) {
+      note_drained(context);
+    } else {
+      settle(&context);
+    }
+    const std::lock_guard preparing(preparing_);
+    last_prepared_ = nullptr;
+    prepared_.erase(&context);
+    const int device = context.device.index;
+    const auto sampler = samplers_.find(device);
+    const auto on_device = [&](const Context* other) { return other->device.index == device; };
+    if (sampler == samplers_.end() || std::any_of(prepared_.begin(), prepared_.end(), on_device)) return;
+    sampler->second->finish();
+    samplers_.erase(sampler);
+  }
+
+  void finish() override {
+    if (forked()) return;
+    const std::lock_guard lock(control_);
+    if (finished_.exchange(true)) return;
+    const std::lock_guard preparing(preparing_);
+    ticker_.reset();
+    Settlement settlement;
+    settlement.last = true;
+    if (!cupti_has_ended()) {
+      recorder_.attempt([&] { trace_->disable(); });
+      settlement.all_delivered = recorder_.attempt([&] { trace_->flush(true); });
+    }
+    for (const auto& [device, sampler] : samplers_) sampler->finish();
+    samplers_.clear();
+    {
+      const std::lock_guard collecting(collecting_);
+      trace_.reset();
+    }
+    books_.with([&](Ledger& ledger, TraceWriter&) { ledger.settle(settlement); });
+    report_shortcomings();
+  }
+
+  [[nodiscard]] bool forked() const { return getpid() != process_; }
+
+ private:
+  [[nodiscard]] bool live() const { return !finished_.load(std::memory_order_acquire); }
+
+  static bool cupti_has_ended() { return nvidia::fatal_error() != nullptr; }
+
+  void report_shortcomings() {
+    books_.report_losses();
+    if (const auto waited = pace_.take_diagnostic()) recorder_.diagnose(*waited);
+  }
+
+  GraphCall identify_graph(const nvidia::WorkCall& call) {
+    GraphCall graph;
+    if (call.kind != Kind::graph) return graph;
+    recorder_.attempt([&] {
+      graph = {nvidia::graph_id(call.graph), static_cast<std::int64_t>(nvidia::cupti_timestamp())};
+    });
+    return graph;
+  }
+
+  // A program that launches faster than kprof's thread writes has to help, so that memory stays bounded.
+  void note(TraceBooks::Note note) {
+    if (!live() || !books_.note(std::move(note)) || forked()) return;
+    const auto start = TracePace::Clock::now();
+    collect([&] { catch_up_with_samples(0); });
+    pace_.add_catching_up(TracePace::Clock::now() - start);
+  }
+
+  // A process may end by _exit or a signal right after a range, as a pool's workers do. So what has finished
+  // is journalled now, while that is cheap. Otherwise the thread does it within a few periods.
+  void read_for_journal(const BoundRange& range) {
+    const auto start = TracePace::Clock::now();
+    const bool is_busy = pace_.count_range(start) && !options_.read_each_range;
+    // A range that is cut short may end in a resource callback, which must not flush.
+    if (is_busy || recorder_.pace().in_batches() || !range.cut_short.empty())
+      return books_.count_unread(is_busy);
+    collect([&] {
+      const bool needs_only_samples = books_.with(
+          [](Ledger& ledger, TraceWriter&) { return !ledger.awaits_launches() && ledger.awaits_samples(); });
+      if (!needs_only_samples) return;
+      if (options_.sample_interval > longest_awaited_interval) return catch_up_with_samples(0);
+      for (const auto& sampler : samplers()) sampler->wait_for_sample();
+      catch_up_with_samples(most_sample_waits);
+    });
+    const auto cost = TracePace::Clock::now() - start;
+    pace_.add_reading(cost);
+    recorder_.add_reading_cost(cost);
+  }
+
+  // Starts what the context's first work needs: the threads, and its device's sampler.
+  void prepare(Context& context) {
+    if (last_prepared_.load(std::memory_order_acquire) == &context) return;
+    const std::lock_guard lock(preparing_);
+    if (!live() || context.ended || forked() || cupti_has_ended()) return;
+    if (options_.launch_records && !ticker_) recorder_.attempt([&] { start_ticker(); });
+    if (options_.sample_interval > 0 && !start_sampler(context.device)) return;  // later work tries again
+    prepared_.insert(&context);
+    last_prepared_.store(&context, std::memory_order_release);
+  }
+
+  // Returns false if it cannot start yet, as during a capture.
+  bool start_sampler(const Device& device) {
+    const auto known = samplers_.find(device.index);
+    if (known != samplers_.end() && !known->second->awaits_start()) return true;
+    const auto pass = std::make_shared<const Captures::Pass>(captures_);
+    if (!*pass) return false;
+    bool too_early = false;
+    recorder_.attempt([&] {
+      const auto sampler = known != samplers_.end()
+                               ? known->second
+                               : std::make_shared<CurveSampler>(device.index, options_.sample_interval,
+                                                                recorder_, captures_, books_);
+      samplers_[device.index] = sampler;
+      too_early = !sampler->start(device, pass);
+      trace_->enable();
+    });
+    return !too_early;
+  }
+
+  // CUPTI may register exit handlers at its first flush. If the thread made that flush, the program could
+  // exit before kprof's own handler had been registered again.
+  void start_ticker() {
+    const nvidia::BlockedSignals blocked;
+    recorder_.attempt([&] { flush_unless_capturing(); });
+    ticker_.emplace("kprof-trace", flush_period, [this] {
+      collect([&] { books_.with([](Ledger& ledger, TraceWriter&) { ledger.tick(); }); });
+    });
+  }
+
+  std::vector<std::shared_ptr<CurveSampler>> samplers() {
+    const std::lock_guard lock(preparing_);
+    std::vector<std::shared_ptr<CurveSampler>> all;
+    for (const auto& [device, sampler] : samplers_) all.push_back(sampler);
+    return all;
+  }
+
+  void flush_unless_capturing() {
+    const Captures::Pass pass(captures_);
+    const std::lock_guard lock(collecting_);
+    if (pass && live()) trace_->flush();
+  }
+
+  // Writes what is ready, with no wait for the GPU. `between` runs after the flush and before the writing.
+  template <class Step>
+  void collect(Step between) {
+    recorder_.attempt([&] {
+      if (cupti_has_ended()) return write_everything();
+      flush_unless_capturing();
+      between();
+      books_.with([](Ledger& ledger, TraceWriter&) { ledger.write_ready(); });
+    });
+    books_.count_unread();
+  }
+
+  // After CUPTI's fatal error no more records can come, so nothing waits for them.
+  void write_everything() {
+    Settlement settlement;
+    settlement.last = true;
+    books_.with([&](Ledger& ledger, TraceWriter&) { ledger.settle(settlement); });
+  }
+
+  // Waits for one context, or with none for all that have work, and writes that work.
+  void settle(Context* only) {
+    // A launch by another thread after the wait holds its buffer back, with the earlier records in it.
+    constexpr int most_attempts = 3;
+    const Captures::Pass pass(captures_);
+    bool settled = !pass;
+    for (int count = 0; count < most_attempts && !settled && !cupti_has_ended(); ++count) {
+      recorder_.attempt([&] {
+        Settlement settlement = wait_for_gpu(only);
+        const std::uint64_t lent = trace_->loans().lent;
+        // The records of a faulted context never complete.
+        trace_->flush(settlement.faulted);
+        settlement.all_delivered = trace_->loans().returned >= lent;
+        catch_up_with_samples(most_sample_waits);
+        settled = books_.with([&](Ledger& ledger, TraceWriter&) { return ledger.settle(settlement); });
+      });
+    }
+    if (cupti_has_ended()) write_everything();
+    books_.with([](Ledger& ledger, TraceWriter&) { ledger.write_ready(); });
+    report_shortcomings();
+  }
+
+  // A resource callback may neither wait nor flush. The engine has waited, and the next flush gets the
+  // records.
+  void note_drained(const Context& context) {
+    books_.with([&](Ledger& ledger, TraceWriter&) { ledger.note_idle(context); });
+    for (const auto& sampler : samplers()) sampler->wait_for_sample();
+  }
+
+  Settlement wait_for_gpu(Context* only) {
+    Settlement settlement;
+    const auto busy = books_.with([&](Ledger& ledger, TraceWriter&) {
+      settlement.since = ledger.clock();
+      return ledger.busy_contexts();
+    });
+    for (Context* context : busy) {
+      if (only != nullptr ? context != only : context->ended.load()) continue;
+      try {
+        const nvidia::ScopedContext scope(context->handle);
+        nvidia::synchronise();
+      } catch (const nvidia::Trouble& trouble) {
+        recorder_.diagnose(trouble);
+        if (trouble.diagnostic().code != "kernel_fault") {
+          settlement.failed = true;
+          continue;
+        }
+        settlement.faulted = true;
+        books_.with([&](Ledger& ledger, TraceWriter&) { ledger.note_fault(*context); });
+      }
+      settlement.idle.push_back(context);
+    }
+    return settlement;
+  }
+
+  // Drains the samplers until they cover the traced work. The sample that holds its end may not be complete
+  // yet, and `waits` is how many intervals to give it.
+  void catch_up_with_samples(int waits) {
+    const auto all = samplers();
+    while (!all.empty()) {
+      for (const auto& sampler : all) sampler->drain();
+      if (!books_.with([](Ledger& ledger, TraceWriter&) { return ledger.awaits_samples(); })) return;
+      if (waits-- == 0) return;
+      all.front()->wait_for_sample();
+    }
+  }
+
+  Recorder& recorder_;
+  Captures& captures_;
+  const TraceOptions options_;
+  const pid_t process_ = getpid();
+  std::atomic<bool> finished_{false};
+  TraceBooks books_;
+  TracePace pace_;
+
+  // Locks are taken in this order: control_, preparing_, collecting_ or a sampler's, the books'.
+  std::mutex control_;     // held while waiting for the GPU, so a launch must never ask for it
+  std::mutex collecting_;  // keeps trace_ alive for a flush without control_
+  std::optional<nvidia::ActivityTrace> trace_;
+
+  std::mutex preparing_;
+  std::atomic<const Context*> last_prepared_{nullptr};
+  std::set<const Context*> prepared_;
+  std::map<int, std::shared_ptr<CurveSampler>> samplers_;
+  std::optional<Ticker> ticker_;
+};
+
+}  // namespace
+
+std::shared_ptr<Collector> make_trace_collector(Recorder& recorder, Captures& captures,
+                                                TraceOptions options) {
+  // A forked child has the collector's memory but not its threads, and could never join them.
+  return {new TraceCollector(recorder, captures, std::move(options)), [](TraceCollector* collector) {
+            if (!collector->forked()) delete collector;
+          }};
+}
+
+}  // namespace kprof::collect

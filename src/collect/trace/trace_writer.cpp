@@ -1,0 +1,309 @@
+#include "collect/trace/trace_writer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+#include <utility>
+
+#include "base/text/strings.hpp"
+#include "nvidia/lifetime.hpp"
+
+namespace kprof::collect {
+namespace {
+
+constexpr const char* fault_reason = "a kernel faulted on its context";
+
+std::shared_ptr<const report::Detail> detail_saying(std::string reason) {
+  auto detail = std::make_shared<report::Detail>();
+  detail->reason = std::move(reason);
+  return detail;
+}
+
+std::shared_ptr<const report::Columns> columns_of(std::vector<std::string> names,
+                                                  const std::vector<std::string>& sampled = {}) {
+  names.insert(names.end(), sampled.begin(), sampled.end());
+  return std::make_shared<const report::Columns>(std::move(names));
+}
+
+const std::shared_ptr<const report::Columns>& transfer_columns() {
+  static const auto* const columns = new auto(columns_of({"elapsed", "transfer_bytes"}));
+  return *columns;
+}
+
+std::shared_ptr<const metrics::Resolved> transfer_metrics() {
+  auto described = std::make_shared<metrics::Resolved>();
+  described->info = {{"transfer_bytes", "byte", "Bytes that a copy or memset wrote"}};
+  return described;
+}
+
+// The first reason stays. Launches share theirs, which a range cannot: its detail holds more.
+void fall_short(Record::Data& record, const std::shared_ptr<const report::Detail>& why) {
+  if (!why || record.status != Status::ok) return;
+  if (record.detail) return record.set_status(Status::incomplete, why->reason);
+  record.status = Status::incomplete;
+  record.detail = why;
+}
+
+Record::Data launch_record(const Work& work, Kind kind, const TraceSubjects::Shared& shared) {
+  Record::Data record;
+  record.kind = kind;
+  record.subject = shared.subject;
+  record.findings = shared.findings;
+  record.launch_id = work.id;
+  record.occurrence = work.occurrence;
+  record.device = static_cast<std::int16_t>(work.context->device.index);
+  return record;
+}
+
+// After its fatal error CUPTI gives no more records, which explains whatever is missing.
+bool blame_fatal_error(Record::Data& record, Fate fate, bool has_times) {
+  const Diagnostic* fatal = nvidia::fatal_error();
+  if (fatal == nullptr || (fate != Fate::partial && fate != Fate::lost)) return false;
+  record.set_status(has_times ? Status::incomplete : Status::unavailable,
+                    "tracing ended before all its work was timed: " + fatal->message);
+  return true;
+}
+
+void judge_launch(Record::Data& record, Fate fate) {
+  if (blame_fatal_error(record, fate, fate == Fate::partial)) return;
+  switch (fate) {
+    case Fate::traced: return;
+    case Fate::partial: return record.set_status(Status::incomplete, "CUPTI may have lost some of its nodes");
+    case Fate::lost: return record.set_status(Status::unavailable, "CUPTI gave no times for it");
+    case Fate::faulted: return record.set_status(Status::launch_failed, fault_reason);
+    case Fate::refused: return record.set_status(Status::launch_failed, "the launch call failed");
+  }
+}
+
+void judge_range(Record::Data& record, const RangeTotals& totals) {
+  const std::uint64_t launches = totals.range->launches;
+  const bool timed = !totals.exposure.empty();
+  if (blame_fatal_error(record, totals.worst, timed)) return;
+  if (totals.worst == Fate::refused) {
+    record.set_status(Status::launch_failed, "a launch in it failed");
+  } else if (totals.worst == Fate::faulted) {
+    record.set_status(Status::launch_failed, fault_reason);
+  } else if (totals.worst != Fate::traced && !timed) {
+    record.set_status(Status::unavailable, "CUPTI gave no times for its work");
+  } else if (totals.worst == Fate::lost) {
+    record.set_status(Status::incomplete,
+                      "CUPTI did not trace " + text::counted(totals.untraced, "call") + " in it");
+  } else if (totals.worst == Fate::partial) {
+    record.set_status(Status::incomplete, "CUPTI may have lost some of its copies or graph nodes");
+  } else if (!timed && record.status == Status::ok) {
+    record.set_status(Status::empty,
+                      launches > totals.launches
+                          ? "the filter took none of its " + text::counted(launches, "launch", "launches")
+                          : "no GPU work was launched in it");
+  }
+}
+
+std::int64_t kernel_time_of(const TracedWork::Part& part) {
+  return part.timed && part.kernel ? part.activity.span.end - part.activity.span.start : 0;
+}
+
+}  // namespace
+
+TraceWriter::TraceWriter(Recorder& recorder, const TraceOptions& options, std::uint64_t origin)
+    : recorder_(recorder),
+      launch_records_(options.launch_records),
+      origin_(static_cast<std::int64_t>(origin)),
+      shortfall_(options.shortfall.empty() ? nullptr : detail_saying(options.shortfall)) {}
+
+Span TraceWriter::session_time(Span span) const { return {span.start - origin_, span.end - origin_}; }
+
+TraceWriter::Gpu& TraceWriter::gpu(int device) {
+  Gpu& known = gpus_[device];
+  if (!known.kernel_columns) {
+    known.kernel_columns = columns_of({"kernel_time"}, known.sampled);
+    known.span_columns = columns_of({"kernel_time", "elapsed"}, known.sampled);
+  }
+  return known;
+}
+
+void TraceWriter::observe(const nvidia::Activity& activity) {
+  if (!activity.timed()) return;
+  const Span span = session_time(activity.span);
+  now_ = std::max(now_, span.end);
+  if (activity.kind == Kind::kernel) kernels_[activity.device].add(span);
+}
+
+TracedWork::Part TraceWriter::part_of(const nvidia::Activity& activity,
+                                      const std::shared_ptr<const Kernel>& launched) {
+  TracedWork::Part part{activity, activity.timed(), nullptr};
+  if (part.timed) part.activity.span = session_time(activity.span);
+  if (activity.kind == Kind::kernel) {
+    part.kernel = launched ? subjects_.kernel(launched) : subjects_.kernel(activity.name);
+    part.activity.name = nullptr;  // it is CUPTI's, and the module may be unloaded
+  }
+  return part;
+}
+
+void TraceWriter::begin_samples(int device, const std::vector<std::string>& metrics) {
+  Gpu& sampled = gpus_[device];
+  sampled.kernel_columns = nullptr;
+  if (sampled.sampled != metrics) sampled.samples = {};
+  sampled.sampling = true;
+  sampled.sampled = metrics;
+  sampled.without_samples = detail_saying("the samples do not cover it, so it has no sampled averages");
+}
+
+void TraceWriter::add_samples(int device, const nvidia::Samples& samples) {
+  Gpu& sampled = gpu(device);
+  const std::size_t width = sampled.sampled.size();
+  std::vector<Curve> curves(width);
+  for (std::size_t row = 0; row < samples.spans.size(); ++row) {
+    const double* values = samples.values.data() + row * width;
+    const auto span = sampled.samples.add(session_time(samples.spans[row]), values, width);
+    if (!span) continue;
+    now_ = std::max(now_, span->end);
+    for (std::size_t metric = 0; metric < width; ++metric) {
+      if (std::isfinite(values[metric])) curves[metric].samples.push_back({*span, values[metric]});
+    }
+  }
+  for (std::size_t metric = 0; metric < width; ++metric) {
+    curves[metric].metric = sampled.sampled[metric];
+    curves[metric].device = device;
+    if (!curves[metric].samples.empty()) recorder_.add_curve(curves[metric]);
+  }
+}
+
+void TraceWriter::end_samples(int device, const std::string& why) {
+  gpu(device).sampling = false;
+  if (!why.empty()) gpu(device).without_samples = detail_saying("it has no sampled averages: " + why);
+}
+
+bool TraceWriter::awaits_samples(const TracedWork& traced) const {
+  const auto sampled = gpus_.find(traced.work.context->device.index);
+  if (sampled == gpus_.end() || !sampled->second.sampling) return false;
+  return std::any_of(traced.parts.begin(), traced.parts.end(), [&](const TracedWork::Part& part) {
+    return part.timed && part.activity.span.end > sampled->second.samples.until();
+  });
+}
+
+void TraceWriter::forget_until(std::int64_t time) {
+  for (auto& [device, history] : kernels_) history.forget_until(time);
+  for (auto& [device, known] : gpus_) known.samples.forget_until(time);
+}
+
+void TraceWriter::extend(Exposure& exposure, const TracedWork& traced, const TracedWork::Part& part) {
+  if (!part.timed) return;
+  exposure.extend(part.activity.span, kernels_[part.activity.device],
+                  gpu(traced.work.context->device.index).samples);
+}
+
+void TraceWriter::fill(Record::Data& record, const std::shared_ptr<const report::Columns>& columns,
+                       const Exposure& exposure, std::int64_t kernel_time) {
+  const Gpu& sampled = gpu(record.device);
+  record.span = exposure.span();
+  record.values = report::Values(columns);
+  const std::size_t first_average = record.values.size() - sampled.sampled.size();
+  record.values[0] = static_cast<double>(kernel_time);
+  if (first_average > 1) record.values[1] = static_cast<double>(exposure.duration());
+  for (std::size_t metric = 0; metric < sampled.sampled.size(); ++metric) {
+    record.values[first_average + metric] = exposure.samples().average(metric, exposure.duration());
+  }
+  if (exposure.overlapped(kernel_time)) record.mark(Mark::overlapped);
+  fall_short(record, shortfall_);
+  if (!exposure.samples().covers(exposure.duration())) {
+    fall_short(record, sampled.without_samples);
+  } else if (exposure.samples().undersampled(exposure.duration())) {
+    record.mark(Mark::undersampled);
+  }
+}
+
+void TraceWriter::write(TracedWork& traced, Fate fate) {
+  // Parallel branches of a graph end in any order, but its nodes keep their ids.
+  const auto place = [](const TracedWork::Part& part) {
+    return std::tie(part.activity.node, part.activity.span.start);
+  };
+  std::sort(traced.parts.begin(), traced.parts.end(),
+            [&](const auto& a, const auto& b) { return place(a) < place(b); });
+  count_towards_ranges(traced, fate);
+  if (!launch_records_) return;
+  for (const auto& part : traced.parts) write_part(traced, part, fate);
+  const Kind kind = traced.work.call.kind;
+  if (kind == Kind::graph || (kind == Kind::kernel && traced.parts.empty())) write_call(traced, fate);
+}
+
+void TraceWriter::count_towards_ranges(const TracedWork& traced, Fate fate) {
+  const Work& work = traced.work;
+  for (const auto& totals : traced.ranges) {
+    if (work.call.kind == Kind::kernel || work.call.kind == Kind::graph) ++totals->launches;
+    if (fate == Fate::lost) ++totals->untraced;
+    totals->worst = std::max(totals->worst, fate);
+    if (work.kernel && traced.parts.empty() && fate != Fate::refused) {
+      totals->kernels.add(subjects_.kernel(work.kernel), work.call.grid, work.call.block);
+    }
+    for (const auto& part : traced.parts) {
+      if (part.kernel) totals->kernels.add(part.kernel, part.activity.grid, part.activity.block);
+      totals->kernel_time += kernel_time_of(part);
+      extend(totals->exposure, traced, part);
+    }
+  }
+}
+
+void TraceWriter::write_part(const TracedWork& traced, const TracedWork::Part& part, Fate fate) {
+  const Work& work = traced.work;
+  const nvidia::Activity& activity = part.activity;
+  Record::Data record = launch_record(work, activity.kind, subjects_.traced(work, activity, part.kernel));
+  record.stream = activity.stream;
+  if (work.call.kind == Kind::graph) record.mark(Mark::graph_node);
+  if (activity.kind != work.call.kind || &part != traced.parts.data()) {
+    record.occurrence = subjects_.next_node_occurrence(work, activity, part.kernel.get());
+  }
+
+  if (fate >= Fate::faulted || !part.timed) {
+    judge_launch(record, std::max(fate, Fate::lost));
+  } else if (part.kernel) {
+    Exposure exposure;
+    extend(exposure, traced, part);
+    fill(record, gpu(record.device).kernel_columns, exposure, kernel_time_of(part));
+  } else {
+    if (!std::exchange(transfers_described_, true)) recorder_.add_metrics(record.device, transfer_metrics());
+    record.span = activity.span;
+    record.values = report::Values(transfer_columns());
+    record.values[0] = static_cast<double>(activity.span.end - activity.span.start);
+    record.values[1] = static_cast<double>(activity.bytes);
+  }
+  work.sink->add(std::move(record));
+}
+
+void TraceWriter::write_call(const TracedWork& traced, Fate fate) {
+  const Work& work = traced.work;
+  Record::Data record = launch_record(work, work.call.kind, subjects_.called(work));
+  judge_launch(record, fate);
+  Exposure exposure;
+  std::int64_t kernel_time = 0;
+  for (const auto& part : traced.parts) {
+    extend(exposure, traced, part);
+    kernel_time += kernel_time_of(part);
+  }
+  if (!traced.parts.empty()) record.stream = traced.parts.front().activity.stream;
+  if (record.usable() && !exposure.empty())
+    fill(record, gpu(record.device).span_columns, exposure, kernel_time);
+  if (fate != Fate::traced) record.values = {};  // as for a range
+  work.sink->add(std::move(record));
+}
+
+bool TraceWriter::is_journalled(const BoundRange& range) const {
+  return recorder_.journals() && range.sink.get() == &recorder_ && !range.discarded;
+}
+
+void TraceWriter::write(const RangeTotals& totals) {
+  if (totals.range->discarded) return;
+  report::Detail detail;
+  detail.kernels = totals.kernels.counts();
+  detail.launches = detail.selected_launches = totals.launches;
+  Record::Data record = totals.range->start_record(std::move(detail));
+  judge_range(record, totals);
+  if (!totals.exposure.empty()) {
+    fill(record, gpu(record.device).span_columns, totals.exposure, totals.kernel_time);
+  }
+  // The total of a part would pass a budget that the whole fails.
+  if (totals.worst != Fate::traced) record.values = {};
+  totals.range->sink->add(std::move(record));
+  if (is_journalled(*totals.range)) ++journalled_ranges_;
+}
+
+}  // namespace kprof::collect

@@ -1,0 +1,191 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include "analyze/findings/findings.hpp"
+#include "base/text/coded_error.hpp"
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
+#include "import/ncu/csv.hpp"
+#include "io/encoding.hpp"
+#include "io/files.hpp"
+#include "io/limits.hpp"
+#include "store/journal.hpp"
+#include "store/output_path.hpp"
+
+namespace kprof {
+namespace {
+
+std::string read_whole(report::Input& input) {
+  input.allow(report::limits::text_bytes, "the text");
+  std::string whole;
+  for (auto piece = input.piece(); !piece.empty(); piece = input.piece()) {
+    whole += piece;
+    input.skip(piece.size());
+  }
+  return whole;
+}
+
+// A profiled program may print JSON of its own above Nsight Compute's table.
+bool is_json(std::string_view start) {
+  if (text::starts_with(start, report::utf8_mark)) start.remove_prefix(report::utf8_mark.size());
+  if (!text::starts_with(text::trim(start), "{")) return false;
+  const bool from_ncu = text::contains(start, "\n==PROF==") || text::contains(start, R"(,"Kernel Name",)");
+  return !from_ncu || text::contains(start, "\"format\"");
+}
+
+std::string line_of(std::string_view text, std::size_t offset) {
+  return "line " + std::to_string(1 + std::count(text.begin(), text.begin() + offset, '\n'));
+}
+
+report::Reading read_utf8(report::Input& input) {
+  const std::string_view start = input.piece();
+  if (is_json(start)) return report::read_json(input);
+  if (text::starts_with(start, std::string_view("NVR\0", 4))) {
+    throw Error(
+        "it is an Nsight Compute report; export it with `ncu --import FILE --csv --page raw --print-units "
+        "base`");
+  }
+  if (text::starts_with(start, "\x1f\x8b")) throw Error("it is compressed; unpack it with gunzip");
+  if (text::starts_with(start, "PK\x03\x04"))
+    throw Error("it is a workbook or a zip archive; save the table as CSV");
+  if (const auto null = start.find('\0'); null != std::string_view::npos) {
+    throw Error(line_of(start, null) +
+                " holds a null byte, so it is neither a kprof report nor a CSV export of Nsight Compute");
+  }
+  const std::string whole = read_whole(input);
+  if (text::trim(whole).empty()) throw Error("it is empty");
+  // Such as a program's output, where the report went to /dev/stdout.
+  if (const auto report = whole.find(R"({"format":"kprof")"); report != std::string::npos) {
+    throw Error(line_of(whole, report) + ": a report starts here, after other text; remove that text");
+  }
+  return {formats::read_ncu_csv(whole), {}};
+}
+
+report::Reading read_any(report::Input& input) {
+  if (!report::is_utf16(input.piece())) return read_utf8(input);
+  const std::string converted = report::utf16_to_utf8(read_whole(input));
+  report::Input converted_input(converted);
+  return read_utf8(converted_input);
+}
+
+// A saved report keeps the findings that it was given. Records from elsewhere get theirs here.
+Report with_findings(Report::Data report) {
+  for (auto& record : report.records) {
+    if (record.data().findings) continue;
+    auto findings = analyze::find_findings(record.data(), report.device_of(record.data()));
+    if (findings.empty()) continue;
+    auto judged = std::make_shared<Record::Data>(record.data());
+    judged->findings = std::make_shared<std::vector<Finding>>(std::move(findings));
+    record = Record(std::move(judged));
+  }
+  return Report(std::make_shared<Report::Data>(std::move(report)));
+}
+
+report::Reading read_file(int file, const std::string& path) {
+  try {
+    report::Input input(file);
+    return read_any(input);
+  } catch (const Error& error) {
+    throw text::CodedError("unreadable_file", "cannot read " + text::quote(path) + ": " + error.what());
+  }
+}
+
+auto time_of_change(const report::Descriptor& file) {
+  const timespec time = file.status().st_mtim;
+  return std::pair(time.tv_sec, time.tv_nsec);
+}
+
+// A journal together with the report that it continues, if `file` is that report.
+std::optional<report::Reading> read_joined(const report::Descriptor& journal, const std::string& journal_path,
+                                           const report::Descriptor& file) {
+  const auto header = report::JournalHeader::read(journal.number());
+  if (!header || !header->continues || !header->continues->are_in(file.number())) return std::nullopt;
+  report::Input input(header->joined(file.number(), journal.number()));
+  try {
+    return report::read_json(input);
+  } catch (const Error& error) {
+    throw text::CodedError("unreadable_file", "cannot read " + text::quote(journal_path) +
+                                                  " with the report that it continues: " + error.what());
+  }
+}
+
+// Nothing if the file is the better source.
+std::optional<report::Reading> read_journal(const report::Descriptor& journal,
+                                            const std::string& journal_path, const report::Descriptor& file) {
+  const auto header = report::JournalHeader::read(journal.number());
+  if (!header) return std::nullopt;
+  auto reading = read_joined(journal, journal_path, file);
+  // A journal that continues some other report has, as a rule, just been saved into this one.
+  const bool is_newer = header->continues ? time_of_change(journal) > time_of_change(file)
+                                          : time_of_change(journal) >= time_of_change(file);
+  if (!reading && is_newer) reading = read_file(journal.number(), journal_path);
+  return reading && file && reading->superseded ? std::nullopt : std::move(reading);
+}
+
+report::Reading read_named_file(const report::Descriptor& file, const std::string& path) {
+  if (text::ends_with(path, report::journal_suffix)) {
+    const report::Descriptor beside(path.substr(0, path.size() - report::journal_suffix.size()),
+                                    O_RDONLY | O_NONBLOCK);
+    if (auto reading = read_joined(file, path, beside)) return std::move(*reading);
+  }
+  return read_file(file.number(), path);
+}
+
+// Nothing, and errno, if there is neither a file nor a journal.
+std::optional<Report> load_newest(const std::string& path) {
+  const std::string journal_path = report::journal_path(report::find_target(path).path);
+  constexpr int most_tries = 20;
+  for (int tries = 1;; ++tries) {
+    // The journal is opened first, because a run that is just finishing removes it last.
+    const report::Descriptor journal(journal_path, O_RDONLY | O_NONBLOCK);
+    const report::Descriptor file(path, O_RDONLY);
+    const int cause = errno;
+    const struct stat before = file.status();
+    try {
+      if (auto reading = read_journal(journal, journal_path, file))
+        return with_findings(std::move(reading->report));
+      if (file) return with_findings(read_named_file(file, path).report);
+      errno = cause;
+      return std::nullopt;
+    } catch (const Error&) {
+      // A running program may have been adding a session to the file.
+      const struct stat after = file.status();
+      const bool has_changed = after.st_size != before.st_size ||
+                               after.st_mtim.tv_nsec != before.st_mtim.tv_nsec ||
+                               report::FileId::of(journal_path) != report::FileId::of(journal.number());
+      if (!S_ISREG(after.st_mode) || !has_changed || tries == most_tries) throw;
+    }
+  }
+}
+
+}  // namespace
+
+Report Report::load(const std::string& path) {
+  if (auto report = load_newest(path)) return *report;
+  const int cause = errno;
+  if (const std::string at_home = text::expand_home(path); cause == ENOENT && at_home != path) {
+    if (auto report = load_newest(at_home)) return *report;
+  }
+  // Under Bazel, that is where `save` put it.
+  if (const auto folder = report::bazel_folder();
+      folder && cause == ENOENT && !text::starts_with(path, "/")) {
+    if (auto report = load_newest(*folder + "/" + path)) return *report;
+  }
+  throw text::CodedError("unreadable_file",
+                         "cannot read " + text::quote(path) + ": " + std::generic_category().message(cause));
+}
+
+Report Report::parse(std::string_view text) {
+  try {
+    report::Input input(text);
+    return with_findings(read_any(input).report);
+  } catch (const Error& error) {
+    throw text::CodedError("unreadable_file", std::string("cannot read the report: ") + error.what());
+  }
+}
+
+}  // namespace kprof

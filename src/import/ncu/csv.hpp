@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/model.hpp"
+
+namespace kprof::formats {
+
+/// A CSV export of Nsight Compute as a report in `kernels` mode, without findings. `producer.kprof` is empty,
+/// which is how such a report is known. Throws Error with the line and the cause.
+Report::Data read_ncu_csv(std::string_view text);
+
+}  // namespace kprof::formats

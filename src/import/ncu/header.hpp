@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "import/ncu/numbers.hpp"
+#include "io/csv_rows.hpp"
+
+namespace kprof::formats {
+
+/// What a column holds or, in the transposed form, a row.
+struct NcuHeading {
+  /// From `Kernel Name`, `dram__bytes.sum` or `dram__bytes.sum [Kbyte]`.
+  explicit NcuHeading(std::string_view cell);
+
+  std::string plain;   ///< In lower case, with spaces.
+  std::string metric;  ///< If it names one.
+  NcuUnit unit;
+  bool has_unit = false;
+  bool about_launch = false;  ///< It tells which launch a figure belongs to.
+};
+
+struct NcuHeader {
+  enum class Form : std::uint8_t {
+    raw,         ///< A row per launch and a column per metric, with units in a second row or in the headings.
+    details,     ///< A row per launch and metric. A summary is the same, per kernel, with an average.
+    transposed,  ///< A column per launch and a row per metric, as the GUI exports them.
+  };
+
+  /// SIZE_MAX if there is none.
+  [[nodiscard]] std::size_t column(std::string_view plain) const;
+  [[nodiscard]] bool has(std::string_view plain) const { return column(plain) != SIZE_MAX; }
+
+  std::vector<NcuHeading> headings;
+  CsvRow row;
+  char separator = ',';
+  Form form = Form::raw;
+  std::size_t first = 0;  ///< A spreadsheet may have left columns empty before the table.
+};
+
+/// The next line, if it is the header of one of Nsight Compute's tables.
+std::optional<NcuHeader> ncu_header_at(const CsvRows& rows);
+
+}  // namespace kprof::formats

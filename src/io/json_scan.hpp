@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "io/input.hpp"
+#include "io/json_value.hpp"
+
+namespace kprof::report {
+
+/// Takes a member of the top-level object or, where that is a list, one entry of it and its position.
+using MemberSink = std::function<void(JsonValue value, std::optional<std::uint64_t> position)>;
+
+/// Reads one JSON object, holding one entry at a time, and stops after its closing brace. Throws Error for
+/// bad syntax or past the limits, and `input.line()` is then the place.
+void scan_object(Input& input, const MemberSink& take);
+
+}  // namespace kprof::report

@@ -1,0 +1,184 @@
+#include "kprof/record.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text/coded_error.hpp"
+#include "base/text/strings.hpp"
+#include "base/text/suggest.hpp"
+#include "model/lent_records.hpp"
+#include "model/metric_sets.hpp"
+#include "model/model.hpp"
+#include "model/read_log.hpp"
+#include "model/short_names.hpp"
+
+namespace kprof {
+namespace {
+
+// Never destroyed, so a record can be read while the program exits.
+template <class Type>
+const Type& empty_one() {
+  static const auto* const value = new Type();
+  return *value;
+}
+
+const report::Detail& detail_of(const Record::Data& record) {
+  return record.detail ? *record.detail : empty_one<report::Detail>();
+}
+
+std::optional<double> find_exact(const Record::Data& record, std::string_view name) {
+  const auto value = record.values.find(name);
+  return value ? value : record.subject->facts.find(name);
+}
+
+// A short name may stand for a sum, so each repeat is looked up as a record of its own would be.
+std::vector<double> repeats_of(const Record::Data& record, std::string_view metric) {
+  const auto& samples = detail_of(record).samples;
+  std::vector<double> repeats;
+  const auto next_sample = [&](std::string_view name) -> std::optional<double> {
+    const auto found = samples.find(std::string(name));
+    if (found == samples.end() || repeats.size() >= found->second.size()) return std::nullopt;
+    return found->second[repeats.size()];
+  };
+  while (const auto sample = report::find_value(metric, next_sample)) repeats.push_back(*sample);
+  return repeats;
+}
+
+std::string status_and_reason(const Record& record) {
+  return std::string("its status is ") + to_string(record.status()) +
+         (record.reason().empty() ? "" : " (" + record.reason() + ")");
+}
+
+std::string why_no_value(const Record& record, std::string_view metric) {
+  const std::string start = text::quote(record.full_name()) + " has no value for " + text::quote(metric);
+  if (!record.data().usable()) return start + ": " + status_and_reason(record);
+  const std::string lacking = record.status() == Status::ok ? "" : "; " + status_and_reason(record);
+  // An incomplete record may lack what was asked for, and then asking again would not help.
+  const std::string advice = start + lacking + (lacking.empty() ? "; " : "; if it was not asked for, ");
+  if (const auto set = metrics::set_collecting(metric); !set.empty()) {
+    return advice + "the set " + text::quote(set) +
+           " collects it: give that to Options::metrics or KPROF_METRICS";
+  }
+  if (report::find_short_name(metric) == nullptr && report::short_name_of(metric) == nullptr) {
+    auto names = report::short_names();
+    for (auto& value : record.values()) names.push_back(std::move(value.first));
+    if (const auto slip = text::did_you_mean(metric, names); !slip.empty()) return start + lacking + slip;
+  }
+  return advice + "add it to Options::metrics or KPROF_METRICS";
+}
+
+}  // namespace
+
+std::optional<double> Record::Data::find(std::string_view metric) const {
+  return report::find_value(metric, [this](std::string_view name) { return find_exact(*this, name); });
+}
+
+void Record::Data::set_status(Status new_status, std::string reason) {
+  status = new_status;
+  if (!detail && reason.empty()) return;
+  auto changed = std::make_shared<report::Detail>(detail_of(*this));
+  changed->reason = std::move(reason);
+  detail = std::move(changed);
+}
+
+double Record::operator[](std::string_view metric) const {
+  if (const auto value = get(metric)) return *value;
+  throw text::CodedError("not_measured", why_no_value(*this, metric));
+}
+
+std::optional<double> Record::get(std::string_view metric) const {
+  report::note_read(*this, metric);
+  return data_->usable() ? data_->find(metric) : std::nullopt;
+}
+
+Stats Record::stats(std::string_view metric) const {
+  const double value = (*this)[metric];
+  auto repeats = repeats_of(*data_, metric);
+  if (repeats.empty()) repeats.push_back(value);
+  return report::stats_of(std::move(repeats));
+}
+
+std::vector<std::pair<std::string, double>> Record::values() const {
+  auto all = data_->values.pairs();
+  for (auto& fact : data_->subject->facts.pairs()) {
+    if (!data_->values.find(fact.first)) all.push_back(std::move(fact));
+  }
+  return all;
+}
+
+std::uint64_t Record::id() const { return data_->id; }
+Kind Record::kind() const { return data_->kind; }
+[[gnu::noinline]] const std::string& Record::name() const { return KPROF_LEND(data_).subject->name; }
+[[gnu::noinline]] const Path& Record::path() const { return KPROF_LEND(data_).subject->path; }
+
+std::string Record::full_name() const {
+  const report::Subject& subject = *data_->subject;
+  if (subject.path.empty()) return subject.name;
+  const std::string joined = text::join(subject.path, "/");
+  return kind() == Kind::range ? joined : joined + "/" + subject.name;
+}
+
+[[gnu::noinline]] const Labels& Record::labels() const { return KPROF_LEND(data_).subject->labels; }
+
+std::optional<int> Record::device() const {
+  return data_->device < 0 ? std::nullopt : std::optional<int>(data_->device);
+}
+
+std::optional<int> Record::rank() const {
+  return data_->rank < 0 ? std::nullopt : std::optional<int>(data_->rank);
+}
+
+Status Record::status() const { return data_->status; }
+[[gnu::noinline]] const std::string& Record::reason() const { return detail_of(KPROF_LEND(data_)).reason; }
+bool Record::has(Mark mark) const { return (data_->marks & static_cast<std::uint8_t>(mark)) != 0; }
+int Record::passes() const { return data_->passes; }
+Replay Record::replay() const { return data_->replay; }
+Cache Record::cache() const { return data_->cache; }
+
+[[gnu::noinline]] const std::vector<Finding>& Record::findings() const {
+  const auto& findings = KPROF_LEND(data_).findings;
+  return findings ? *findings : empty_one<std::vector<Finding>>();
+}
+
+[[gnu::noinline]] const std::vector<KernelCount>& Record::kernels() const {
+  return detail_of(KPROF_LEND(data_)).kernels;
+}
+std::uint64_t Record::launches() const { return detail_of(*data_).launches; }
+std::uint64_t Record::selected_launches() const { return detail_of(*data_).selected_launches; }
+
+std::optional<LaunchInfo> Record::launch() const {
+  if (kind() == Kind::range) return std::nullopt;
+  const report::Subject& subject = *data_->subject;
+  return LaunchInfo{subject.kernel, data_->launch_id, data_->occurrence,
+                    data_->stream,  subject.grid,     subject.block};
+}
+
+std::optional<Span> Record::span() const {
+  return data_->span.start == report::no_time ? std::nullopt : std::optional(data_->span);
+}
+
+bool report::is_launch_fact(std::string_view name) {
+  return text::starts_with(name, "launch__") || text::starts_with(name, "sm__maximum_warps_") ||
+         text::starts_with(name, "smsp__maximum_warps_");
+}
+
+double report::quantile(const std::vector<double>& sorted, double share) {
+  const double position = share * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(position);
+  const double above = position - static_cast<double>(below);
+  return above == 0 ? sorted[below] : sorted[below] * (1 - above) + sorted[below + 1] * above;
+}
+
+Stats report::stats_of(std::vector<double> samples) {
+  Stats stats;
+  stats.samples = samples;
+  if (samples.empty()) return stats;
+  std::sort(samples.begin(), samples.end());
+  stats.median = quantile(samples, 0.5);
+  stats.min = samples.front();
+  stats.max = samples.back();
+  stats.spread = stats.median == 0 ? 0 : (stats.max - stats.min) / std::abs(stats.median);
+  return stats;
+}
+
+}  // namespace kprof

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "nvidia/callbacks/subscriber.hpp"
+
+// Which of CUPTI's callbacks kprof hears, and what each means.
+namespace kprof::nvidia {
+
+struct CallbackId {
+  int domain;
+  std::uint32_t id;
+  bool optional;  ///< Newer than CUDA 12.6, so an older CUPTI may refuse it.
+};
+
+std::vector<CallbackId> wanted_callbacks();
+
+/// `data` is what CUPTI passes for that domain.
+void dispatch_callback(Listener& listener, int domain, std::uint32_t id, const void* data) noexcept;
+
+}  // namespace kprof::nvidia

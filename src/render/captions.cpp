@@ -1,0 +1,133 @@
+#include "render/captions.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "base/text/strings.hpp"
+#include "base/text/terminal.hpp"
+#include "base/text/units.hpp"
+#include "model/model.hpp"
+#include "render/key_figures.hpp"
+
+namespace kprof::formats {
+namespace {
+
+constexpr std::size_t most_kernels_captioned = 8;
+constexpr std::size_t longest_signature = 400;
+
+constexpr std::array<std::pair<Mark, const char*>, 6> mark_meanings = {{
+    {Mark::shared, "A range of another thread was open on the same context, and both count all the work."},
+    {Mark::summed, "Added up from parts, so .min and .max roll-ups are sums too."},
+    {Mark::overlapped, "Its sampled averages include another kernel that ran at the same time."},
+    {Mark::undersampled, "Shorter than one sample, so its sampled averages include its surroundings."},
+    {Mark::borrowed, "Its counters come from another launch of the same kernel and configuration."},
+    {Mark::graph_node, "Launched by a graph."},
+}};
+
+std::string join_given(std::vector<std::string> parts) {
+  parts.erase(std::remove(parts.begin(), parts.end(), ""), parts.end());
+  return text::join(parts, ", ");
+}
+
+std::string model_of(const Device& device) {
+  const auto details = join_given({device.chip,
+                                   device.compute_major > 0 ? "cc " + std::to_string(device.compute_major) +
+                                                                  "." + std::to_string(device.compute_minor)
+                                                            : "",
+                                   device.sm_count > 0 ? text::counted(device.sm_count, "SM") : ""});
+  return (device.name.empty() ? "unnamed GPU" : device.name) + (details.empty() ? "" : " (" + details + ")");
+}
+
+std::string launch_shape(Dim3 grid, Dim3 block) {
+  if (grid.size() == 0) return block.size() == 0 ? "" : "block " + text::shape_text(block);
+  return "grid " + text::shape_text(grid) + ", block " + text::shape_text(block);
+}
+
+std::string how_measured(const Record& record) {
+  const auto& detail = record.data().detail;
+  const auto repeats = detail && !detail->samples.empty() ? detail->samples.begin()->second.size() : 0;
+  return join_given(
+      {record.passes() > 0 ? text::counted(record.passes(), "pass", "passes") : "",
+       record.replay() != Replay::none ? std::string(to_string(record.replay())) + " replay" : "",
+       record.cache() != Cache::uncontrolled ? std::string(to_string(record.cache())) + " cache" : "",
+       repeats > 1 ? "median of " + std::to_string(repeats) + " repeats" : ""});
+}
+
+std::string which_one(const Record& record) {
+  std::string which = to_string(record.kind());
+  if (const auto launch = record.launch(); launch && record.device()) {
+    which += ", launch " + std::to_string(launch->id) + ", stream " + std::to_string(launch->stream);
+  }
+  const auto launches = launches_text(record);
+  const auto& subject = *record.data().subject;
+  return join_given({which,
+                     launches.empty() ? "" : launches + (record.launches() == 1 ? " launch" : " launches"),
+                     record.kind() == Kind::kernel ? launch_shape(subject.grid, subject.block) : "",
+                     device_text(record.rank(), record.device()), how_measured(record)});
+}
+
+}  // namespace
+
+std::vector<std::string> describe_run(const Report& report) {
+  const Run& run = report.data().run;
+  std::vector<std::string> lines = {
+      join_given({run.program, std::string(to_string(run.mode)) + " mode",
+                  text::counted(report.records().size(), "record"), device_text(run.rank, std::nullopt),
+                  run.started, labels_text(run.labels)})};
+  std::map<std::string, std::vector<const Device*>> models;
+  for (const auto& device : report.data().devices) models[model_of(device)].push_back(&device);
+  for (const auto& [model, devices] : models) {
+    const auto which = devices.size() > 1 ? text::counted(devices.size(), "GPU")
+                                          : device_text(devices[0]->rank, devices[0]->index);
+    lines.push_back(which + ": " + model);
+  }
+  return lines;
+}
+
+std::vector<std::string> warnings_of(const Report& report) {
+  std::vector<std::string> warnings;
+  const auto& devices = report.data().devices;
+  if (std::any_of(devices.begin(), devices.end(),
+                  [](auto& device) { return text::starts_with(device.name, "Simulated"); })) {
+    warnings.emplace_back("The device is simulated: these figures are not measurements of a GPU.");
+  }
+  if (!report.data().run.complete) {
+    warnings.emplace_back(
+        "This report is not complete: the program died or is still running, and these are the records that "
+        "it had finished.");
+  }
+  return warnings;
+}
+
+std::vector<std::string> describe_record(const Record& record, const DisplayNames& names) {
+  std::vector<std::string> lines = {which_one(record)};
+  if (const auto& kernel = record.data().subject->kernel; kernel && kernel->demangled != kernel->function) {
+    lines.push_back(text::shortened(text::printable(kernel->demangled), longest_signature));
+  }
+  const auto& kernels = record.kernels();
+  for (std::size_t i = 0; i < std::min(kernels.size(), most_kernels_captioned); ++i) {
+    const auto name = kernels[i].kernel ? names.of(*kernels[i].kernel) : "graph";
+    lines.push_back(join_given(
+        {std::to_string(kernels[i].count) + " x " + name, launch_shape(kernels[i].grid, kernels[i].block)}));
+  }
+  if (kernels.size() > most_kernels_captioned) {
+    lines.push_back("and " + text::counted(kernels.size() - most_kernels_captioned, "other kernel"));
+  }
+  for (const auto& [mark, meaning] : mark_meanings) {
+    if (record.has(mark)) lines.emplace_back(meaning);
+  }
+  return lines;
+}
+
+std::string status_text(const Record& record) {
+  if (record.status() == Status::ok) return {};
+  return to_string(record.status()) + (record.reason().empty() ? "" : ": " + record.reason());
+}
+
+std::string device_text(std::optional<int> rank, std::optional<int> device) {
+  return join_given(
+      {rank ? "rank " + std::to_string(*rank) : "", device ? "GPU " + std::to_string(*device) : ""});
+}
+
+}  // namespace kprof::formats

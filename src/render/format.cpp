@@ -1,0 +1,56 @@
+#include "kprof/format.hpp"
+
+#include <ostream>
+#include <sstream>
+
+#include "base/text/settings.hpp"
+#include "render/csv_report.hpp"
+#include "render/html_report.hpp"
+#include "render/text_report.hpp"
+#include "render/trace.hpp"
+#include "store/json.hpp"
+
+namespace kprof {
+
+Format parse_format(std::string_view name) {
+  return static_cast<Format>(text::read_choice(
+      "format", name, {"text", "table", "markdown", "csv", "json", "html", "trace", "details"}));
+}
+
+void write(std::ostream& out, const Report& report, Format format) {
+  switch (format) {
+    case Format::text:
+    case Format::table:
+    case Format::markdown:
+    case Format::details: return formats::write_text(out, report, format);
+    case Format::csv: return formats::write_csv(out, report);
+    case Format::json: return report::write_json(out, report.data());
+    case Format::html: return formats::write_html(out, report);
+    case Format::trace: return formats::write_trace(out, report);
+  }
+  throw Error("there is no format number " + std::to_string(static_cast<int>(format)));
+}
+
+std::string to_string(const Report& report, Format format) {
+  std::ostringstream out;
+  write(out, report, format);
+  return out.str();
+}
+
+std::string to_string(const Record& record) {
+  std::ostringstream out;
+  out << record;
+  return out.str();
+}
+
+std::ostream& operator<<(std::ostream& out, const Report& report) {
+  write(out, report);
+  return out;
+}
+
+std::ostream& operator<<(std::ostream& out, const Record& record) {
+  formats::write_text(out, record);
+  return out;
+}
+
+}  // namespace kprof

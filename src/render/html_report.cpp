@@ -1,0 +1,223 @@
+// The page draws itself from one JSON value; page/data.js describes it from the other side. Users' text
+// reaches the page only inside that value.
+
+#include "render/html_report.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ostream>
+#include <unordered_map>
+
+#include "analyze/findings/roofline.hpp"
+#include "analyze/findings/sections.hpp"
+#include "base/text/strings.hpp"
+#include "base/text/terminal.hpp"
+#include "model/short_names.hpp"
+#include "render/captions.hpp"
+#include "render/key_figures.hpp"
+#include "render/page_sources.hpp"
+#include "render/record_tree.hpp"
+
+namespace kprof::formats {
+namespace {
+
+constexpr std::size_t most_page_figures = 6;
+constexpr double most_curve_points = 2000;
+
+// With no `<` in it, nothing can end the script element that holds it.
+std::string page_string(std::string_view raw) {
+  std::string json = "\"";
+  for (const char c : text::printable(raw)) {
+    if (c == '"' || c == '\\') json += '\\';
+    if (c == '<') {
+      json += "\\u003c";
+    } else {
+      json += c;
+    }
+  }
+  return json + '"';
+}
+
+std::string page_number(std::optional<double> value) {
+  if (!value || !std::isfinite(*value)) return "null";
+  const bool has_idle_digits = std::abs(*value) >= 1 && std::abs(*value) < 1e12;
+  return text::number(has_idle_digits ? std::round(*value * 1000) / 1000 : *value);
+}
+
+std::string page_list(const std::vector<std::string>& items) { return "[" + text::join(items, ",") + "]"; }
+
+template <class Items, class ToJson>
+std::string page_list(const Items& items, ToJson to_json) {
+  std::vector<std::string> json;
+  json.reserve(items.size());
+  for (const auto& item : items) json.push_back(to_json(item));
+  return page_list(json);
+}
+
+// Launches repeat one another, so each distinct piece is written once and referred to by its position.
+class PagePool {
+ public:
+  std::string refer(std::string json) {
+    const auto [entry, added] = positions_.try_emplace(std::move(json), pieces_.size());
+    if (added) pieces_.push_back(&entry->first);
+    return std::to_string(entry->second);
+  }
+  std::string refer_to_text(std::string_view text) { return refer(page_string(text)); }
+
+  void write(std::ostream& out) const {
+    for (const auto& piece : pieces_) out << (&piece == pieces_.data() ? "" : ",\n") << *piece;
+  }
+
+ private:
+  std::unordered_map<std::string, std::size_t> positions_;
+  std::vector<const std::string*> pieces_;
+};
+
+class PageRecords {
+ public:
+  explicit PageRecords(const Report& report)
+      : report_(report),
+        names_(report),
+        figures_(key_figures(report, most_page_figures)),
+        sections_(&report.data()) {}
+
+  void write(std::ostream& out) {
+    out << "\"columns\":" << page_list(figures_, [](auto& figure) {
+      return page_list(
+          {page_string(figure.title), page_string(figure.unit), figure.adds_up ? "true" : "false"});
+    });
+    out << ",\n\"records\":[";
+    const auto rows = tree_order(report_.records());
+    for (const auto& row : rows) out << (&row == rows.data() ? "" : ",\n") << record_json(row);
+    out << "],\n\"pool\":[";
+    pool_.write(out);
+    out << ']';
+  }
+
+ private:
+  std::string record_json(const TreeRow& row) {
+    const Record& record = *row.record;
+    const auto identity = page_list({page_string(row_name(row, names_)),
+                                     page_string(row_name({&record}, names_)), page_string(names_.of(record)),
+                                     page_string(to_string(record.kind())), std::to_string(row.depth),
+                                     page_string(launches_text(record)), page_string(status_text(record))});
+    return page_list({
+        pool_.refer(identity),
+        page_list(figures_, [&](auto& figure) { return page_number(figure.of(record)); }),
+        span_json(row),
+        page_list(describe_record(record, names_), [&](auto& line) { return pool_.refer_to_text(line); }),
+        page_list(record.findings(),
+                  [&](auto& finding) {
+                    return pool_.refer(page_list({page_string(finding.id), page_string(finding.message),
+                                                  pool_.refer_to_text(finding.advice)}));
+                  }),
+        record.data().usable() ? sections_json(record) : "[]",
+        record.data().usable() ? roofline_json(record) : "[]",
+    });
+  }
+
+  std::string span_json(const TreeRow& row) {
+    const Record& record = *row.record;
+    const auto span = record.span();
+    if (!span || record.kind() == Kind::graph) return "null";  // A graph's nodes are drawn instead.
+    const bool range = record.kind() == Kind::range;
+    const auto lane =
+        page_list({page_string(device_text(record.rank(), record.device())), range ? "true" : "false",
+                   std::to_string(range ? row.depth : record.data().stream)});
+    return page_list({pool_.refer(lane), std::to_string(span->start), std::to_string(span->end)});
+  }
+
+  std::string sections_json(const Record& record) {
+    return page_list(sections_.of(record.data()), [&](const analyze::Section& section) {
+      const auto values = page_list(section.rows, [](auto& row) {
+        return row.text.empty() ? page_number(row.value) : page_string(row.text);
+      });
+      return pool_.refer(page_list({layout_of(section), values}));
+    });
+  }
+
+  // The title, labels and units, without the values.
+  const std::string& layout_of(const analyze::Section& section) {
+    std::string key(section.title);
+    for (const auto& row : section.rows) key.append(1, '\0').append(row.label);
+    auto& layout = layouts_[key];
+    if (!layout.empty()) return layout;
+    const auto rows = page_list(section.rows, [](auto& row) {
+      return page_list({page_string(row.label), page_string(row.unit), page_string(row.metric)});
+    });
+    return layout = pool_.refer(page_list({page_string(section.title), rows}));
+  }
+
+  static std::string roofline_json(const Record& record) {
+    return page_list(analyze::roofline_of(record.data()), [](auto& point) {
+      return page_list({page_string(point.precision), page_number(point.intensity), page_number(point.flops),
+                        page_number(point.peak_flops), page_number(point.peak_bandwidth)});
+    });
+  }
+
+  const Report& report_;
+  DisplayNames names_;
+  std::vector<KeyFigure> figures_;
+  analyze::Sections sections_;
+  PagePool pool_;
+  std::unordered_map<std::string, std::string> layouts_;
+};
+
+// Samples closer together than the plot can show become their mean.
+std::string curve_points(const std::vector<Curve::Sample>& samples) {
+  const auto start_of = [&](std::size_t i) { return static_cast<double>(samples[i].span.start); };
+  std::vector<std::string> points;
+  for (std::size_t first = 0, next = 0; first < samples.size(); first = next) {
+    const double width = (start_of(samples.size() - 1) - start_of(0)) / most_curve_points;
+    double sum = samples[first].value;
+    for (next = first + 1; next < samples.size() && start_of(next) - start_of(first) < width; ++next)
+      sum += samples[next].value;
+    points.push_back(
+        page_list({std::to_string(samples[first].span.start), std::to_string(samples[next - 1].span.end),
+                   page_number(sum / static_cast<double>(next - first))}));
+  }
+  return page_list(points);
+}
+
+std::string curve_json(const Curve& curve, const Report::Data& report) {
+  const auto* alias = report::short_name_of(curve.metric);
+  const auto info = report.metrics.find(curve.metric);
+  std::string_view unit = alias != nullptr ? alias->unit : "";
+  if (info != report.metrics.end()) unit = info->second.unit;
+  return page_list({page_string(alias != nullptr ? alias->name : curve.metric), page_string(unit),
+                    page_string(device_text(curve.rank, curve.device)), curve_points(curve.samples)});
+}
+
+void write_page_data(std::ostream& out, const Report& report) {
+  const auto& data = report.data();
+  out << "{\"program\":" << page_string(data.run.program)
+      << ",\n\"about\":" << page_list(describe_run(report), page_string)
+      << ",\n\"warnings\":" << page_list(warnings_of(report), page_string) << ",\n\"diagnostics\":"
+      << page_list(data.diagnostics,
+                   [](auto& diagnostic) {
+                     return page_list({page_string(diagnostic.code), page_string(diagnostic.message),
+                                       page_string(diagnostic.fix)});
+                   })
+      << ",\n\"curves\":" << page_list(data.curves, [&](auto& curve) { return curve_json(curve, data); })
+      << ",\n";
+  PageRecords(report).write(out);
+  out << '}';
+}
+
+}  // namespace
+
+void write_html(std::ostream& out, const Report& report) {
+  std::string_view rest = page_html;
+  const auto up_to = [&](std::string_view marker) {
+    const auto before = rest.substr(0, rest.find(marker));
+    rest.remove_prefix(before.size() + marker.size());
+    return before;
+  };
+  out << up_to("/* style */") << page_css;
+  out << up_to("/* data */");
+  write_page_data(out, report);
+  out << up_to("/* script */") << page_js;
+  out << rest;
+}
+
+}  // namespace kprof::formats

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kprof/record.hpp"
+#include "render/display_names.hpp"
+
+namespace kprof::formats {
+
+struct TreeRow {
+  const Record* record = nullptr;
+  std::size_t depth = 0;
+  /// How much of the record's path the rows above it show. The rest are ranges that have no record.
+  std::size_t shown_path = 0;
+};
+
+/// Every record once, each range before what it holds. Records are stored the other way round.
+std::vector<TreeRow> tree_order(const std::vector<Record>& records);
+
+/// The display name, after the part of the path that the tree does not show.
+std::string row_name(const TreeRow& row, const DisplayNames& names);
+
+}  // namespace kprof::formats

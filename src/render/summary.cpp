@@ -1,0 +1,130 @@
+#include "render/summary.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "base/text/strings.hpp"
+#include "base/text/units.hpp"
+#include "model/model.hpp"
+#include "render/key_figures.hpp"
+#include "render/record_tree.hpp"
+
+namespace kprof::formats {
+namespace {
+
+constexpr std::size_t most_groups_listed = 30;
+constexpr std::size_t most_groups_explained = 3;
+
+struct TimeTally {
+  std::size_t count = 0;
+  double total = 0;
+  double least = 0;
+  double most = 0;
+
+  void add(double time) {
+    least = count == 0 ? time : std::min(least, time);
+    most = std::max(most, time);
+    total += time;
+    ++count;
+  }
+  [[nodiscard]] std::string show(double time) const { return count == 0 ? "" : text::quantity(time, "ns"); }
+  [[nodiscard]] double mean() const { return count == 0 ? 0 : total / static_cast<double>(count); }
+};
+
+// Records of one name.
+struct RecordGroup {
+  std::string name;
+  std::size_t count = 0;
+  TimeTally elapsed;
+  TimeTally kernel_time;
+  const Record* longest = nullptr;
+
+  void add(const Record& record) {
+    const auto whole = elapsed_of(record);
+    const auto kernels = kernel_time_of(record);
+    if (longest == nullptr || (whole ? *whole > elapsed.most : kernels > kernel_time.most)) longest = &record;
+    if (whole) elapsed.add(*whole);
+    if (kernels) kernel_time.add(*kernels);
+    ++count;
+  }
+};
+
+// The costliest first.
+template <class Wanted>
+std::vector<RecordGroup> group_records(const Report& report, const DisplayNames& names, Wanted wanted) {
+  std::vector<RecordGroup> groups;
+  std::map<std::string, std::size_t> by_name;
+  std::unordered_map<const report::Subject*, std::size_t> by_subject;
+  for (const auto& record : report.records()) {
+    if (!wanted(record.kind())) continue;
+    const auto [place, is_new] = by_subject.try_emplace(record.data().subject.get());
+    if (is_new) {
+      const auto name = record.kind() == Kind::range ? row_name({&record}, names) : names.of(record);
+      place->second = by_name.try_emplace(name, groups.size()).first->second;
+      if (place->second == groups.size()) groups.emplace_back().name = name;
+    }
+    groups[place->second].add(record);
+  }
+  std::stable_sort(groups.begin(), groups.end(), [](auto& a, auto& b) {
+    return std::pair(a.elapsed.total, a.kernel_time.total) > std::pair(b.elapsed.total, b.kernel_time.total);
+  });
+  return groups;
+}
+
+void write_groups(Document& document, const std::vector<RecordGroup>& groups, const char* what) {
+  constexpr auto right = text::Table::right;
+  const bool by_elapsed =
+      std::any_of(groups.begin(), groups.end(), [](auto& group) { return group.elapsed.count > 0; });
+  const bool kernels = !groups.empty() && groups[0].longest->kind() == Kind::kernel;
+  double all_kernels = 0;
+  for (const auto& group : groups) all_kernels += group.kernel_time.total;
+
+  text::Table table({{what},
+                     {"count", right},
+                     {by_elapsed ? "elapsed" : "kernel time", right},
+                     {"share", right},
+                     {"mean", right},
+                     {"min", right},
+                     {"max", right},
+                     {"kernel time", right},
+                     {"findings"}});
+  for (std::size_t i = 0; i < std::min(groups.size(), most_groups_listed); ++i) {
+    const auto& group = groups[i];
+    const auto& time = by_elapsed ? group.elapsed : group.kernel_time;
+    table.add({group.name, text::quantity(static_cast<double>(group.count)), time.show(time.total),
+               kernels && all_kernels > 0 ? text::quantity(100 * time.total / all_kernels, "%") : "",
+               time.show(time.mean()), time.show(time.least), time.show(time.most),
+               by_elapsed ? group.kernel_time.show(group.kernel_time.total) : "",
+               leading_findings(*group.longest)});
+  }
+  if (groups.size() > most_groups_listed)
+    table.add({"and " + std::to_string(groups.size() - most_groups_listed) + " more"});
+  document.table(table);
+}
+
+std::vector<Exemplar> costliest_of(const std::vector<RecordGroup>& groups) {
+  std::vector<Exemplar> exemplars;
+  for (std::size_t i = 0; i < std::min(groups.size(), most_groups_explained); ++i) {
+    const auto& group = groups[i];
+    if (!group.longest->data().usable()) continue;
+    const std::string among = group.count > 1 ? ", the longest of " + std::to_string(group.count) : "";
+    exemplars.push_back({group.name + among, group.longest});
+  }
+  return exemplars;
+}
+
+}  // namespace
+
+std::vector<Exemplar> write_summary(Document& document, const Report& report, const DisplayNames& names) {
+  const auto ranges = group_records(report, names, [](Kind kind) { return kind == Kind::range; });
+  const auto kernels = group_records(report, names, [](Kind kind) { return kind == Kind::kernel; });
+  const auto others =
+      group_records(report, names, [](Kind kind) { return kind != Kind::range && kind != Kind::kernel; });
+  write_groups(document, ranges, "range");
+  write_groups(document, kernels, "kernel");
+  write_groups(document, others, "other work");
+  return costliest_of(kernels.empty() ? ranges : kernels);
+}
+
+}  // namespace kprof::formats

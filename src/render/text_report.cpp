@@ -1,0 +1,140 @@
+#include "render/text_report.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "analyze/findings/sections.hpp"
+#include "base/text/strings.hpp"
+#include "base/text/terminal.hpp"
+#include "base/text/units.hpp"
+#include "render/captions.hpp"
+#include "render/document.hpp"
+#include "render/key_figures.hpp"
+#include "render/record_tree.hpp"
+#include "render/summary.hpp"
+
+namespace kprof::formats {
+namespace {
+
+constexpr std::size_t most_records_in_full = 20;
+constexpr std::size_t most_table_figures = 5;
+constexpr std::size_t most_reasons_listed = 10;
+constexpr std::size_t widest_table_name = 100;
+
+text::Table record_table(const Report& report, const std::vector<TreeRow>& rows, const DisplayNames& names) {
+  constexpr auto right = text::Table::right;
+  const auto figures = key_figures(report, most_table_figures);
+  const bool several_devices = report.data().devices.size() > 1;
+  std::vector<text::Table::Column> columns = {
+      {"name"}, {"where"}, {"launches", right}, {"grid", right}, {"block", right}};
+  for (const auto& figure : figures) columns.push_back({figure.title, right});
+  columns.insert(columns.end(), {{"status"}, {"findings"}});
+
+  text::Table table(columns);
+  for (const auto& row : rows) {
+    const Record& record = *row.record;
+    const auto& subject = *record.data().subject;
+    const bool kernel = record.kind() == Kind::kernel;
+    std::vector<std::string> cells = {
+        std::string(2 * row.depth, ' ') + text::shortened(row_name(row, names), widest_table_name),
+        device_text(record.rank(), several_devices ? record.device() : std::nullopt), launches_text(record),
+        kernel ? text::shape_text(subject.grid) : "", kernel ? text::shape_text(subject.block) : ""};
+    for (const auto& figure : figures) {
+      const auto value = figure.of(record);
+      cells.push_back(value ? text::quantity(*value, figure.unit) : "");
+    }
+    cells.emplace_back(record.status() == Status::ok ? "" : to_string(record.status()));
+    cells.push_back(leading_findings(record));
+    table.add(std::move(cells));
+  }
+  return table;
+}
+
+// Each reason once, however many records share it.
+void write_reasons(Document& document, const Report& report, const DisplayNames& names) {
+  std::vector<std::pair<const Record*, std::size_t>> troubled;
+  std::map<std::pair<Status, std::string_view>, std::size_t> places;
+  for (const auto& record : report.records()) {
+    if (record.status() == Status::ok) continue;
+    const auto [place, added] = places.try_emplace({record.status(), record.reason()}, troubled.size());
+    if (added) troubled.emplace_back(&record, 0);
+    ++troubled[place->second].second;
+  }
+  for (std::size_t i = 0; i < std::min(troubled.size(), most_reasons_listed); ++i) {
+    const auto [first, count] = troubled[i];
+    const auto who =
+        row_name({first}, names) + (count > 1 ? " and " + std::to_string(count - 1) + " more are " : " is ");
+    document.paragraph(who + status_text(*first));
+  }
+  if (troubled.size() > most_reasons_listed) {
+    document.paragraph("The CSV and JSON give " +
+                       text::counted(troubled.size() - most_reasons_listed, "more reason") + ".");
+  }
+}
+
+void write_sections(Document& document, const Record& record, const Report::Data* report) {
+  // Padding the labels lines the sections up with one another.
+  const std::size_t label_width = document.is_markdown() ? 0 : 36;
+  for (const auto& section : analyze::Sections(report).of(record.data())) {
+    text::Table table({{}, {"", text::Table::right}, {}});
+    for (const auto& row : section.rows) {
+      auto label = row.label;
+      label.resize(std::max(label.size(), label_width), ' ');
+      const auto figure = row.text.empty() ? text::scale(row.value, row.unit) : text::Scaled{row.text, ""};
+      const auto padding = label_width == 0 ? 0 : 14 - std::min<std::size_t>(14, figure.number.size());
+      table.add({label, std::string(padding, ' ') + figure.number, figure.unit});
+    }
+    document.table(table, section.title);
+  }
+}
+
+void write_record(Document& document, const std::string& title, const Record& record,
+                  const DisplayNames& names, const Report::Data* report) {
+  document.heading(title);
+  document.lines(describe_record(record, names));
+  document.paragraph(status_text(record));
+  for (const auto& finding : record.findings()) document.item(finding.id, finding.message, finding.advice);
+  if (record.data().usable()) write_sections(document, record, report);
+}
+
+}  // namespace
+
+void write_text(std::ostream& out, const Report& report, Format format) {
+  Document document(out, format == Format::markdown ? Document::markdown : Document::plain);
+  document.lines(describe_run(report));
+  for (const auto& warning : warnings_of(report)) document.paragraph(warning);
+
+  const DisplayNames names(report);
+  const bool every_record = format == Format::table || format == Format::details;
+  if (!every_record && report.records().size() > most_records_in_full) {
+    const auto costliest = write_summary(document, report, names);
+    write_reasons(document, report, names);
+    for (const auto& [title, record] : costliest)
+      write_record(document, title, *record, names, &report.data());
+    document.paragraph(
+        "This is a summary. For each record in full, narrow it with --kernel, or use --format details.");
+  } else {
+    const auto rows = tree_order(report.records());
+    document.table(record_table(report, rows, names));
+    if (format == Format::table) {
+      write_reasons(document, report, names);
+    } else {
+      for (const auto& row : rows)
+        write_record(document, row_name({row.record}, names), *row.record, names, &report.data());
+    }
+  }
+
+  const auto& diagnostics = report.data().diagnostics;
+  if (!diagnostics.empty() && format != Format::table) document.heading("Diagnostics");
+  for (const auto& diagnostic : diagnostics)
+    document.item(diagnostic.code, diagnostic.message, diagnostic.fix);
+}
+
+void write_text(std::ostream& out, const Record& record) {
+  Document document(out, Document::plain);
+  const std::vector<Record> alone = {record};
+  const DisplayNames names(alone);
+  write_record(document, row_name({&record}, names), record, names, nullptr);
+}
+
+}  // namespace kprof::formats

@@ -1,0 +1,221 @@
+#include "render/trace.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <ostream>
+
+#include "base/text/coded_error.hpp"
+#include "io/json_text.hpp"
+#include "model/enum_names.hpp"
+#include "model/short_names.hpp"
+#include "render/trace_rows.hpp"
+
+namespace kprof::formats {
+namespace {
+
+using report::JsonText;
+
+// What becomes one process of the trace.
+struct TracedGpu {
+  std::vector<const Record::Data*> ranges;  // and graphs, whose nodes are on the streams
+  std::map<std::uint32_t, std::vector<const Record::Data*>> streams;
+  std::vector<const Curve*> curves;
+};
+using RankAndDevice = std::pair<int, int>;
+
+std::map<RankAndDevice, TracedGpu> traced_gpus(const Report::Data& report) {
+  std::map<RankAndDevice, TracedGpu> gpus;
+  for (const Record& record : report.records) {
+    if (!record.span()) continue;
+    const Record::Data& data = record.data();
+    TracedGpu& gpu = gpus[{data.rank, data.device}];
+    (data.kind == Kind::range || data.kind == Kind::graph ? gpu.ranges : gpu.streams[data.stream])
+        .push_back(&data);
+  }
+  for (const Curve& curve : report.curves) {
+    if (!curve.samples.empty()) gpus[{curve.rank.value_or(-1), curve.device}].curves.push_back(&curve);
+  }
+  return gpus;
+}
+
+// Perfetto discards events before time zero, and the GPU's clock is only roughly the session's.
+std::int64_t trace_origin(const Report::Data& report) {
+  std::int64_t origin = 0;
+  for (const Record& record : report.records) origin = std::min(origin, record.span().value_or(Span{}).start);
+  for (const Curve& curve : report.curves) {
+    for (const Curve::Sample& sample : curve.samples) origin = std::min(origin, sample.span.start);
+  }
+  return origin;
+}
+
+// From whole nanoseconds, so that a slice ends exactly where the next begins.
+std::string microseconds_between(std::int64_t from, std::int64_t to) {
+  const std::uint64_t ns = to > from ? static_cast<std::uint64_t>(to) - static_cast<std::uint64_t>(from) : 0;
+  return std::to_string(ns / 1000) + "." + std::to_string(1000 + ns % 1000).substr(1);
+}
+
+std::string_view familiar_name(std::string_view metric) {
+  const report::ShortName* entry = report::short_name_of(metric);
+  return entry != nullptr ? entry->name : metric;
+}
+
+void write_trace_arguments(JsonText& json, const Record::Data& record) {
+  const report::Subject& subject = *record.subject;
+  json.key("args").open('{').key("record").integer(record.id);
+  if (record.kind == Kind::kernel) {
+    if (subject.kernel) json.key("kernel").string(subject.kernel->demangled);
+    for (const auto& [name, shape] : {std::pair("grid", subject.grid), std::pair("block", subject.block)}) {
+      json.key(name).open('[').integer(shape.x).integer(shape.y).integer(shape.z).close(']');
+    }
+    for (const char* fact : {"launch__registers_per_thread", "launch__shared_mem_per_block_allocated",
+                             "sm__maximum_warps_per_active_cycle_pct"}) {
+      if (const auto value = subject.facts.find(fact)) json.key(familiar_name(fact)).number(*value);
+    }
+  }
+  if (!subject.path.empty()) {
+    json.key("path").open('[');
+    for (const std::string& name : subject.path) json.string(name);
+    json.close(']');
+  }
+  if (!subject.labels.empty()) {
+    json.key("labels").open('{');
+    for (const Label& label : subject.labels) json.key(label.key).string(label.value);
+    json.close('}');
+  }
+  if (record.status != Status::ok) json.key("status").string(to_string(record.status));
+  if (record.detail && !record.detail->reason.empty()) json.key("reason").string(record.detail->reason);
+  if (record.marks != 0) {
+    json.key("marks").open('[');
+    for (const Mark mark : report::all_marks) {
+      if ((record.marks & static_cast<std::uint8_t>(mark)) != 0) json.string(to_string(mark));
+    }
+    json.close(']');
+  }
+  json.key("values").open('{');
+  for (std::size_t i = 0; i < record.values.size() && record.usable(); ++i) {
+    if (std::isfinite(record.values[i]))
+      json.key(record.values.columns()->names()[i]).number(record.values[i]);
+  }
+  json.close('}');
+  if (record.findings && !record.findings->empty()) {
+    json.key("findings").open('{');
+    for (const Finding& finding : *record.findings) json.key(finding.id).string(finding.message);
+    json.close('}');
+  }
+  json.close('}');
+}
+
+class TraceEvents {
+ public:
+  TraceEvents(std::ostream& out, const Report::Data& report)
+      : out_(out), report_(report), origin_(trace_origin(report)) {}
+
+  void add_gpu(RankAndDevice which, TracedGpu gpu) {
+    ++process_;
+    describe("process_name", 0, [&](JsonText& json) { json.key("name").string(gpu_title(which)); });
+    add_tracks("Ranges", std::move(gpu.ranges));
+    for (auto& [stream, work] : gpu.streams) add_tracks("Stream " + std::to_string(stream), std::move(work));
+    for (const Curve* curve : gpu.curves) add_curve(*curve);
+  }
+
+ private:
+  template <class Fields>
+  void event(const char* phase, std::string_view name, Fields fields) {
+    line_.assign(line_.empty() ? "\n" : ",\n");
+    JsonText json(line_);
+    json.open('{').key("ph").string(phase).key("name").string(name).key("pid").integer(process_);
+    fields(json);
+    json.close('}');
+    out_.write(line_.data(), static_cast<std::streamsize>(line_.size()));
+  }
+
+  template <class Arguments>
+  void describe(const char* what, std::size_t track, Arguments arguments) {
+    event("M", what, [&](JsonText& json) {
+      arguments(json.key("tid").integer(track).key("args").open('{'));
+      json.close('}');
+    });
+  }
+
+  [[nodiscard]] std::string gpu_title(RankAndDevice which) const {
+    const auto [rank, index] = which;
+    std::string title =
+        (rank < 0 ? "" : "Rank " + std::to_string(rank) + ", ") + "GPU " + std::to_string(index);
+    for (const Device& device : report_.devices) {
+      if (device.index == index && device.rank.value_or(-1) == rank) return title + ": " + device.name;
+    }
+    return title;
+  }
+
+  void add_tracks(const std::string& title, std::vector<const Record::Data*> records) {
+    const std::size_t first = next_track_;
+    for (const TraceSlice& slice : assign_lanes(std::move(records))) {
+      const std::size_t track = first + slice.lane;
+      if (track == next_track_) {
+        const std::string name =
+            slice.lane == 0 ? title : title + " (" + std::to_string(slice.lane + 1) + ")";
+        describe("thread_name", track, [&](JsonText& json) { json.key("name").string(name); });
+        describe("thread_sort_index", track, [&](JsonText& json) { json.key("sort_index").integer(track); });
+        ++next_track_;
+      }
+      const Record::Data& record = *slice.record;
+      event("X", record.subject->name, [&](JsonText& json) {
+        json.key("tid").integer(track).key("cat").string(to_string(record.kind));
+        json.key("ts").literal(microseconds_between(origin_, record.span.start));
+        json.key("dur").literal(microseconds_between(record.span.start, record.span.end));
+        write_trace_arguments(json, record);
+      });
+    }
+  }
+
+  // A counter keeps its value until its next event, so it is put to zero where the samples stop.
+  void add_curve(const Curve& curve) {
+    const auto info = report_.metrics.find(curve.metric);
+    const bool has_unit = info != report_.metrics.end() && !info->second.unit.empty();
+    const std::string series = has_unit ? "(" + info->second.unit + ")" : "value";
+    const std::string_view name = familiar_name(curve.metric);
+    const auto set = [&](std::int64_t time, double value) {
+      event("C", name, [&](JsonText& json) {
+        json.key("ts").literal(microseconds_between(origin_, time));
+        json.key("args").open('{').key(series).number(std::isfinite(value) ? value : 0).close('}');
+      });
+    };
+    for (auto sample = curve.samples.begin(); sample != curve.samples.end(); ++sample) {
+      set(sample->span.start, sample->value);
+      const auto next = sample + 1;
+      if (next == curve.samples.end() || is_gap(sample->span, next->span)) set(sample->span.end, 0);
+    }
+  }
+
+  // Neighbouring samples need not meet to the nanosecond.
+  static bool is_gap(Span before, Span after) {
+    const auto end = static_cast<double>(before.end);
+    return static_cast<double>(after.start) - end > (end - static_cast<double>(before.start)) / 2;
+  }
+
+  std::ostream& out_;
+  const Report::Data& report_;
+  const std::int64_t origin_;
+  std::string line_;
+  int process_ = 0;
+  // Clear of the process ids: Perfetto takes a thread with its process's id for the main one.
+  std::size_t next_track_ = 100001;
+};
+
+}  // namespace
+
+void write_trace(std::ostream& out, const Report& report) {
+  auto gpus = traced_gpus(report.data());
+  if (gpus.empty()) {
+    throw text::CodedError(
+        "unsuitable_report",
+        "the report has no timeline to make a trace of; run with KPROF_MODE=timeline or Mode::timeline");
+  }
+  out << R"({"displayTimeUnit":"ns","traceEvents":[)";
+  TraceEvents events(out, report.data());
+  for (auto& [which, gpu] : gpus) events.add_gpu(which, std::move(gpu));
+  out << "\n]}\n";
+}
+
+}  // namespace kprof::formats

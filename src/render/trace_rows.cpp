@@ -1,0 +1,54 @@
+#include "render/trace_rows.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace kprof::formats {
+namespace {
+
+// Far more than a GPU runs at once. It keeps a made-up report from taking quadratic time.
+constexpr std::size_t most_lanes = 256;
+
+// A range's path ends in its own name, and a graph's does not.
+std::size_t depth_of(const Record::Data& record) {
+  return record.subject->path.size() + (record.kind == Kind::range ? 0 : 1);
+}
+
+bool is_inside(const Record::Data& child, const Record::Data& parent) {
+  const Path& outer = parent.subject->path;
+  const Path& inner = child.subject->path;
+  return parent.kind == Kind::range && child.span.end <= parent.span.end &&
+         depth_of(parent) < depth_of(child) && std::equal(outer.begin(), outer.end(), inner.begin());
+}
+
+}  // namespace
+
+std::vector<TraceSlice> assign_lanes(std::vector<const Record::Data*> records) {
+  std::stable_sort(records.begin(), records.end(), [](const Record::Data* a, const Record::Data* b) {
+    return std::tuple(a->span.start, b->span.end, depth_of(*a)) <
+           std::tuple(b->span.start, a->span.end, depth_of(*b));
+  });
+  std::vector<TraceSlice> slices;
+  slices.reserve(records.size());
+  std::vector<std::vector<const Record::Data*>> lanes;  // each a stack of the slices that are open
+  for (const Record::Data* record : records) {
+    std::size_t lane = lanes.size();
+    for (std::size_t i = 0; i < lanes.size(); ++i) {
+      auto& open = lanes[i];
+      while (!open.empty() && open.back()->span.end <= record->span.start) open.pop_back();
+      if (open.empty()) {
+        lane = std::min(lane, i);
+      } else if (is_inside(*record, *open.back())) {
+        lane = i;
+        break;
+      }
+    }
+    lane = std::min(lane, most_lanes - 1);
+    if (lane == lanes.size()) lanes.emplace_back();
+    lanes[lane].push_back(record);
+    slices.push_back({record, lane});
+  }
+  return slices;
+}
+
+}  // namespace kprof::formats

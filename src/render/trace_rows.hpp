@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "model/model.hpp"
+
+namespace kprof::formats {
+
+/// A slice of a trace, and the track that it is drawn on among those of its stream or of the ranges.
+struct TraceSlice {
+  const Record::Data* record = nullptr;
+  std::size_t lane = 0;
+};
+
+/// Perfetto discards a slice that straddles the end of another on its track, and draws one that lies within
+/// another as its child. So only a range's own children share its time on a lane; whatever else overlaps
+/// moves to the next. Every record must have a span. The result is in order of time, parents first.
+std::vector<TraceSlice> assign_lanes(std::vector<const Record::Data*> records);
+
+}  // namespace kprof::formats

@@ -1,0 +1,349 @@
+#include "session/process.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+
+#include "base/keep_forever.hpp"
+#include "base/text/coded_error.hpp"
+#include "collect/engine/exit.hpp"
+#include "io/standard_streams.hpp"
+#include "kprof/range.hpp"
+#include "nvidia/lifetime.hpp"
+#include "session/listener.hpp"
+#include "session/modes.hpp"
+#include "session/read_settings.hpp"
+#include "store/output_path.hpp"
+
+// True at first, so that the first Range looks at the variables.
+bool kprof::detail::listening = true;
+
+namespace kprof::collect {
+namespace {
+
+std::atomic<bool> inert{false};
+std::atomic<bool> owes_word_of_inertness{false};
+std::atomic<bool> cuda_has_started{false};
+std::atomic<bool> exit_has_begun{false};
+std::atomic<std::uint32_t> forks{0};
+std::atomic<std::uint64_t> engine_generation{1};
+std::atomic<std::uint64_t> subscriptions_ended{0};
+
+struct Process {
+  Captures captures;
+  std::atomic<bool> variables_were_read{false};
+
+  base::Mutex publishing;
+  std::shared_ptr<Engine> running KPROF_GUARDED_BY(publishing);
+
+  base::Mutex lifecycle{base::Rank::session_start_and_stop};
+  std::unique_ptr<nvidia::Subscriber> subscriber KPROF_GUARDED_BY(lifecycle);
+  std::shared_ptr<Engine> explicit_engine KPROF_GUARDED_BY(lifecycle);
+  std::shared_ptr<Engine> implicit_engine KPROF_GUARDED_BY(lifecycle);
+  bool implicit_was_suspended KPROF_GUARDED_BY(lifecycle) = false;
+  /// In a forked child, the settings of its parent's implicit session.
+  std::optional<Settings> inherited KPROF_GUARDED_BY(lifecycle);
+
+  void publish(std::shared_ptr<Engine> engine);
+  void run(const std::shared_ptr<Engine>& engine) KPROF_REQUIRES(lifecycle);
+  void unsubscribe(Recorder& recorder) KPROF_REQUIRES(lifecycle);
+  void retire_explicit() KPROF_REQUIRES(lifecycle);
+  void start_implicit() KPROF_REQUIRES(lifecycle);
+  [[nodiscard]] const Settings* settings_for_child() const KPROF_REQUIRES(lifecycle);
+};
+
+// It is never destroyed. A forked child that is measured replaces it.
+Process*& process_slot() {
+  static auto* only = new Process;
+  return only;
+}
+Process& process() { return *process_slot(); }
+
+void set_listening(bool listening) { __atomic_store_n(&detail::listening, listening, __ATOMIC_RELAXED); }
+
+std::shared_ptr<Engine> make_engine(Settings settings, Captures& captures) {
+  CollectorFactories factories = factories_for(settings);
+  return std::make_shared<Engine>(std::move(settings), std::move(factories), captures);
+}
+
+std::shared_ptr<Engine> engine_that_only_says(const Diagnostic& why, Settings settings, bool prints) {
+  static auto* const no_captures = new Captures;
+  settings.output.reset();
+  auto engine = make_engine(std::move(settings), *no_captures);
+  if (!prints) engine->recorder().print_nothing();
+  engine->start(why);
+  return engine;
+}
+
+Diagnostic forked_too_late() {
+  return {"forked",
+          "this process was forked after its parent had started CUDA, tracing or a kprof::Session, so it "
+          "measures nothing",
+          "Start workers with spawn or exec, or fork before any of those."};
+}
+
+void stop_every_session() {
+  Process& state = process();
+  const base::ScopedFlag busy(this_thread().busy, true);
+  const base::Lock lock(state.lifecycle);
+  state.variables_were_read = true;
+  for (const bool is_implicit : {false, true}) {
+    const auto engine = std::move(is_implicit ? state.implicit_engine : state.explicit_engine);
+    if (!engine) continue;
+    try {
+      engine->suspend("the program exited while it was open");
+      state.publish(nullptr);
+      state.unsubscribe(engine->recorder());
+      const auto path = engine->conclude(!is_implicit || !state.implicit_was_suspended);
+      // Under application replay the file is only one of many, and `kprof replay` removes it.
+      if (is_implicit && path && engine->settings().replay != Replay::application)
+        report::print_to_stderr("kprof: wrote " + *path + "\n");
+    } catch (const std::exception& error) {
+      report::print_diagnostic({"output_failed", error.what(), ""});
+    }
+  }
+}
+
+void stop_at_exit() {
+  nvidia::allow_set_ups();
+  if (inert || exit_has_begun.exchange(true)) return;
+  // If a signal handler or a filter's predicate has called exit inside kprof, this thread holds locks that it
+  // will never give back.
+  const ThreadState* thread = this_thread_if_known();
+  bool has_stopped = false;
+  if (thread == nullptr || (!thread->busy && !has_call_in_flight(*thread))) {
+    has_stopped = !in_signal_handler();
+    if (has_stopped) stop_every_session();
+    if (!has_stopped) has_stopped = !published_engine() || run_on_exit_thread(stop_every_session);
+  }
+  if (!has_stopped) {
+    inert = true;
+    report::print_to_stderr("kprof: exit interrupted the session, so its output is incomplete\n");
+  }
+  nvidia::refuse_other_threads();
+}
+
+// Null if a child forked now could not be measured, or should not be.
+const Settings* Process::settings_for_child() const {
+  if (inert || exit_has_begun || cuda_has_started || explicit_engine || !subscriber) return nullptr;
+  if (!implicit_engine) return inherited ? &*inherited : nullptr;
+  const auto collector = implicit_engine->collectors().route().collector;
+  const bool has_traced = implicit_was_suspended || (collector && !collector->traits().reads_counters);
+  // The passes of application replay belong to one process of each run.
+  return has_traced || implicit_engine->settings().replay == Replay::application
+             ? nullptr
+             : &implicit_engine->settings();
+}
+
+// The lock is held across the fork, so that the child finds the sessions neither starting nor stopping.
+thread_local bool holds_lifecycle_for_fork = false;
+
+void before_fork() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
+  holds_lifecycle_for_fork = !inert && process().lifecycle.try_lock();
+}
+
+void after_fork_in_parent() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
+  if (holds_lifecycle_for_fork) process().lifecycle.unlock();
+}
+
+// The child's session starts only at its first range or CUDA call, since most children go on to exec.
+void after_fork_in_child() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
+  ++forks;
+  nvidia::forget_other_threads();
+  Process& parent = process();
+  const Settings* settings = holds_lifecycle_for_fork ? parent.settings_for_child() : nullptr;
+  if (settings != nullptr && settings->follow_forks) {
+    auto* child = new Process;
+    child->subscriber = std::move(parent.subscriber);
+    child->inherited = *settings;
+    nvidia::keep_forever(std::exchange(process_slot(), child));
+    ++engine_generation;
+  } else {
+    const bool is_asked_for = holds_lifecycle_for_fork && parent.implicit_engine &&
+                              !parent.implicit_engine->settings().follow_forks;
+    const bool was_measuring = !holds_lifecycle_for_fork || parent.explicit_engine || parent.implicit_engine;
+    owes_word_of_inertness = !is_asked_for;
+    set_listening(detail::is_listening() && was_measuring && !is_asked_for);
+    inert = true;
+  }
+  if (holds_lifecycle_for_fork) parent.lifecycle.unlock();
+}
+
+void Process::publish(std::shared_ptr<Engine> engine) {
+  set_listening(engine != nullptr || !variables_were_read);
+  const base::Lock lock(publishing);
+  running.swap(engine);
+  ++engine_generation;
+}
+
+void Process::unsubscribe(Recorder& recorder) {
+  if (nvidia::Subscriber* held = subscriber.get()) recorder.attempt([held] { held->unsubscribe(); });
+  subscriber.reset();
+  ++subscriptions_ended;
+  captures.end_all(nullptr);  // their ends would go unheard
+}
+
+void Process::run(const std::shared_ptr<Engine>& engine) {
+  [[maybe_unused]] static const bool watches_process = [] {
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    nvidia::set_exit_handler(stop_at_exit);
+    return true;
+  }();
+
+  std::optional<Diagnostic> trouble;
+  try {
+    if (const Diagnostic* fatal = nvidia::fatal_error()) throw nvidia::Trouble(*fatal);
+    if (!subscriber) {
+      subscriber = std::make_unique<nvidia::Subscriber>(listener());
+      if (engine == implicit_engine && nvidia::driver_is_initialised()) cuda_has_started = true;
+    }
+  } catch (const nvidia::Trouble& refusal) {
+    trouble = refusal.diagnostic();
+  }
+  engine->start(trouble);
+  publish(engine);
+}
+
+// Hands the process back to the implicit session, or to nobody.
+void Process::retire_explicit() {
+  const auto engine = std::move(explicit_engine);
+  engine->suspend("the session ended while it was open");
+  if (implicit_engine) return run(implicit_engine);
+  publish(nullptr);
+  unsubscribe(engine->recorder());
+  stop_exit_thread();
+}
+
+void Process::start_implicit() {
+  if (!inherited && !implicit_session_wanted()) {
+    for (const Diagnostic& slip : misspelt_variables()) report::print_diagnostic(slip);
+    return;
+  }
+  Settings settings = inherited ? *inherited : implicit_settings();
+  if (inherited) {
+    settings.output = report::child_output_pattern(settings.output.value_or(""));
+    settings.preloaded = true;
+    settings.remarks.clear();  // its parent has said them
+  }
+  implicit_engine = make_engine(std::move(settings), captures);
+  implicit_engine->recorder().keep_nothing_in_memory();
+  run(implicit_engine);
+}
+
+}  // namespace
+
+std::shared_ptr<Engine> start_session(Settings settings) {
+  if (inert) return inert_engine(std::move(settings));
+  Process& state = process();
+  const base::Lock lock(state.lifecycle);
+  if (exit_has_begun) {
+    return engine_that_only_says(
+        {"exiting", "the session started after the program had begun to exit, so it measures nothing",
+         "Measure before `main` returns."},
+        std::move(settings), true);
+  }
+  if (state.explicit_engine)
+    throw text::CodedError("session_running",
+                           "a kprof::Session is already running; stop it before starting another");
+  auto engine = make_engine(std::move(settings), state.captures);
+  if (state.implicit_engine) {
+    state.implicit_was_suspended = true;
+    state.implicit_engine->suspend("an explicit session started while it was open");
+  }
+  state.explicit_engine = engine;
+  try {
+    state.run(engine);
+    engine->check_options();
+    engine->throw_if_unmet();
+  } catch (...) {
+    state.retire_explicit();
+    throw;
+  }
+  return engine;
+}
+
+void stop_session(const Engine& engine) {
+  if (inert) return;
+  Process& state = process();
+  const base::Lock lock(state.lifecycle);
+  const auto stopping = state.explicit_engine;
+  if (stopping.get() != &engine) return;
+  state.retire_explicit();
+  stopping->conclude(true);
+}
+
+void start_implicit_session() noexcept {
+  Process& state = process();
+  if (inert || state.variables_were_read) return;
+  try {
+    const base::ScopedFlag busy(this_thread().busy, true);
+    const base::Lock lock(state.lifecycle);
+    if (state.variables_were_read || state.explicit_engine) return;
+    try {
+      state.start_implicit();
+    } catch (const std::exception& error) {
+      diagnose_quietly(nullptr, error);
+      state.implicit_engine = nullptr;
+    }
+    state.variables_were_read = true;
+    state.publish(state.implicit_engine);
+  } catch (const std::exception& error) {
+    diagnose_quietly(nullptr, error);
+  }
+}
+
+std::shared_ptr<Engine> published_engine() {
+  Process& state = process();
+  const base::Lock lock(state.publishing);
+  return state.running;
+}
+
+const std::shared_ptr<Engine>& running_engine(ThreadState& thread) {
+  const std::uint64_t generation = engine_generation.load(std::memory_order_acquire);
+  if (thread.generation == generation || has_call_in_flight(thread)) return thread.engine;
+  thread.call = {};
+  thread.generation = generation;
+  thread.engine = published_engine();
+  return thread.engine;
+}
+
+Captures& captures() { return process().captures; }
+
+std::uint64_t subscription_number() { return subscriptions_ended; }
+
+bool has_call_in_flight(const ThreadState& thread) {
+  return thread.call.context != nullptr && thread.subscription == subscriptions_ended &&
+         nvidia::fatal_error() == nullptr;
+}
+
+void note_cuda_started() { cuda_has_started = true; }
+
+void diagnose_quietly(Engine* engine, const std::exception& error) noexcept {
+  try {
+    if (engine != nullptr) engine->recorder().diagnose(error);
+    if (engine == nullptr) report::print_diagnostic(nvidia::diagnose(error));
+  } catch (const std::exception&) {
+    // There is not even memory for a message.
+  }
+}
+
+bool is_inert() { return inert.load(std::memory_order_relaxed); }
+
+void say_inert_once() noexcept {
+  if (!detail::is_listening() || !owes_word_of_inertness.exchange(false)) return;
+  set_listening(false);
+  try {
+    report::print_diagnostic(forked_too_late());
+  } catch (const std::exception&) {
+    // There is not even memory for a message.
+  }
+}
+
+std::shared_ptr<Engine> inert_engine(Settings settings) {
+  return engine_that_only_says(forked_too_late(), std::move(settings),
+                               owes_word_of_inertness.exchange(false));
+}
+
+std::uint32_t fork_count() { return forks.load(std::memory_order_relaxed); }
+
+}  // namespace kprof::collect

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "collect/core/settings.hpp"
+
+namespace kprof {
+
+/// What the caller has set, so that variables can fill the rest.
+struct Options::Data {
+  std::optional<Mode> mode;
+  std::optional<MetricSet> metrics;
+  KernelFilter filter;
+  RangeFilter ranges;
+  std::optional<Replay> replay;
+  std::optional<std::string> replay_state;
+  std::optional<int> device;
+  std::optional<std::string> output;
+  std::optional<bool> from_start;
+  std::optional<bool> require_counters;
+  std::optional<bool> read_each_range;
+  std::optional<std::int64_t> sample_interval;
+  Labels labels;
+};
+
+namespace collect {
+
+/// Fills in variables and defaults. Throws Error for options that are wrong or contradict each other.
+Settings explicit_settings(const Options& options);
+
+/// For when no implicit session is wanted: one remark for each KPROF_* variable that is misspelt, or that
+/// configures a session without starting one. None if a session has already read the variables.
+std::vector<Diagnostic> misspelt_variables();
+
+/// Whether a variable asks for the implicit session.
+bool implicit_session_wanted();
+Settings implicit_settings();
+
+}  // namespace collect
+}  // namespace kprof

@@ -1,0 +1,74 @@
+#include "kprof/session.hpp"
+
+#include "base/keep_forever.hpp"
+#include "collect/measure/measurer.hpp"
+#include "io/standard_streams.hpp"
+#include "nvidia/libraries.hpp"
+#include "session/process.hpp"
+#include "session/read_settings.hpp"
+
+namespace kprof {
+
+struct Session::State {
+  collect::Settings settings;
+  std::shared_ptr<collect::Engine> engine;
+  bool made_in_child = collect::is_inert();
+
+  collect::Engine& usable_engine() {
+    if (collect::is_inert() && !std::exchange(made_in_child, true)) {
+      nvidia::keep_forever(new auto(std::move(engine)));
+      engine = collect::inert_engine(settings);
+    }
+    return *engine;
+  }
+
+  Report report(bool forget_records) {
+    const base::ScopedFlag busy(collect::this_thread().busy, true);
+    return usable_engine().report(forget_records);
+  }
+};
+
+void detail::add_cupti_folder(const char* folder) { nvidia::add_cupti_folder(folder); }
+
+Session::Session(const Options& options) : state_(std::make_unique<State>()) {
+  const base::ScopedFlag busy(collect::this_thread().busy, true);
+  state_->settings = collect::explicit_settings(options);
+  state_->engine = collect::start_session(state_->settings);
+}
+
+Session::~Session() {
+  if (collect::is_inert()) {
+    nvidia::keep_forever(state_.release());
+    return;
+  }
+  const base::ScopedFlag busy(collect::this_thread().busy, true);
+  try {
+    stop();
+  } catch (const std::exception& error) {
+    report::print_diagnostic({"output_failed", error.what(), ""});
+  }
+  // Threads and open ranges may hold the engine for a while yet, but need not hold its records.
+  state_->engine->recorder().forget_records();
+  state_.reset();
+}
+
+Measurement Session::measure(std::string_view name, const std::function<void()>& work,
+                             const MeasureOptions& options) {
+  if (!work) throw Error("Session::measure was given no work to call");
+  const base::ScopedFlag busy(collect::this_thread().busy, true);
+  collect::Engine& engine = state_->usable_engine();
+  engine.throw_if_unmet();
+  const Record record = collect::measure(engine, collect::this_thread(), name, work, options.data());
+  engine.throw_if_unmet();
+  return Measurement(record);
+}
+
+Report Session::report() { return state_->report(false); }
+Report Session::take_report() { return state_->report(true); }
+
+void Session::stop() {
+  const base::ScopedFlag busy(collect::this_thread().busy, true);
+  collect::stop_session(*state_->engine);
+}
+
+}  // namespace kprof

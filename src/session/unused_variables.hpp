@@ -1,0 +1,23 @@
+#pragma once
+
+#include "session/read_settings.hpp"
+
+// Remarks on KPROF_* variables that have no effect.
+namespace kprof::collect {
+
+/// One for each variable that kprof does not read, but that looks like one that it does. None if the last
+/// call found the same.
+std::vector<Diagnostic> unknown_variables();
+
+/// One for each variable that configures a session but does not start one.
+std::vector<Diagnostic> variables_without_session();
+
+/// Adds a remark that the session ignores this variable, unless an earlier session of this process has said
+/// so.
+void ignore_variable(const std::string& name, const std::string& reason, std::vector<Diagnostic>& remarks);
+
+/// Such a remark for each variable that the code overrules, or that has no use in the session's mode.
+/// `given` is what the code set, and `settings` is what the session runs with.
+std::vector<Diagnostic> ignored_variables(const Options::Data& given, const Settings& settings);
+
+}  // namespace kprof::collect

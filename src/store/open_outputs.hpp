@@ -1,0 +1,34 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include "store/shared_file.hpp"
+
+namespace kprof::report {
+
+/// One output path, through all of a process's sessions.
+struct Place {
+  std::string path;                  ///< Where they write, which may be beside what they asked for.
+  std::unique_ptr<SharedFile> open;  ///< While a session is on it, or it has records that could not be saved.
+  int sessions = 0;
+  std::optional<FinishedFile> finished;
+  std::optional<FileTables> tables;  ///< Those of the finished file, while it is held.
+  KeptFile hold;                     ///< Keeps other processes off the file between sessions.
+};
+
+/// A process's output paths. A forked child starts with none.
+struct Places {
+  /// Guards `current` and all that it leads to.
+  static std::mutex& mutex();
+  static Places*& current();
+
+  /// A sweep may write thousands of files, so only the latest few stay held and keep their tables.
+  void hold(Place& place, const std::string& file);
+
+  std::map<std::string, Place> by_target;
+  std::deque<Place*> held;
+  const Places* parents = nullptr;  ///< In a child, inherited outputs still point into them.
+};
+
+}  // namespace kprof::report

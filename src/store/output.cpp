@@ -1,0 +1,171 @@
+#include "store/output.hpp"
+
+#include <system_error>
+
+#include "base/text/strings.hpp"
+#include "io/standard_streams.hpp"
+#include "store/launcher.hpp"
+#include "store/open_outputs.hpp"
+
+namespace kprof::report {
+
+struct Output::State {
+  // Joins the sessions on its path, unless it is one of them.
+  SharedFile& file() {
+    if (!place->open) {
+      place->hold.close();
+      Claim claim = claim_path(place->path);
+      place->path = claim.path;
+      troubles.insert(troubles.end(), claim.remarks.begin(), claim.remarks.end());
+      place->open = std::make_unique<SharedFile>(std::move(claim), head, place->finished,
+                                                 std::exchange(place->tables, std::nullopt));
+    }
+    if (!std::exchange(joined, true)) ++place->sessions;
+    path = place->path;
+    return *place->open;
+  }
+
+  void leave() {
+    if (!std::exchange(joined, false) || --place->sessions > 0 || place->open->unsaved()) return;
+    Claim& claim = place->open->claim();
+    if (place->finished && !claim.target.stream) {
+      place->tables = place->open->take_tables();
+      places->hold(*place, claim.target.path);
+    }
+    claim.journal.remove();
+    place->open.reset();
+  }
+
+  template <class Change>
+  void edit(const Change& change) {
+    const std::lock_guard lock(Places::mutex());
+    if (inherited()) return;
+    change(file());
+    const int cause = place->open->flush();
+    if (cause == 0 || std::exchange(failed_before, true)) return;
+    troubles.push_back({"journal_failed",
+                        "cannot write the journal of " + text::quote(path) + ": " +
+                            std::generic_category().message(cause) +
+                            "; records wait in memory, where a crash would lose them",
+                        "Free some space, or choose an output path on another disk."});
+  }
+
+  [[nodiscard]] bool inherited() const { return places != Places::current(); }
+
+  Places* places = nullptr;
+  Place* place = nullptr;
+  Report::Data head;
+  std::string path;
+  std::int64_t time_shift = 0;
+  std::deque<Diagnostic> troubles;
+  bool joined = false;
+  bool failed_before = false;
+};
+
+Output::Output(std::string_view pattern, const Report::Data& head) : state_(std::make_unique<State>()) {
+  const std::string wanted = resolve_output_path(pattern);
+  state_->head.producer = head.producer;
+  state_->head.run = head.run;
+  state_->head.run.labels = normalised(head.run.labels);
+  state_->head.processes = {describe_this_process(head.run)};
+  {
+    const std::lock_guard lock(Places::mutex());
+    state_->places = Places::current();
+    state_->place = &state_->places->by_target[find_target(wanted).path];
+    if (state_->place->path.empty()) {
+      state_->place->path = wanted;
+      if (const auto remark = misleading_extension(wanted)) state_->troubles.push_back(*remark);
+    }
+  }
+  add(head.producer);
+}
+
+Output::~Output() {
+  const std::lock_guard lock(Places::mutex());
+  if (!state_->inherited()) state_->leave();
+}
+
+const std::string& Output::path() const { return state_->path; }
+
+void Output::add(const Producer& producer) {
+  state_->edit([&](SharedFile& file) { file.add(producer); });
+}
+
+void Output::add(const Device& device) {
+  state_->edit([&](SharedFile& file) { file.add(device); });
+}
+
+void Output::add(const MetricInfo& metric) {
+  state_->edit([&](SharedFile& file) { file.add(metric); });
+}
+
+void Output::add(const Diagnostic& diagnostic) {
+  state_->edit([&](SharedFile& file) { file.add(diagnostic); });
+}
+
+void Output::add(const Record& record) {
+  state_->edit([&](SharedFile& file) { file.add(record, state_->head.run, state_->time_shift); });
+}
+
+void Output::add(const Curve& curve) {
+  state_->edit([&](SharedFile& file) { file.add(curve, state_->time_shift); });
+}
+
+void Output::count_unread(std::int64_t change) {
+  state_->edit([&](SharedFile& file) { file.count_unread(change); });
+}
+
+void Output::set_time_origin(std::uint64_t timestamp) {
+  state_->edit([&](SharedFile& file) { state_->time_shift = file.time_shift(timestamp); });
+}
+
+std::optional<Diagnostic> Output::take_trouble() {
+  if (state_->troubles.empty()) return std::nullopt;
+  Diagnostic first = std::move(state_->troubles.front());
+  state_->troubles.pop_front();
+  return first;
+}
+
+void Output::commit() {
+  const std::lock_guard lock(Places::mutex());
+  if (state_->inherited() || !state_->joined) return;
+  Place& place = *state_->place;
+  place.finished = place.open->save();
+  if (place.sessions > 1) place.open->continue_from(*place.finished);
+  state_->leave();
+}
+
+}  // namespace kprof::report
+
+namespace kprof {
+
+void Report::save(const std::string& path) const {
+  using report::Places;
+  const std::string wanted = report::resolve_output_path(path);
+  report::Target target = report::find_target(wanted);
+  target.waits_for_reader = true;
+  const auto contents = [&](const report::TextSink& out) { report::write_json(out, *data_); };
+  if (const auto remark = report::misleading_extension(wanted)) report::print_diagnostic(*remark);
+  if (target.stream) return report::write_target(target, contents);
+
+  const std::lock_guard lock(Places::mutex());
+  auto& places = Places::current()->by_target;
+  if (const auto own = places.find(target.path); own != places.end()) {
+    if (const auto& open = own->second.open) {
+      open->detach_from_base();
+      return report::write_target(open->claim().target, contents);
+    }
+    own->second.hold.close();
+  }
+  report::Claim claim = report::claim_path(wanted);
+  for (const Diagnostic& remark : claim.remarks) report::print_diagnostic(remark);
+  try {
+    report::write_target(claim.target, contents);
+  } catch (...) {
+    claim.journal.remove();
+    throw;
+  }
+  claim.journal.remove();
+}
+
+}  // namespace kprof

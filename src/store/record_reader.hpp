@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "base/pool.hpp"
+#include "io/json_value.hpp"
+#include "model/enum_names.hpp"
+#include "model/model.hpp"
+#include "store/kernel_table.hpp"
+
+namespace kprof::report {
+
+Labels read_labels(JsonValue labels);
+
+/// Reads a file's records and the kernels that they refer to, in either order. Like records come to share
+/// their subject, detail, columns and findings, as they did when they were measured.
+class RecordReader {
+ public:
+  /// Nothing for a kind of record that this version does not know.
+  std::optional<Record> read_record(JsonValue entry, std::uint64_t default_id);
+  void read_kernel(JsonValue entry);
+  /// A journal may leave out the kernels that its records do not use.
+  void set_next_kernel(std::uint64_t position) { next_kernel_ = position; }
+  [[nodiscard]] Kernels kernels() const;
+  /// Throws Error if a record has referred to a kernel that has not been read.
+  void check_kernels() const;
+
+  /// Nothing for an enumerator of a later version, which is noted.
+  template <class Enum>
+  std::optional<Enum> read_enum(JsonValue value) {
+    const auto known = value ? from_name<Enum>(value.text()) : Enum{};
+    if (!known) note_unknown(value);
+    return known;
+  }
+  /// The first few, such as `status "throttled"`.
+  [[nodiscard]] const std::set<std::string>& unknown_enumerators() const { return unknown_; }
+
+ private:
+  // Where the members of a `values` object go.
+  struct Layout {
+    struct Slot {
+      bool fact = false;
+      std::size_t column = 0;
+    };
+    std::shared_ptr<const Columns> values;
+    std::shared_ptr<const Columns> facts;
+    std::vector<Slot> slots;
+  };
+
+  static Layout lay_out(JsonValue values);
+  void note_unknown(JsonValue value);
+  std::shared_ptr<Kernel> kernel_at(std::uint64_t index);
+  void read_conditions(JsonValue entry, Record::Data& record);
+  void read_subject_and_values(JsonValue entry, Record::Data& record);
+  Subject make_subject(JsonValue entry, Kind kind, const Layout& layout);
+  std::shared_ptr<const Detail> read_detail(JsonValue entry);
+  std::shared_ptr<const std::vector<Finding>> read_findings(JsonValue findings);
+
+  std::map<std::uint64_t, std::shared_ptr<Kernel>> kernels_;
+  std::set<std::uint64_t>
+      kernels_awaited_;  ///< Those that a record has referred to, and that are not read yet.
+  std::uint64_t next_kernel_ = 0;
+  Pool<Layout> layouts_;
+  Pool<Subject> subjects_;
+  Pool<Detail> details_;
+  Pool<std::vector<Finding>> findings_;
+  std::set<std::string> unknown_;
+  std::string key_;
+  std::vector<double> facts_;
+};
+
+}  // namespace kprof::report

@@ -1,0 +1,83 @@
+#include "symbols/kernel_names.hpp"
+
+#include <vector>
+
+#include "base/text/strings.hpp"
+#include "symbols/symbol_outline.hpp"
+
+namespace kprof::select {
+namespace {
+
+/// With separate compilation, nvcc names a static kernel `__nv_static_<length>_<file id>_<symbol>`.
+std::string_view without_file_prefix(std::string_view symbol) {
+  constexpr std::string_view prefix = "__nv_static_";
+  if (!text::starts_with(symbol, prefix)) return symbol;
+  const auto digits_end = symbol.find('_', prefix.size());
+  const auto length = text::to_unsigned(symbol.substr(prefix.size(), digits_end - prefix.size()));
+  if (!length || digits_end == std::string_view::npos || *length > symbol.size()) return symbol;
+  const auto start = symbol.find("_Z", digits_end + *length);
+  return start == std::string_view::npos ? symbol : symbol.substr(start);
+}
+
+/// `a` and `f` from `void a::<unnamed>::f<int>(float *)`. It copes with a name that was cut short.
+std::vector<std::string_view> spelt_names(std::string_view demangled) {
+  std::vector<std::string_view> names;
+  std::size_t at = 0;
+  while (at < demangled.size()) {
+    const std::size_t stop = std::min(demangled.find_first_of("<([{: ", at), demangled.size());
+    if (stop > at) names.push_back(demangled.substr(at, stop - at));
+    if (stop == demangled.size()) break;
+    const char c = demangled[stop];
+    at = c == ' ' || c == ':' ? stop + 1 : after_brackets(demangled, stop);
+    if (c == ' ') names.clear();  // That was the return type.
+    if (c == '(' && !names.empty() && !text::starts_with(demangled.substr(at), "::")) break;
+  }
+  return names;
+}
+
+}  // namespace
+
+std::size_t after_brackets(std::string_view name, std::size_t start) {
+  std::size_t angles = 0;
+  std::size_t others = 0;
+  for (std::size_t i = start; i < name.size(); ++i) {
+    const char c = name[i];
+    if (c == '(' || c == '[' || c == '{') ++others;
+    if ((c == ')' || c == ']' || c == '}') && others > 0) --others;
+    if (c == '<' && others == 0) ++angles;
+    if (c == '>' && others == 0 && angles > 0) --angles;
+    if (angles == 0 && others == 0) return i + 1;
+  }
+  return name.size();
+}
+
+Kernel name_kernel(std::string_view symbol, Demangler preferred) {
+  const std::string whole(symbol.empty() ? "<unnamed>" : symbol);
+  const std::string mangled(without_file_prefix(whole));
+  const SymbolOutline outline = outline_symbol(mangled);
+
+  std::optional<std::string> demangled;
+  if (outline.safe_to_demangle) {
+    demangled = demangle(mangled, preferred);
+    if (!demangled && preferred != Demangler::runtime) demangled = demangle(mangled, Demangler::runtime);
+  }
+  if (!outline.names.empty() && !outline.names.back().empty())
+    return {whole, demangled.value_or(whole), std::string(outline.names.back())};
+  return {whole, demangled.value_or(whole), demangled ? name_demangled_kernel(*demangled).function : whole};
+}
+
+Kernel name_demangled_kernel(std::string_view demangled) {
+  if (demangled.find_first_of("<(:") == std::string_view::npos) return name_kernel(demangled);
+  const auto names = spelt_names(demangled);
+  const std::string whole(demangled);
+  return {whole, whole, names.empty() ? whole : std::string(names.back())};
+}
+
+std::string qualified_name(const Kernel& kernel) {
+  auto names = outline_symbol(without_file_prefix(kernel.mangled)).names;
+  if (names.empty()) names = spelt_names(kernel.demangled);
+  if (names.empty() || names.back() != kernel.function) return kernel.function;
+  return text::join({names.begin(), names.end()}, "::");
+}
+
+}  // namespace kprof::select

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kprof/launch.hpp"
+#include "symbols/demangle.hpp"
+
+namespace kprof::select {
+
+/// The three names of a symbol. One that is not mangled is all three; an empty one becomes `<unnamed>`.
+/// One that cannot be demangled stands for its own demangled name.
+Kernel name_kernel(std::string_view symbol, Demangler preferred = Demangler::toolkit);
+/// CUPTI may give a null symbol.
+inline Kernel name_kernel(const char* symbol) {
+  return name_kernel(symbol == nullptr ? std::string_view() : std::string_view(symbol));
+}
+
+/// The three names as far as a demangled name gives them, for reports that lack the symbol.
+Kernel name_demangled_kernel(std::string_view demangled);
+
+/// The function's name behind its named namespaces, with no template arguments: `at::native::reduce_kernel`.
+std::string qualified_name(const Kernel& kernel);
+
+/// The position after the brackets that open at `start`. Inside round brackets, < and > may be operators.
+std::size_t after_brackets(std::string_view name, std::size_t start);
+
+}  // namespace kprof::select
