@@ -50,7 +50,7 @@ class alignas(128) Launches {
     kprof::nvidia::dispatch_callback(listener_, domain, id, &data_);
   }
 
-  kprof::nvidia::Listener& listener_ = kprof::collect::listener();
+  kprof::nvidia::Listener& listener_ = kprof::session::listener();
   std::array<std::string, 64> names_;
   cuLaunchKernel_params arguments_{};
   CUresult result_ = CUDA_SUCCESS;

@@ -13,7 +13,7 @@ namespace {
 Record sample_range() {
   Record::Data record;
   record.subject =
-      std::make_shared<report::Subject>(report::Subject{"attn", {"step", "attn"}, {}, {}, {}, {}, {}});
+      std::make_shared<model::Subject>(model::Subject{"attn", {"step", "attn"}, {}, {}, {}, {}, {}});
   for (int i = 0; i < 20; ++i) record.values.set("sm__counter_" + std::to_string(i) + ".sum", 1000.5 * i);
   return Record(std::make_shared<Record::Data>(std::move(record)));
 }
@@ -27,7 +27,7 @@ double time_sessions(int sessions, bool with_curves) {
   for (int run = 0; run < 5; ++run) {
     const std::clock_t start = std::clock();
     for (int session = 0; session < sessions; ++session) {
-      report::Output output(path, {});
+      store::Output output(path, {});
       for (int i = 0; i < 20; ++i) output.add(record);
       if (with_curves) output.add(Curve{"sm_activity", 0, {}, {{{session, session + 1}, 50}}});
       output.commit();

@@ -25,7 +25,7 @@ void compare_orders(const std::string& set, const std::string& chip) {
 
 int main() {
   try {
-    for (const auto& set : kprof::metrics::set_names()) {
+    for (const auto& set : kprof::model::set_names()) {
       for (const char* chip : {"GA100", "AD102", "GH100", "GB202"}) compare_orders(set, chip);
     }
   } catch (const std::exception& error) {

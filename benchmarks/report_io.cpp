@@ -33,10 +33,10 @@ Report invented_report(std::size_t records) {
        {"duration", "warps_launched", "elapsed_cycles", "active_cycles", "sm_clock", "dram_bytes",
         "instructions", "l2_sectors", "gpu_activity", "occupancy", "dram_throughput", "issue_activity",
         "tensor_activity", "l2_activity", "l1_activity"}) {
-    names.emplace_back(report::find_short_name(name)->candidates[0]);
+    names.emplace_back(model::find_short_name(name)->candidates[0]);
   }
   constexpr std::size_t counts = 8;  // the rest are percentages
-  const auto columns = std::make_shared<report::Columns>(names);
+  const auto columns = std::make_shared<model::Columns>(names);
   std::mt19937 random(1);
   std::uniform_real_distribution<double> percent(0, 100);
 
@@ -47,14 +47,14 @@ Report invented_report(std::size_t records) {
     const auto kernel = std::make_shared<Kernel>(Kernel{
         "_Z4gemmILi" + std::to_string(i) + "EEvPf", "void gemm<" + std::to_string(i) + ">(float *)", "gemm"});
     layers[i].subject =
-        std::make_shared<report::Subject>(report::Subject{name, {"step", name}, {}, {}, {}, {}, {}});
+        std::make_shared<model::Subject>(model::Subject{name, {"step", name}, {}, {}, {}, {}, {}});
     layers[i].detail =
-        std::make_shared<report::Detail>(report::Detail{"", {{kernel, {1024}, {256}, 2}}, 2, 2, {}});
+        std::make_shared<model::Detail>(model::Detail{"", {{kernel, {1024}, {256}, 2}}, 2, 2, {}});
   }
   for (std::size_t id = 0; id < records; ++id) {
     auto record = std::make_shared<Record::Data>(layers[id % layers.size()]);
     record->id = id;
-    record->values = report::Values(columns);
+    record->values = model::Values(columns);
     for (std::size_t i = 0; i < names.size(); ++i)
       record->values[i] = i < counts ? static_cast<double>(random() >> 4) : percent(random);
     record->findings = std::make_shared<std::vector<Finding>>(analyze::find_findings(*record, nullptr));
@@ -134,14 +134,14 @@ void write_invented_report(std::size_t records, const std::string& path) {
 void print_journal_cost(const std::string& path) {
   constexpr std::size_t records = 20'000;
   const Report report = invented_report(records);
-  report::Output output(path, report.data());
+  store::Output output(path, report.data());
   const double journalled = seconds_of([&] {
     for (const auto& record : report.records()) output.add(record);
   });
   const std::string line(std::filesystem::file_size(path + ".journal") / records, 'x');
-  const report::Descriptor plain(path + ".plain", O_WRONLY | O_CREAT | O_APPEND);
+  const io::Descriptor plain(path + ".plain", O_WRONLY | O_CREAT | O_APPEND);
   const double written = seconds_of([&] {
-    for (std::size_t i = 0; i < records; ++i) static_cast<void>(report::write_all(plain.number(), line));
+    for (std::size_t i = 0; i < records; ++i) static_cast<void>(io::write_all(plain.number(), line));
   });
   std::cout << "Journalling a record takes " << text::fixed(journalled / records * 1e6, 2)
             << " us; a bare write of its " << line.size() << " bytes takes "

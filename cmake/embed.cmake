@@ -18,7 +18,7 @@ kprof_embed(page_definitions page_js data.js elements.js roofline.js details.js 
 
 file(CONFIGURE OUTPUT page_sources.cpp @ONLY CONTENT [[
 #include "render/page_sources.hpp"
-namespace kprof::formats {
+namespace kprof::render {
 @page_definitions@}
 ]])
 target_sources(kprof_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_sources.cpp)

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <initializer_list>
 
-namespace kprof::nvidia {
+namespace kprof::base {
 
 /// Blocks the program's signals on this thread for a scope; any that arrive meanwhile are delivered
 /// afterwards. A new thread inherits its creator's mask, so hold one while starting a thread, or while making
@@ -28,4 +28,4 @@ class BlockedSignals {
   sigset_t previous_{};
 };
 
-}  // namespace kprof::nvidia
+}  // namespace kprof::base

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <new>
 
-namespace kprof::nvidia {
+namespace kprof::base {
 
 /// Gives up an object that CUPTI, or a thread lost to fork(), may still be using. It stays reachable, so leak
 /// checkers in the host program have nothing to report.
@@ -16,4 +16,4 @@ inline void keep_forever(const void* object) noexcept {
   if (auto* link = new (std::nothrow) Link{object, nullptr}) link->next = last.exchange(link);
 }
 
-}  // namespace kprof::nvidia
+}  // namespace kprof::base

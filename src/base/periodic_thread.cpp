@@ -10,7 +10,7 @@
 
 #include "base/blocked_signals.hpp"
 
-namespace kprof::collect {
+namespace kprof::base {
 namespace {
 
 thread_local bool is_own_thread = false;
@@ -49,7 +49,7 @@ void exit_if_program_has_ended() {
 bool Ticker::runs_this_thread() { return is_own_thread; }
 
 Ticker::Ticker(const char* thread_name, std::chrono::milliseconds period, Task job) {
-  const nvidia::BlockedSignals blocked;
+  const BlockedSignals blocked;
   thread_ = std::thread([this, thread_name, period, job = std::move(job)] {
     pthread_setname_np(pthread_self(), thread_name);
     is_own_thread = true;
@@ -105,4 +105,4 @@ bool Ticker::run(Task task, std::chrono::milliseconds patience) {
   return false;
 }
 
-}  // namespace kprof::collect
+}  // namespace kprof::base

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-namespace kprof::collect {
+namespace kprof::base {
 
 /// A thread of kprof's own. It runs a job once in each period, and other threads' tasks in between.
 ///
@@ -47,4 +47,4 @@ class Ticker {
   std::thread thread_;
 };
 
-}  // namespace kprof::collect
+}  // namespace kprof::base

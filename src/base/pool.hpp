@@ -4,7 +4,7 @@
 #include <string>
 #include <unordered_map>
 
-namespace kprof::report {
+namespace kprof::base {
 
 /// Lets like things share one copy. It forgets all that it holds once its keys grow large, so that a file in
 /// which nothing repeats does not pay for it.
@@ -29,4 +29,4 @@ class Pool {
   std::size_t key_bytes_ = 0;
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::base

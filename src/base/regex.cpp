@@ -9,7 +9,7 @@
 #include "base/text/strings.hpp"
 #include "kprof/error.hpp"
 
-namespace kprof::select {
+namespace kprof::base {
 namespace {
 
 // A runaway expression costs some tens of milliseconds a name before it is stopped.
@@ -69,4 +69,4 @@ Regex::Match Regex::search(std::string_view text) const {
 
 const std::string& Regex::expression() const { return compiled_->expression; }
 
-}  // namespace kprof::select
+}  // namespace kprof::base

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace kprof::select {
+namespace kprof::base {
 
 /// A PCRE2 regular expression that matches anywhere in a text. Cheap to copy, and thread-safe.
 class Regex {
@@ -23,4 +23,4 @@ class Regex {
   std::shared_ptr<const Compiled> compiled_;
 };
 
-}  // namespace kprof::select
+}  // namespace kprof::base

@@ -18,12 +18,12 @@ struct JobFile {
   std::filesystem::path path;
   Report report;
   /// The process in it that started last. For a report that lists none, it is made up from the run.
-  report::ProcessInfo newest;
+  model::ProcessInfo newest;
   std::pair<time_t, long> written;
   /// Empty unless it is a merged report, which alone gives ranks to its records and processes.
   std::set<int> merged_ranks;
 
-  [[nodiscard]] const std::vector<report::ProcessInfo>& processes() const { return report.data().processes; }
+  [[nodiscard]] const std::vector<model::ProcessInfo>& processes() const { return report.data().processes; }
   [[nodiscard]] std::string quoted() const { return text::quote(path.string()); }
 };
 
@@ -38,7 +38,7 @@ JobFile load_job_file(const std::string& path) {
   for (const Record& record : file.report.records()) {
     if (record.rank()) file.merged_ranks.insert(*record.rank());
   }
-  for (const std::string& name : {path, report::journal_path(path)}) {
+  for (const std::string& name : {path, store::journal_path(path)}) {
     struct stat status {};
     if (stat(name.c_str(), &status) != 0) continue;
     file.written = std::max(file.written, std::pair(status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
@@ -64,7 +64,7 @@ bool is_earlier_merge(const JobFile& file, bool is_output, const std::vector<Job
            });
   }
   return std::all_of(file.processes().begin(), file.processes().end(),
-                     [&](const report::ProcessInfo& process) {
+                     [&](const model::ProcessInfo& process) {
                        return any_source([&](const JobFile* source) {
                          const bool takes_its_place =
                              process.file == source->path.filename() ||
@@ -107,7 +107,7 @@ std::optional<JobFile> newest_with_rank(const std::vector<JobFile>& files) {
 // What the names of one job's files have in common: "out-1.json", "out-1.4242.json" and "out-1.rank2.json".
 std::string family_of(const std::filesystem::path& path) {
   std::string name = path.filename();
-  if (text::ends_with(name, report::journal_suffix)) name.resize(name.size() - report::journal_suffix.size());
+  if (text::ends_with(name, store::journal_suffix)) name.resize(name.size() - store::journal_suffix.size());
   if (const auto at = name.find(".rank"); at != std::string::npos)
     name.erase(at, std::string_view(".rank").size());
   name.erase(std::remove_if(name.begin(), name.end(), [](char c) { return text::is_digit(c) || c == '.'; }),
@@ -130,7 +130,7 @@ std::set<std::filesystem::path> journals_not_given(const std::vector<std::string
     for (const auto& entry : fs::directory_iterator(folder, unlisted)) {
       const fs::path& file = entry.path();
       const bool is_given = given.count(file) != 0 || given.count(folder / file.stem()) != 0;
-      if (!is_given && file.extension() == report::journal_suffix && family_of(file) == family)
+      if (!is_given && file.extension() == store::journal_suffix && family_of(file) == family)
         journals.insert(file);
     }
   }

@@ -23,22 +23,22 @@ class TrialSession {
     settings.mode = mode;
     settings.metrics = metrics;
     settings.sample_interval = sample_interval;
-    const base::ScopedFlag busy(collect::this_thread().busy, true);
-    engine_ = collect::start_session(std::move(settings));
+    const base::ScopedFlag busy(session::this_thread().busy, true);
+    engine_ = session::start_session(std::move(settings));
   }
   ~TrialSession() {
     try {
       stop();
     } catch (const std::exception& error) {
-      collect::diagnose_quietly(nullptr, error);
+      session::diagnose_quietly(nullptr, error);
     }
   }
   TrialSession(const TrialSession&) = delete;
   TrialSession& operator=(const TrialSession&) = delete;
 
   Report stop() {
-    const base::ScopedFlag busy(collect::this_thread().busy, true);
-    collect::stop_session(*engine_);
+    const base::ScopedFlag busy(session::this_thread().busy, true);
+    session::stop_session(*engine_);
     return engine_->recorder().snapshot(false, {}, {});
   }
 

@@ -19,8 +19,8 @@
 namespace kprof {
 namespace {
 
-std::string read_whole(report::Input& input) {
-  input.allow(report::limits::text_bytes, "the text");
+std::string read_whole(io::Input& input) {
+  input.allow(io::limits::text_bytes, "the text");
   std::string whole;
   for (auto piece = input.piece(); !piece.empty(); piece = input.piece()) {
     whole += piece;
@@ -31,7 +31,7 @@ std::string read_whole(report::Input& input) {
 
 // A profiled program may print JSON of its own above Nsight Compute's table.
 bool is_json(std::string_view start) {
-  if (text::starts_with(start, report::utf8_mark)) start.remove_prefix(report::utf8_mark.size());
+  if (text::starts_with(start, io::utf8_mark)) start.remove_prefix(io::utf8_mark.size());
   if (!text::starts_with(text::trim(start), "{")) return false;
   const bool from_ncu = text::contains(start, "\n==PROF==") || text::contains(start, R"(,"Kernel Name",)");
   return !from_ncu || text::contains(start, "\"format\"");
@@ -41,9 +41,9 @@ std::string line_of(std::string_view text, std::size_t offset) {
   return "line " + std::to_string(1 + std::count(text.begin(), text.begin() + offset, '\n'));
 }
 
-report::Reading read_utf8(report::Input& input) {
+store::Reading read_utf8(io::Input& input) {
   const std::string_view start = input.piece();
-  if (is_json(start)) return report::read_json(input);
+  if (is_json(start)) return store::read_json(input);
   if (text::starts_with(start, std::string_view("NVR\0", 4))) {
     throw Error(
         "it is an Nsight Compute report; export it with `ncu --import FILE --csv --page raw --print-units "
@@ -62,13 +62,13 @@ report::Reading read_utf8(report::Input& input) {
   if (const auto report = whole.find(R"({"format":"kprof")"); report != std::string::npos) {
     throw Error(line_of(whole, report) + ": a report starts here, after other text; remove that text");
   }
-  return {formats::read_ncu_csv(whole), {}};
+  return {importers::read_ncu_csv(whole), {}};
 }
 
-report::Reading read_any(report::Input& input) {
-  if (!report::is_utf16(input.piece())) return read_utf8(input);
-  const std::string converted = report::utf16_to_utf8(read_whole(input));
-  report::Input converted_input(converted);
+store::Reading read_any(io::Input& input) {
+  if (!io::is_utf16(input.piece())) return read_utf8(input);
+  const std::string converted = io::utf16_to_utf8(read_whole(input));
+  io::Input converted_input(converted);
   return read_utf8(converted_input);
 }
 
@@ -85,28 +85,28 @@ Report with_findings(Report::Data report) {
   return Report(std::make_shared<Report::Data>(std::move(report)));
 }
 
-report::Reading read_file(int file, const std::string& path) {
+store::Reading read_file(int file, const std::string& path) {
   try {
-    report::Input input(file);
+    io::Input input(file);
     return read_any(input);
   } catch (const Error& error) {
     throw text::CodedError("unreadable_file", "cannot read " + text::quote(path) + ": " + error.what());
   }
 }
 
-auto time_of_change(const report::Descriptor& file) {
+auto time_of_change(const io::Descriptor& file) {
   const timespec time = file.status().st_mtim;
   return std::pair(time.tv_sec, time.tv_nsec);
 }
 
 // A journal together with the report that it continues, if `file` is that report.
-std::optional<report::Reading> read_joined(const report::Descriptor& journal, const std::string& journal_path,
-                                           const report::Descriptor& file) {
-  const auto header = report::JournalHeader::read(journal.number());
+std::optional<store::Reading> read_joined(const io::Descriptor& journal, const std::string& journal_path,
+                                          const io::Descriptor& file) {
+  const auto header = store::JournalHeader::read(journal.number());
   if (!header || !header->continues || !header->continues->are_in(file.number())) return std::nullopt;
-  report::Input input(header->joined(file.number(), journal.number()));
+  io::Input input(header->joined(file.number(), journal.number()));
   try {
-    return report::read_json(input);
+    return store::read_json(input);
   } catch (const Error& error) {
     throw text::CodedError("unreadable_file", "cannot read " + text::quote(journal_path) +
                                                   " with the report that it continues: " + error.what());
@@ -114,9 +114,9 @@ std::optional<report::Reading> read_joined(const report::Descriptor& journal, co
 }
 
 // Nothing if the file is the better source.
-std::optional<report::Reading> read_journal(const report::Descriptor& journal,
-                                            const std::string& journal_path, const report::Descriptor& file) {
-  const auto header = report::JournalHeader::read(journal.number());
+std::optional<store::Reading> read_journal(const io::Descriptor& journal, const std::string& journal_path,
+                                           const io::Descriptor& file) {
+  const auto header = store::JournalHeader::read(journal.number());
   if (!header) return std::nullopt;
   auto reading = read_joined(journal, journal_path, file);
   // A journal that continues some other report has, as a rule, just been saved into this one.
@@ -126,10 +126,10 @@ std::optional<report::Reading> read_journal(const report::Descriptor& journal,
   return reading && file && reading->superseded ? std::nullopt : std::move(reading);
 }
 
-report::Reading read_named_file(const report::Descriptor& file, const std::string& path) {
-  if (text::ends_with(path, report::journal_suffix)) {
-    const report::Descriptor beside(path.substr(0, path.size() - report::journal_suffix.size()),
-                                    O_RDONLY | O_NONBLOCK);
+store::Reading read_named_file(const io::Descriptor& file, const std::string& path) {
+  if (text::ends_with(path, store::journal_suffix)) {
+    const io::Descriptor beside(path.substr(0, path.size() - store::journal_suffix.size()),
+                                O_RDONLY | O_NONBLOCK);
     if (auto reading = read_joined(file, path, beside)) return std::move(*reading);
   }
   return read_file(file.number(), path);
@@ -137,12 +137,12 @@ report::Reading read_named_file(const report::Descriptor& file, const std::strin
 
 // Nothing, and errno, if there is neither a file nor a journal.
 std::optional<Report> load_newest(const std::string& path) {
-  const std::string journal_path = report::journal_path(report::find_target(path).path);
+  const std::string journal_path = store::journal_path(io::find_target(path).path);
   constexpr int most_tries = 20;
   for (int tries = 1;; ++tries) {
     // The journal is opened first, because a run that is just finishing removes it last.
-    const report::Descriptor journal(journal_path, O_RDONLY | O_NONBLOCK);
-    const report::Descriptor file(path, O_RDONLY);
+    const io::Descriptor journal(journal_path, O_RDONLY | O_NONBLOCK);
+    const io::Descriptor file(path, O_RDONLY);
     const int cause = errno;
     const struct stat before = file.status();
     try {
@@ -156,7 +156,7 @@ std::optional<Report> load_newest(const std::string& path) {
       const struct stat after = file.status();
       const bool has_changed = after.st_size != before.st_size ||
                                after.st_mtim.tv_nsec != before.st_mtim.tv_nsec ||
-                               report::FileId::of(journal_path) != report::FileId::of(journal.number());
+                               io::FileId::of(journal_path) != io::FileId::of(journal.number());
       if (!S_ISREG(after.st_mode) || !has_changed || tries == most_tries) throw;
     }
   }
@@ -171,8 +171,7 @@ Report Report::load(const std::string& path) {
     if (auto report = load_newest(at_home)) return *report;
   }
   // Under Bazel, that is where `save` put it.
-  if (const auto folder = report::bazel_folder();
-      folder && cause == ENOENT && !text::starts_with(path, "/")) {
+  if (const auto folder = store::bazel_folder(); folder && cause == ENOENT && !text::starts_with(path, "/")) {
     if (auto report = load_newest(*folder + "/" + path)) return *report;
   }
   throw text::CodedError("unreadable_file",
@@ -181,7 +180,7 @@ Report Report::load(const std::string& path) {
 
 Report Report::parse(std::string_view text) {
   try {
-    report::Input input(text);
+    io::Input input(text);
     return with_findings(read_any(input).report);
   } catch (const Error& error) {
     throw text::CodedError("unreadable_file", std::string("cannot read the report: ") + error.what());

@@ -6,7 +6,7 @@
 #include "io/limits.hpp"
 #include "kprof/error.hpp"
 
-namespace kprof::formats {
+namespace kprof::io {
 namespace {
 
 std::string_view up_to_line_end_or(char stop, std::string_view text) {
@@ -75,9 +75,9 @@ std::string CsvRows::read_quoted() {
 CsvRow CsvRows::read(char separator) {
   CsvRow row{{}, line_};
   while (true) {
-    if (row.cells.size() == report::limits::csv_columns) {
-      refuse_line(row.line, "it has more than the limit of " + std::to_string(report::limits::csv_columns) +
-                                " columns");
+    if (row.cells.size() == io::limits::csv_columns) {
+      refuse_line(row.line,
+                  "it has more than the limit of " + std::to_string(io::limits::csv_columns) + " columns");
     }
     while (text::starts_with(rest_, " ")) rest_.remove_prefix(1);
     const std::size_t opened = line_;
@@ -95,4 +95,4 @@ CsvRow CsvRows::read(char separator) {
   }
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::io

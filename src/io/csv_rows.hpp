@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace kprof::formats {
+namespace kprof::io {
 
 struct CsvRow {
   /// Empty past the row's end.
@@ -43,4 +43,4 @@ class CsvRows {
   std::size_t line_;
 };
 
-}  // namespace kprof::formats
+}  // namespace kprof::io

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-namespace kprof::report {
+namespace kprof::io {
 namespace {
 
 constexpr std::array write_signals{SIGPIPE, SIGXFSZ};
@@ -98,4 +98,4 @@ struct stat Descriptor::status() const {
 
 bool Descriptor::close() { return number_ < 0 || ::close(release()) == 0; }
 
-}  // namespace kprof::report
+}  // namespace kprof::io

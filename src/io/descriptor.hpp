@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-namespace kprof::report {
+namespace kprof::io {
 
 /// Tells files apart, whatever their names. It is false for a file that does not exist.
 struct FileId {
@@ -71,4 +71,4 @@ class Descriptor {
   int number_ = -1;
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::io

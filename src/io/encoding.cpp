@@ -2,7 +2,7 @@
 
 #include "base/text/strings.hpp"
 
-namespace kprof::report {
+namespace kprof::io {
 namespace {
 
 void append_utf8(std::string& out, char32_t code) {
@@ -49,4 +49,4 @@ void append_as_utf8(std::string& out, std::u16string_view units) {
   }
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::io

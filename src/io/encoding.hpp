@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace kprof::report {
+namespace kprof::io {
 
 constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 
@@ -14,4 +14,4 @@ std::string utf16_to_utf8(std::string_view bytes);
 /// Half a surrogate pair becomes U+FFFD.
 void append_as_utf8(std::string& out, std::u16string_view units);
 
-}  // namespace kprof::report
+}  // namespace kprof::io

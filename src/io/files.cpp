@@ -15,7 +15,7 @@
 #include "base/text/strings.hpp"
 #include "io/standard_streams.hpp"
 
-namespace kprof::report {
+namespace kprof::io {
 namespace {
 
 namespace fs = std::filesystem;
@@ -165,4 +165,4 @@ Descriptor nameless_file() {
   return file;
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::io

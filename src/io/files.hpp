@@ -7,7 +7,7 @@
 
 #include "io/descriptor.hpp"
 
-namespace kprof::report {
+namespace kprof::io {
 
 /// Takes text that lasts only as long as the call.
 using TextSink = std::function<void(std::string_view)>;
@@ -43,4 +43,4 @@ std::string temporary_file();
 /// A file in that folder that has no name. If it cannot be made the result is false, and errno says why.
 Descriptor nameless_file();
 
-}  // namespace kprof::report
+}  // namespace kprof::io

@@ -8,7 +8,7 @@
 
 #include "kprof/error.hpp"
 
-namespace kprof::report {
+namespace kprof::io {
 namespace {
 
 constexpr std::size_t piece_bytes = std::size_t{1} << 16;
@@ -85,4 +85,4 @@ bool Input::refill() {
   return !text.empty();
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::io

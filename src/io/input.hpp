@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace kprof::report {
+namespace kprof::io {
 
 /// Bytes from a file or from memory, a piece at a time. Throws Error if the file cannot be read.
 class Input {
@@ -76,4 +76,4 @@ class Input {
   const char* limited_ = "";
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::io

@@ -12,7 +12,7 @@
 
 // nlohmann/json's lexer takes one character at a time, which made it four fifths of the time that loading
 // took. This one copies text in runs.
-namespace kprof::report {
+namespace kprof::io {
 namespace {
 
 template <class Number>
@@ -202,4 +202,4 @@ class JsonScanner {
 
 void scan_object(Input& input, const MemberSink& take) { JsonScanner(input, take).scan(); }
 
-}  // namespace kprof::report
+}  // namespace kprof::io

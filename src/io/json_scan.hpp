@@ -6,7 +6,7 @@
 #include "io/input.hpp"
 #include "io/json_value.hpp"
 
-namespace kprof::report {
+namespace kprof::io {
 
 /// Takes a member of the top-level object or, where that is a list, one entry of it and its position.
 using MemberSink = std::function<void(JsonValue value, std::optional<std::uint64_t> position)>;
@@ -15,4 +15,4 @@ using MemberSink = std::function<void(JsonValue value, std::optional<std::uint64
 /// bad syntax or past the limits, and `input.line()` is then the place.
 void scan_object(Input& input, const MemberSink& take);
 
-}  // namespace kprof::report
+}  // namespace kprof::io

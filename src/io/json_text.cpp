@@ -6,7 +6,7 @@
 
 #include "base/text/utf8.hpp"
 
-namespace kprof::report {
+namespace kprof::io {
 namespace {
 
 // Appends the first character, and returns how many bytes it took.
@@ -72,4 +72,4 @@ JsonText& JsonText::number(double value) {
   return literal({digits.data(), static_cast<std::size_t>(end - digits.data())});
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::io

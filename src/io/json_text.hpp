@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace kprof::report {
+namespace kprof::io {
 
 /// How many bytes at the start are ASCII that needs no escape.
 std::size_t plain_length(std::string_view text);
@@ -59,4 +59,4 @@ class JsonText {
   bool after_value_ = false;
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::io

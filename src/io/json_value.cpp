@@ -7,7 +7,7 @@
 #include "base/text/strings.hpp"
 #include "kprof/error.hpp"
 
-namespace kprof::report {
+namespace kprof::io {
 namespace {
 
 // Up to here a double holds every whole number. Tools that rewrite JSON may spell them `3.0` or `1e+06`.
@@ -92,4 +92,4 @@ void JsonValue::refuse(std::string_view wanted) const {
   throw Error(text::quote(key()) + " has " + found + " where " + std::string(wanted) + " belongs");
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::io

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace kprof::report {
+namespace kprof::io {
 
 /// One small JSON value, flattened in document order. It is filled again for each entry of a file, so reading
 /// allocates only for what is kept.
@@ -90,4 +90,4 @@ class JsonValue {
   const JsonTape::Node* node_;
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::io

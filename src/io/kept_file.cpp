@@ -10,7 +10,7 @@
 
 #include "io/files.hpp"
 
-namespace kprof::report {
+namespace kprof::io {
 namespace {
 
 constexpr std::size_t mapped_bytes = 1;
@@ -107,4 +107,4 @@ void KeptFile::close_inherited() {
   state_ = {};
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::io

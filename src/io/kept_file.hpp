@@ -4,7 +4,7 @@
 
 #include "io/descriptor.hpp"
 
-namespace kprof::report {
+namespace kprof::io {
 
 /// A regular file that stays open while the program runs, and so may have its descriptor closed or replaced
 /// (`closefrom`, `dup2`) at any time. It never uses or closes a descriptor that is no longer its own.
@@ -57,4 +57,4 @@ class KeptFile {
   } state_;
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::io

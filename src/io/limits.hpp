@@ -3,7 +3,7 @@
 #include <cstddef>
 
 // Past these a reader refuses its input. docs/report.md states them.
-namespace kprof::report::limits {
+namespace kprof::io::limits {
 
 constexpr std::size_t nesting = 64;
 /// Of one entry of a JSON list, such as a record, or of any other top-level value.
@@ -14,4 +14,4 @@ constexpr std::size_t records = 100'000'000;
 constexpr std::size_t text_bytes = std::size_t{1} << 30;
 constexpr std::size_t csv_columns = 100'000;
 
-}  // namespace kprof::report::limits
+}  // namespace kprof::io::limits

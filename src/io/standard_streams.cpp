@@ -9,7 +9,7 @@
 
 #include "io/descriptor.hpp"
 
-namespace kprof::report {
+namespace kprof::io {
 namespace {
 
 const std::array<FileId, 3>& streams_at_load() {
@@ -71,4 +71,4 @@ void print_diagnostic(const Diagnostic& diagnostic) {
                   (diagnostic.fix.empty() ? "" : "kprof: " + diagnostic.fix + "\n"));
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::io

@@ -6,7 +6,7 @@
 
 // A program may close its standard output or standard error, and the next file that it opens then takes that
 // descriptor. Nothing of kprof's may go into such a file.
-namespace kprof::report {
+namespace kprof::io {
 
 /// Whether descriptor 0, 1 or 2 was open when kprof was loaded.
 bool was_open_at_load(int descriptor);
@@ -22,4 +22,4 @@ void print_to_stderr(std::string_view text) noexcept;
 /// Prints the message with its code, and the fix, if there is one, on a second line.
 void print_diagnostic(const Diagnostic& diagnostic);
 
-}  // namespace kprof::report
+}  // namespace kprof::io

@@ -5,10 +5,10 @@
 #include "base/text/strings.hpp"
 #include "base/text/terminal.hpp"
 
-namespace kprof::text {
+namespace kprof::io {
 
 std::string markdown_text(std::string_view text) {
-  const std::string line = printable(text);
+  const std::string line = text::printable(text);
   const auto indent = std::min(line.find_first_not_of(' '), line.size());
   const auto first_word = line.find_first_not_of("0123456789", indent);
   std::string result;
@@ -16,9 +16,10 @@ std::string markdown_text(std::string_view text) {
   for (std::size_t i = indent; i < line.size(); ++i) {
     const char c = line[i];
     const char next = line[i + 1];
-    const bool starts_list = i == first_word && contains("-+.)", {&c, 1}) && (next == ' ' || next == c);
-    const bool starts_link = (c == ':' && next == '/') || (c == '.' && ends_with({line.data(), i}, "www"));
-    if (starts_list || starts_link || contains("\\`*_[]<>|~&#$@", {&c, 1})) result += '\\';
+    const bool starts_list = i == first_word && text::contains("-+.)", {&c, 1}) && (next == ' ' || next == c);
+    const bool starts_link =
+        (c == ':' && next == '/') || (c == '.' && text::ends_with({line.data(), i}, "www"));
+    if (starts_list || starts_link || text::contains("\\`*_[]<>|~&#$@", {&c, 1})) result += '\\';
     result += c;
   }
   return result;
@@ -26,7 +27,7 @@ std::string markdown_text(std::string_view text) {
 
 void Table::add(std::vector<std::string> cells) {
   cells.resize(columns_.size());
-  for (auto& cell : cells) cell = printable(cell);
+  for (auto& cell : cells) cell = text::printable(cell);
   rows_.push_back(std::move(cells));
 }
 
@@ -44,17 +45,17 @@ std::string Table::plain(std::string_view indent) const {
   std::vector<std::string> titles;
   std::vector<std::size_t> widths;
   for (const auto& column : columns_) {
-    titles.push_back(printable(column.title));
-    widths.push_back(width(titles.back()));
+    titles.push_back(text::printable(column.title));
+    widths.push_back(text::width(titles.back()));
   }
   for (const auto& row : rows_) {
-    for (const auto i : used) widths[i] = std::max(widths[i], width(row[i]));
+    for (const auto i : used) widths[i] = std::max(widths[i], text::width(row[i]));
   }
   std::string result;
   const auto add_line = [&](const std::vector<std::string>& cells) {
     result += indent;
     for (const auto i : used) {
-      const auto padding = widths[i] - width(cells[i]);
+      const auto padding = widths[i] - text::width(cells[i]);
       const auto before = columns_[i].align == right ? padding : 0;
       result.append(before, ' ').append(cells[i]).append(padding - before + 2, ' ');
     }
@@ -79,4 +80,4 @@ std::string Table::markdown() const {
   return result;
 }
 
-}  // namespace kprof::text
+}  // namespace kprof::io

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace kprof::text {
+namespace kprof::io {
 
 /// Text that Markdown shows as it is, on one line, in a paragraph or a table's cell.
 std::string markdown_text(std::string_view text);
@@ -35,4 +35,4 @@ class Table {
   std::vector<std::vector<std::string>> rows_;
 };
 
-}  // namespace kprof::text
+}  // namespace kprof::io

@@ -17,7 +17,8 @@ namespace kprof::metrics {
 namespace {
 
 bool is_kprof_name(std::string_view name) {
-  return is_set_name(name) || report::find_short_name(name) != nullptr || find_own_value(name) != nullptr;
+  return model::is_set_name(name) || model::find_short_name(name) != nullptr ||
+         model::find_own_value(name) != nullptr;
 }
 
 // Without a CUPTI that lists metrics, the session goes on and says what it lacks.

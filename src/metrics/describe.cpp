@@ -25,19 +25,19 @@ class NamePattern {
 
  private:
   std::string part_;
-  std::optional<select::Regex> regex_;
+  std::optional<base::Regex> regex_;
 };
 
 std::vector<MetricInfo> list_kprof_names(const NamePattern& wanted) {
   std::vector<MetricInfo> found;
-  for (const auto& set : set_names()) {
-    if (wanted(set)) found.push_back({set, "", "Set: " + std::string(set_description(set))});
+  for (const auto& set : model::set_names()) {
+    if (wanted(set)) found.push_back({set, "", "Set: " + std::string(model::set_description(set))});
   }
-  for (const auto& name : report::short_names()) {
-    const auto* entry = report::find_short_name(name);
+  for (const auto& name : model::short_names()) {
+    const auto* entry = model::find_short_name(name);
     if (wanted(name)) found.push_back({name, std::string(entry->unit), std::string(entry->description)});
   }
-  for (const auto& value : own_values()) {
+  for (const auto& value : model::own_values()) {
     if (wanted(value.name)) found.push_back(value);
   }
   return found;
@@ -65,10 +65,10 @@ std::vector<MetricInfo> list_chip_metrics(const Catalogue& catalogue, std::strin
 }  // namespace
 
 MetricInfo describe_value(const Catalogue& catalogue, const std::string& name) {
-  if (const auto* own = find_own_value(name)) return *own;
+  if (const auto* own = model::find_own_value(name)) return *own;
   MetricInfo info = catalogue.describe(name);
   // CUPTI describes `x.sum` and `x.sum.per_second` alike.
-  if (const auto* entry = report::short_name_of(name)) info.description = entry->description;
+  if (const auto* entry = model::short_name_of(name)) info.description = entry->description;
   return info;
 }
 

@@ -62,7 +62,7 @@ bool derives(const MetricSet::Data& set, std::string_view name) {
 // A set's name may have capitals, unless a derived value is spelt that way.
 std::string spelling_of(const MetricSet::Data& set, std::string_view term) {
   std::string lower = text::lower(term);
-  return metrics::is_set_name(lower) && !derives(set, term) ? lower : std::string(term);
+  return model::is_set_name(lower) && !derives(set, term) ? lower : std::string(term);
 }
 
 void append_term(MetricSet::Data& set, Action action, std::string_view term) {
@@ -80,8 +80,8 @@ void check_derived_name(std::string_view name, std::string_view unit) {
     throw Error(text::quote(name) + " cannot name a derived value; use up to " + std::to_string(longest) +
                 " letters, digits and underscores, and no digit first");
   }
-  if (metrics::is_set_name(name) || report::find_short_name(name) != nullptr ||
-      metrics::find_own_value(name) != nullptr) {
+  if (model::is_set_name(name) || model::find_short_name(name) != nullptr ||
+      model::find_own_value(name) != nullptr) {
     throw Error(text::quote(name) +
                 " cannot name a derived value, because kprof has that name; choose another");
   }

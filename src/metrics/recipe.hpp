@@ -26,7 +26,7 @@ struct RecipeStep {
 
   Action action = Action::add;
   std::string term;                              ///< To add or remove: one item of a list.
-  std::optional<select::Regex> regex;            ///< If the term is one.
+  std::optional<base::Regex> regex;              ///< If the term is one.
   std::shared_ptr<const Definition> definition;  ///< To derive.
   std::shared_ptr<const MetricSet::Data> inner;  ///< To include: a set whose removals must stay its own.
 };

@@ -21,8 +21,8 @@ class RequestBuilder {
  public:
   explicit RequestBuilder(const Catalogue& catalogue) : catalogue_(catalogue) {}
 
-  void add_members(const std::vector<SetMember>& members, Claim claim) {
-    for (const SetMember& member : members) {
+  void add_members(const std::vector<model::SetMember>& members, Claim claim) {
+    for (const model::SetMember& member : members) {
       std::vector<std::string> names;
       for (const auto choice : member.choices) {
         if (catalogue_.has(choice)) names.emplace_back(choice);
@@ -70,10 +70,10 @@ class RequestBuilder {
     if (std::none_of(metrics.begin(), metrics.end(),
                      [](auto& metric) { return is_device_level(metric.name); }))
       return;
-    const auto constants = constant_members();
+    const auto constants = model::constant_members();
     const auto in_the_way = [&](const Wanted& metric) { return is_context_level(metric.name); };
     const auto asked_for = [&](const Wanted& metric) {
-      return in_the_way(metric) && (metric.claim == Claim::required || !lists(constants, metric.name));
+      return in_the_way(metric) && (metric.claim == Claim::required || !model::lists(constants, metric.name));
     };
     if (std::none_of(metrics.begin(), metrics.end(), asked_for)) erase_where(metrics, in_the_way);
   }
@@ -124,12 +124,12 @@ class RequestBuilder {
                   " before that is derived; an expression can use only earlier values");
     }
     const std::string name = value_named(catalogue_, input, earlier);
-    if (find_own_value(name) == nullptr) want({name, Claim::required, false});
+    if (model::find_own_value(name) == nullptr) want({name, Claim::required, false});
   }
 
   void add(const RecipeStep& step) {
-    if (is_set_name(step.term))
-      return add_members(members_of(step.term),
+    if (model::is_set_name(step.term))
+      return add_members(model::members_of(step.term),
                          step.term == "overview" ? Claim::if_room : Claim::if_possible);
     if (find_definition(step.term) != nullptr) return;
     for (const auto& name :
@@ -150,13 +150,13 @@ class RequestBuilder {
       remove_where([&](auto& name) {
         return matches_name(*step.regex, name) || matches_name(*step.regex, base_of(name));
       });
-    } else if (is_set_name(term)) {
-      remove_where([members = members_of(term)](auto& name) { return lists(members, name); });
+    } else if (model::is_set_name(term)) {
+      remove_where([members = model::members_of(term)](auto& name) { return model::lists(members, name); });
     } else if (find_definition(term) != nullptr) {
       erase_where(request_.definitions, [&](auto& definition) { return definition->name == term; });
-    } else if (const auto* entry = report::find_short_name(term)) {
-      remove_where([&](auto& name) { return name == term || report::short_name_of(name) == entry; });
-    } else if (catalogue_.find_base(term) != nullptr || !set_collecting(term).empty()) {
+    } else if (const auto* entry = model::find_short_name(term)) {
+      remove_where([&](auto& name) { return name == term || model::short_name_of(name) == entry; });
+    } else if (catalogue_.find_base(term) != nullptr || !model::set_collecting(term).empty()) {
       remove_where([&](auto& name) { return name == term || base_of(name) == term; });
     } else {
       const auto names = metrics_named(catalogue_, term);
@@ -186,14 +186,14 @@ bool is_context_level(std::string_view metric) {
 
 Request expand(const MetricSet::Data& set, const Catalogue& catalogue) {
   RequestBuilder builder(catalogue);
-  builder.add_members(constant_members(), Claim::if_room);
+  builder.add_members(model::constant_members(), Claim::if_room);
   builder.follow(set);
   builder.add_inputs();
   builder.make_way_for_device_level();
   return builder.take();
 }
 
-Request expand_one_pass(const std::vector<SetMember>& members, const Catalogue& catalogue) {
+Request expand_one_pass(const std::vector<model::SetMember>& members, const Catalogue& catalogue) {
   RequestBuilder builder(catalogue);
   builder.add_members(members, Claim::if_room);
   return builder.take();

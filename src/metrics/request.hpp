@@ -36,7 +36,7 @@ struct Request {
 /// Throws Error for a mistake in the set.
 Request expand(const MetricSet::Data& set, const Catalogue& catalogue);
 /// As many of `members` as fit in one pass, and nothing else.
-Request expand_one_pass(const std::vector<SetMember>& members, const Catalogue& catalogue);
+Request expand_one_pass(const std::vector<model::SetMember>& members, const Catalogue& catalogue);
 
 /// A link's counters (PCIe, NVLink, C2C) and Tegra's memory controller belong to no context.
 bool is_device_level(std::string_view metric);

@@ -74,8 +74,9 @@ std::shared_ptr<const Resolved> resolve(const MetricSet& set, const std::string&
 }
 
 std::shared_ptr<const Resolved> resolve_curves(const std::string& chip, const nvidia::Bytes& availability) {
-  return resolve_once({}, chip, CounterApi::pm_sampling, availability,
-                      [](const Catalogue& catalogue) { return expand_one_pass(curve_members(), catalogue); });
+  return resolve_once({}, chip, CounterApi::pm_sampling, availability, [](const Catalogue& catalogue) {
+    return expand_one_pass(model::curve_members(), catalogue);
+  });
 }
 
 }  // namespace kprof::metrics

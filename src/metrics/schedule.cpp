@@ -39,7 +39,7 @@ std::string some_names(const Names& names) {
 
 void drop(Request& request, const Names& names, const std::string& reason) {
   for (const auto& name : names) {
-    const auto* entry = report::short_name_of(name);
+    const auto* entry = model::short_name_of(name);
     request.dropped.push_back({entry != nullptr ? std::string(entry->name) : name, reason});
   }
   auto& metrics = request.metrics;

@@ -58,16 +58,16 @@ void refuse_unknown(const Catalogue& catalogue, std::string_view name, const std
                 ", which Nsight Compute works out by itself; leave it out, or derive it from counters");
   }
   const std::string unknown = "unknown metric " + text::quote(name) + " on " + where;
-  if (const auto* entry = report::short_name_of(name)) {
+  if (const auto* entry = model::short_name_of(name)) {
     for (const auto other : entry->candidates) {
       if (!catalogue.has(other)) continue;
       throw Error(unknown + "; did you mean " + text::quote(other) + "? " + text::quote(entry->name) +
                   " names it on every chip");
     }
   }
-  for (auto& short_name : report::short_names()) known.push_back(std::move(short_name));
-  for (auto& set : set_names()) known.push_back(std::move(set));
-  for (const auto& value : own_values()) known.push_back(value.name);
+  for (auto& short_name : model::short_names()) known.push_back(std::move(short_name));
+  for (auto& set : model::set_names()) known.push_back(std::move(set));
+  for (const auto& value : model::own_values()) known.push_back(value.name);
   known.push_back(nvidia_name_near(catalogue, name));
   const std::string slip = text::did_you_mean(name, known);
   if (!slip.empty()) throw Error(unknown + slip);
@@ -76,16 +76,16 @@ void refuse_unknown(const Catalogue& catalogue, std::string_view name, const std
   throw Error(unknown + "; `kprof metrics --chip " + text::lower(catalogue.chip()) + "` lists them");
 }
 
-bool matches_name(const select::Regex& regex, std::string_view name) {
+bool matches_name(const base::Regex& regex, std::string_view name) {
   const auto match = regex.search(name);
-  if (match == select::Regex::Match::gave_up) {
+  if (match == base::Regex::Match::gave_up) {
     throw Error("the regular expression " + text::quote(regex.expression()) + " takes too long on " +
                 text::quote(name) + "; simplify it");
   }
-  return match == select::Regex::Match::yes;
+  return match == base::Regex::Match::yes;
 }
 
-std::vector<std::string> metrics_matching(const Catalogue& catalogue, const select::Regex& regex) {
+std::vector<std::string> metrics_matching(const Catalogue& catalogue, const base::Regex& regex) {
   const bool pinned_too = text::contains(regex.expression(), "Triage");
   std::vector<std::string> found;
   std::string name;
@@ -111,17 +111,17 @@ std::vector<std::string> metrics_named(const Catalogue& catalogue, std::string_v
     return breakdown_of(catalogue, text::trim(term.substr(breakdown_prefix.size())));
   if (const auto* base = catalogue.find_base(term)) return Catalogue::roll_ups(*base);
   std::string name = value_named(catalogue, term);
-  if (find_own_value(name) != nullptr) return {};
+  if (model::find_own_value(name) != nullptr) return {};
   return {std::move(name)};
 }
 
 std::string value_named(const Catalogue& catalogue, std::string_view name,
                         const std::vector<std::string>& derived) {
   const auto exists = [&](std::string_view exact) {
-    return catalogue.has(exact) || find_own_value(exact) != nullptr;
+    return catalogue.has(exact) || model::find_own_value(exact) != nullptr;
   };
   if (exists(name)) return std::string(name);
-  if (const auto* entry = report::find_short_name(name)) {
+  if (const auto* entry = model::find_short_name(name)) {
     for (const auto candidate : entry->candidates) {
       if (exists(candidate)) return std::string(candidate);
     }

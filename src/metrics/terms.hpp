@@ -16,10 +16,10 @@ namespace kprof::metrics {
                                  std::vector<std::string> known);
 
 /// Throws Error where the expression is too costly to match.
-bool matches_name(const select::Regex& regex, std::string_view name);
+bool matches_name(const base::Regex& regex, std::string_view name);
 
 /// The roll-ups of the base names that match, and the matching full names of the other bases.
-std::vector<std::string> metrics_matching(const Catalogue& catalogue, const select::Regex& regex);
+std::vector<std::string> metrics_matching(const Catalogue& catalogue, const base::Regex& regex);
 
 /// For a full, base or short name, or `breakdown:`. Nothing for one of kprof's own values.
 std::vector<std::string> metrics_named(const Catalogue& catalogue, std::string_view term);

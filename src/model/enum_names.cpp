@@ -5,7 +5,7 @@ namespace {
 
 template <class Enum>
 const char* enumerator_name(Enum value) {
-  constexpr auto names = report::names_of(Enum{});
+  constexpr auto names = model::names_of(Enum{});
   const auto index = static_cast<std::size_t>(value);
   return index < names.size() ? names[index] : "unknown";
 }

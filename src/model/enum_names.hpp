@@ -7,7 +7,7 @@
 #include "kprof/enums.hpp"
 #include "kprof/record.hpp"
 
-namespace kprof::report {
+namespace kprof::model {
 
 /// How reports spell an enumeration, in the order of its enumerators.
 constexpr auto names_of(Mode /*tag*/) { return std::array{"ranges", "kernels", "timeline"}; }
@@ -33,4 +33,4 @@ std::optional<Enum> from_name(std::string_view name) {
 inline constexpr std::array<Mark, 6> all_marks{Mark::shared,       Mark::summed,   Mark::overlapped,
                                                Mark::undersampled, Mark::borrowed, Mark::graph_node};
 
-}  // namespace kprof::report
+}  // namespace kprof::model

@@ -25,14 +25,14 @@ std::string as_python_writes(double number) {
 
 Label::Label(std::string_view name, double number) : key(name), value(text::number(number)) {}
 
-std::string report::label_meaning(const std::string& value) {
+std::string model::label_meaning(const std::string& value) {
   if (value == "True" || value == "true") return "1";
   if (value == "False" || value == "false") return "0";
   const auto number = text::to_double(value);
   return number && value == as_python_writes(*number) ? text::number(*number) : value;
 }
 
-Labels report::normalised(Labels labels) {
+Labels model::normalised(Labels labels) {
   std::reverse(labels.begin(), labels.end());
   std::stable_sort(labels.begin(), labels.end(),
                    [](const Label& a, const Label& b) { return a.key < b.key; });
@@ -41,11 +41,11 @@ Labels report::normalised(Labels labels) {
   return labels;
 }
 
-Labels report::shared_labels(const Labels& labels, const Labels& others) {
+Labels model::shared_labels(const Labels& labels, const Labels& others) {
   return unshared_labels(labels, unshared_labels(labels, others));
 }
 
-Labels report::unshared_labels(const Labels& labels, const Labels& others) {
+Labels model::unshared_labels(const Labels& labels, const Labels& others) {
   Labels rest;
   for (const auto& label : labels) {
     const auto means_the_same = [&](const Label& other) {
@@ -56,7 +56,7 @@ Labels report::unshared_labels(const Labels& labels, const Labels& others) {
   return rest;
 }
 
-Labels report::inherit_labels(const Labels& own, Labels inherited) {
+Labels model::inherit_labels(const Labels& own, Labels inherited) {
   inherited.insert(inherited.end(), own.begin(), own.end());
   return normalised(std::move(inherited));
 }

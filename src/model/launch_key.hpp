@@ -5,7 +5,7 @@
 #include "base/text/strings.hpp"
 #include "kprof/launch.hpp"
 
-namespace kprof::report {
+namespace kprof::model {
 
 /// Mixes a launch's grid and block into a hash. The result is the same in every process.
 inline std::uint64_t hash_shape(std::uint64_t seed, Dim3 grid, Dim3 block) {
@@ -15,4 +15,4 @@ inline std::uint64_t hash_shape(std::uint64_t seed, Dim3 grid, Dim3 block) {
   return text::mix_hash(seed, pack(grid.z, block.z));
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::model

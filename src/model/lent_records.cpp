@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-namespace kprof::report {
+namespace kprof::model {
 namespace {
 
 // By the address of the call and of its stack frame.
@@ -37,4 +37,4 @@ const Record::Data& lend(const std::shared_ptr<const Record::Data>& record, cons
   return *record;
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::model

@@ -9,7 +9,7 @@
 //
 // Overloading the accessors for temporaries would break released programs: `&Record::name` would not compile,
 // and with a copy as the result, `const Finding& first = report.at("x").findings()[0]` would dangle.
-namespace kprof::report {
+namespace kprof::model {
 
 /// Holds `record` until this thread makes the same call at the same depth of its stack again, or ends. By
 /// then the scope of this call is over. So memory grows with the calls in a program's code, not with how
@@ -17,9 +17,9 @@ namespace kprof::report {
 const Record::Data& lend(const std::shared_ptr<const Record::Data>& record, const void* call,
                          const void* frame);
 
-}  // namespace kprof::report
+}  // namespace kprof::model
 
 /// For the body of an accessor, which must be `noinline`: its return address is what tells one call from
 /// another.
 #define KPROF_LEND(record) \
-  ::kprof::report::lend(record, __builtin_return_address(0), __builtin_frame_address(0))
+  ::kprof::model::lend(record, __builtin_return_address(0), __builtin_frame_address(0))

@@ -18,7 +18,7 @@ struct MergePart {
 
   [[nodiscard]] int rank() const { return *ranks.begin(); }
   /// Null for a merged report, and for one that does not say which process it is from.
-  [[nodiscard]] const kprof::report::ProcessInfo* process() const {
+  [[nodiscard]] const kprof::model::ProcessInfo* process() const {
     const auto& all = report->processes;
     return all.size() == 1 && !all[0].rank ? all.data() : nullptr;
   }
@@ -178,7 +178,7 @@ Run merged_run(const std::vector<MergePart>& parts) {
       merged.started = run.started;
     if (run.host != merged.host) merged.host.clear();
     merged.complete = merged.complete && all_finished(*part.report);
-    merged.labels = report::shared_labels(merged.labels, run.labels);
+    merged.labels = model::shared_labels(merged.labels, run.labels);
   }
   return merged;
 }
@@ -209,9 +209,9 @@ std::vector<Diagnostic> merged_diagnostics(const std::vector<MergePart>& parts) 
 }
 
 void merge_records(const MergePart& part, Report::Data& merged) {
-  Labels inherited = report::unshared_labels(part.report->run.labels, merged.run.labels);
+  Labels inherited = model::unshared_labels(part.report->run.labels, merged.run.labels);
   if (part.shared_rank) inherited.emplace_back("launcher_rank", *part.shared_rank);
-  std::map<const report::Subject*, std::shared_ptr<report::Subject>> relabelled;
+  std::map<const model::Subject*, std::shared_ptr<model::Subject>> relabelled;
   for (const auto& record : part.report->records) {
     auto copy = std::make_shared<Record::Data>(record.data());
     copy->id = merged.records.size();
@@ -219,8 +219,8 @@ void merge_records(const MergePart& part, Report::Data& merged) {
     if (!inherited.empty()) {
       auto& subject = relabelled[copy->subject.get()];
       if (!subject) {
-        subject = std::make_shared<report::Subject>(*copy->subject);
-        subject->labels = report::inherit_labels(subject->labels, inherited);
+        subject = std::make_shared<model::Subject>(*copy->subject);
+        subject->labels = model::inherit_labels(subject->labels, inherited);
       }
       copy->subject = subject;
     }

@@ -6,7 +6,7 @@
 #include "base/text/strings.hpp"
 #include "model/short_names.hpp"
 
-namespace kprof::metrics {
+namespace kprof::model {
 namespace {
 
 // A member is a set, a short name, or NVIDIA's names with `|` between them. `?` marks one of only some chips.
@@ -140,14 +140,14 @@ SetMember read_member(std::string_view item) {
   SetMember member;
   member.only_some_chips = item.front() == '?';
   if (member.only_some_chips) item.remove_prefix(1);
-  if (const auto* entry = report::find_short_name(item)) {
+  if (const auto* entry = find_short_name(item)) {
     member.name = item;
     for (const auto candidate : entry->candidates) {
       if (!candidate.empty()) member.choices.push_back(candidate);
     }
   } else {
     member.choices = text::split(item, '|');
-    const auto* named = report::short_name_of(member.choices.front());
+    const auto* named = short_name_of(member.choices.front());
     member.name = named != nullptr ? named->name : member.choices.back();
   }
   return member;
@@ -194,4 +194,4 @@ std::string_view set_collecting(std::string_view name) {
   return {};
 }
 
-}  // namespace kprof::metrics
+}  // namespace kprof::model

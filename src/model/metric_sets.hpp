@@ -5,7 +5,7 @@
 #include <vector>
 
 // The built-in sets, as data. Nothing here needs CUPTI.
-namespace kprof::metrics {
+namespace kprof::model {
 
 struct SetMember {
   std::string_view name;                  ///< What to call it when it is dropped.
@@ -30,4 +30,4 @@ bool lists(const std::vector<SetMember>& members, std::string_view name);
 /// The first built-in set that lists an exact or a short name, or nothing.
 std::string_view set_collecting(std::string_view name);
 
-}  // namespace kprof::metrics
+}  // namespace kprof::model

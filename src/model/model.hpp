@@ -7,7 +7,7 @@
 
 // What lies behind Record and Report. A timeline holds a million records, so whatever like records have in
 // common is shared, and whatever few of them need is kept aside.
-namespace kprof::report {
+namespace kprof::model {
 
 /// What was measured, apart from which time it was.
 struct Subject {
@@ -75,19 +75,19 @@ double quantile(const std::vector<double>& sorted, double share);
 /// The samples keep their order. Of an even number, the median is the mean of the middle two.
 Stats stats_of(std::vector<double> samples);
 
-}  // namespace kprof::report
+}  // namespace kprof::model
 
 namespace kprof {
 
 // These two inherit the visibility of the public classes, so their functions have to be hidden one by one.
 struct Record::Data {
-  std::shared_ptr<const report::Subject> subject;        ///< Never null.
-  std::shared_ptr<const report::Detail> detail;          ///< May be null.
+  std::shared_ptr<const model::Subject> subject;         ///< Never null.
+  std::shared_ptr<const model::Detail> detail;           ///< May be null.
   std::shared_ptr<const std::vector<Finding>> findings;  ///< May be null.
-  report::Values values;
+  model::Values values;
   std::uint64_t id = 0;
   std::uint64_t launch_id = 0;
-  Span span{report::no_time, report::no_time};
+  Span span{model::no_time, model::no_time};
   std::uint32_t occurrence = 0;
   std::uint32_t stream = 0;
   std::int32_t rank = -1;    ///< Only in a merged report.
@@ -110,7 +110,7 @@ struct Record::Data {
 struct Report::Data {
   Producer producer;
   Run run;
-  std::vector<report::ProcessInfo> processes;  ///< Several in a merged report. None if they are not known.
+  std::vector<model::ProcessInfo> processes;  ///< Several in a merged report. None if they are not known.
   std::vector<Device> devices;
   std::map<std::string, MetricInfo, std::less<>> metrics;
   std::vector<Record> records;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace kprof::metrics {
+namespace kprof::model {
 namespace {
 
 struct Fact {
@@ -54,20 +54,20 @@ constexpr std::array fact_table = {
          "The occupancy that the launch configuration allows"},
 };
 
-const std::shared_ptr<const report::Columns>& fact_columns() {
+const std::shared_ptr<const Columns>& fact_columns() {
   static const auto* const columns = [] {
     std::vector<std::string> names;
     names.reserve(fact_table.size());
     for (const auto& fact : fact_table) names.emplace_back(fact.name);
-    return new std::shared_ptr<const report::Columns>(std::make_shared<report::Columns>(std::move(names)));
+    return new std::shared_ptr<const Columns>(std::make_shared<Columns>(std::move(names)));
   }();
   return *columns;
 }
 
 }  // namespace
 
-report::Values LaunchFacts::values() const {
-  report::Values facts(fact_columns());
+Values LaunchFacts::values() const {
+  Values facts(fact_columns());
   for (std::size_t i = 0; i < fact_table.size(); ++i) facts[i] = this->*fact_table[i].value;
   return facts;
 }
@@ -95,4 +95,4 @@ const MetricInfo* find_own_value(std::string_view name) {
   return found != values.end() ? &*found : nullptr;
 }
 
-}  // namespace kprof::metrics
+}  // namespace kprof::model

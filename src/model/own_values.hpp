@@ -7,7 +7,7 @@
 #include "kprof/metric_set.hpp"
 #include "model/values.hpp"
 
-namespace kprof::metrics {
+namespace kprof::model {
 
 /// The `launch__*` facts and theoretical occupancy of one launch. What is not known is NaN, and so is
 /// whatever is computed from it.
@@ -26,7 +26,7 @@ struct LaunchFacts {
   double warps = NAN, occupancy = NAN, waves = NAN;
 
   /// Under Nsight Compute's names. All results share their columns.
-  [[nodiscard]] report::Values values() const;
+  [[nodiscard]] Values values() const;
 };
 
 /// The values that kprof works out itself: times, declared work and launch facts. A set may name them, and
@@ -35,4 +35,4 @@ const std::vector<MetricInfo>& own_values();
 /// Null unless `name` is the exact name of one.
 const MetricInfo* find_own_value(std::string_view name);
 
-}  // namespace kprof::metrics
+}  // namespace kprof::model

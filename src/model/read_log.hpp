@@ -8,7 +8,7 @@
 #include "kprof/record.hpp"
 
 // A budget is any expression over records. To explain it, kprof notes which values it asked for.
-namespace kprof::report {
+namespace kprof::model {
 
 using ReadLog = std::vector<std::pair<Record, std::string>>;
 
@@ -19,4 +19,4 @@ inline void note_read(const Record& record, std::string_view metric) {
   if (read_log != nullptr) read_log->emplace_back(record, metric);
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::model

@@ -22,8 +22,8 @@ const Type& empty_one() {
   return *value;
 }
 
-const report::Detail& detail_of(const Record::Data& record) {
-  return record.detail ? *record.detail : empty_one<report::Detail>();
+const model::Detail& detail_of(const Record::Data& record) {
+  return record.detail ? *record.detail : empty_one<model::Detail>();
 }
 
 std::optional<double> find_exact(const Record::Data& record, std::string_view name) {
@@ -40,7 +40,7 @@ std::vector<double> repeats_of(const Record::Data& record, std::string_view metr
     if (found == samples.end() || repeats.size() >= found->second.size()) return std::nullopt;
     return found->second[repeats.size()];
   };
-  while (const auto sample = report::find_value(metric, next_sample)) repeats.push_back(*sample);
+  while (const auto sample = model::find_value(metric, next_sample)) repeats.push_back(*sample);
   return repeats;
 }
 
@@ -55,12 +55,12 @@ std::string why_no_value(const Record& record, std::string_view metric) {
   const std::string lacking = record.status() == Status::ok ? "" : "; " + status_and_reason(record);
   // An incomplete record may lack what was asked for, and then asking again would not help.
   const std::string advice = start + lacking + (lacking.empty() ? "; " : "; if it was not asked for, ");
-  if (const auto set = metrics::set_collecting(metric); !set.empty()) {
+  if (const auto set = model::set_collecting(metric); !set.empty()) {
     return advice + "the set " + text::quote(set) +
            " collects it: give that to Options::metrics or KPROF_METRICS";
   }
-  if (report::find_short_name(metric) == nullptr && report::short_name_of(metric) == nullptr) {
-    auto names = report::short_names();
+  if (model::find_short_name(metric) == nullptr && model::short_name_of(metric) == nullptr) {
+    auto names = model::short_names();
     for (auto& value : record.values()) names.push_back(std::move(value.first));
     if (const auto slip = text::did_you_mean(metric, names); !slip.empty()) return start + lacking + slip;
   }
@@ -70,13 +70,13 @@ std::string why_no_value(const Record& record, std::string_view metric) {
 }  // namespace
 
 std::optional<double> Record::Data::find(std::string_view metric) const {
-  return report::find_value(metric, [this](std::string_view name) { return find_exact(*this, name); });
+  return model::find_value(metric, [this](std::string_view name) { return find_exact(*this, name); });
 }
 
 void Record::Data::set_status(Status new_status, std::string reason) {
   status = new_status;
   if (!detail && reason.empty()) return;
-  auto changed = std::make_shared<report::Detail>(detail_of(*this));
+  auto changed = std::make_shared<model::Detail>(detail_of(*this));
   changed->reason = std::move(reason);
   detail = std::move(changed);
 }
@@ -87,7 +87,7 @@ double Record::operator[](std::string_view metric) const {
 }
 
 std::optional<double> Record::get(std::string_view metric) const {
-  report::note_read(*this, metric);
+  model::note_read(*this, metric);
   return data_->usable() ? data_->find(metric) : std::nullopt;
 }
 
@@ -95,7 +95,7 @@ Stats Record::stats(std::string_view metric) const {
   const double value = (*this)[metric];
   auto repeats = repeats_of(*data_, metric);
   if (repeats.empty()) repeats.push_back(value);
-  return report::stats_of(std::move(repeats));
+  return model::stats_of(std::move(repeats));
 }
 
 std::vector<std::pair<std::string, double>> Record::values() const {
@@ -112,7 +112,7 @@ Kind Record::kind() const { return data_->kind; }
 [[gnu::noinline]] const Path& Record::path() const { return KPROF_LEND(data_).subject->path; }
 
 std::string Record::full_name() const {
-  const report::Subject& subject = *data_->subject;
+  const model::Subject& subject = *data_->subject;
   if (subject.path.empty()) return subject.name;
   const std::string joined = text::join(subject.path, "/");
   return kind() == Kind::range ? joined : joined + "/" + subject.name;
@@ -148,28 +148,28 @@ std::uint64_t Record::selected_launches() const { return detail_of(*data_).selec
 
 std::optional<LaunchInfo> Record::launch() const {
   if (kind() == Kind::range) return std::nullopt;
-  const report::Subject& subject = *data_->subject;
+  const model::Subject& subject = *data_->subject;
   return LaunchInfo{subject.kernel, data_->launch_id, data_->occurrence,
                     data_->stream,  subject.grid,     subject.block};
 }
 
 std::optional<Span> Record::span() const {
-  return data_->span.start == report::no_time ? std::nullopt : std::optional(data_->span);
+  return data_->span.start == model::no_time ? std::nullopt : std::optional(data_->span);
 }
 
-bool report::is_launch_fact(std::string_view name) {
+bool model::is_launch_fact(std::string_view name) {
   return text::starts_with(name, "launch__") || text::starts_with(name, "sm__maximum_warps_") ||
          text::starts_with(name, "smsp__maximum_warps_");
 }
 
-double report::quantile(const std::vector<double>& sorted, double share) {
+double model::quantile(const std::vector<double>& sorted, double share) {
   const double position = share * static_cast<double>(sorted.size() - 1);
   const auto below = static_cast<std::size_t>(position);
   const double above = position - static_cast<double>(below);
   return above == 0 ? sorted[below] : sorted[below] * (1 - above) + sorted[below + 1] * above;
 }
 
-Stats report::stats_of(std::vector<double> samples) {
+Stats model::stats_of(std::vector<double> samples) {
   Stats stats;
   stats.samples = samples;
   if (samples.empty()) return stats;

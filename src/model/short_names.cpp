@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kprof::report {
+namespace kprof::model {
 namespace {
 
 // The candidates of a name measure the same thing. Blackwell's consumer chips spell reads `op_read`; Ada
@@ -209,4 +209,4 @@ std::vector<std::string> short_names() {
   return names;
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::model

@@ -7,7 +7,7 @@
 #include <vector>
 
 // Names that mean the same on every chip, in Nsight Compute's exports and in sampled curves.
-namespace kprof::report {
+namespace kprof::model {
 
 struct ShortName {
   std::string_view name;
@@ -47,4 +47,4 @@ std::optional<double> find_value(std::string_view name, const Exact& exact) {
   return *first + *second;
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::model

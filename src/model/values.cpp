@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace kprof::report {
+namespace kprof::model {
 namespace {
 
 // Metric names share long beginnings, so their lengths tell them apart far sooner.
@@ -74,4 +74,4 @@ std::vector<std::pair<std::string, double>> Values::pairs() const {
   return measured;
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::model

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace kprof::report {
+namespace kprof::model {
 
 /// An ordered list of metric names with an index. Records that hold the same metrics share one.
 class Columns {
@@ -55,4 +55,4 @@ class Values {
   std::unique_ptr<double[]> numbers_;  // NOLINT(*-avoid-c-arrays): a vector costs 16 bytes more a record
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::model

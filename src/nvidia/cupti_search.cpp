@@ -111,7 +111,7 @@ std::vector<std::string> cupti_candidates(int driver, std::vector<std::string> f
   const auto add_toolkit = [&](const std::string& root) {
     for (const char* inside : {"/lib64", "/lib", "/extras/CUPTI/lib64"}) folders.push_back(root + inside);
   };
-  if (const auto runtime = loaded_library("libcudart.so")) folders.push_back(report::folder_of(*runtime));
+  if (const auto runtime = loaded_library("libcudart.so")) folders.push_back(io::folder_of(*runtime));
   for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
     if (const auto root = text::variable(name)) add_toolkit(*root);
   }

@@ -118,7 +118,7 @@ Cupti open_cupti(int driver) {
 
 // CUPTI opens its siblings by bare name, and so may miss them or get another toolkit's.
 void* open_sibling(const std::string& cupti_path, const std::string& name) {
-  if (void* handle = open_library(report::folder_of(cupti_path) + "/" + name)) return handle;
+  if (void* handle = open_library(io::folder_of(cupti_path) + "/" + name)) return handle;
   if (void* handle = open_library(name)) return handle;
   const std::string message = name + " is not beside " + cupti_path + ": " + loader_error();
   throw Trouble({"no_cupti", message, how_to_get_cupti(this_installation())});
@@ -143,7 +143,7 @@ Cupti load_cupti() {
   }
   cupti.nvperf = open_sibling(cupti.path, "libnvperf_host.so");
   // Documented as needed, though not always shipped.
-  open_library(report::folder_of(cupti.path) + "/libnvperf_target.so");
+  open_library(io::folder_of(cupti.path) + "/libnvperf_target.so");
   return cupti;
 }
 
@@ -155,7 +155,7 @@ const Cupti& cupti() {
 // The copy on the search path would belong to another release, so an old CUPTI gets its own or none.
 void* open_checkpoint() {
   if (cupti_has_counters()) return open_sibling(cupti().path, "libcheckpoint.so");
-  if (void* handle = open_library(report::folder_of(cupti().path) + "/libcheckpoint.so")) return handle;
+  if (void* handle = open_library(io::folder_of(cupti().path) + "/libcheckpoint.so")) return handle;
   refuse_old_cupti("comes without libcheckpoint.so, which restore_memory needs");
 }
 

@@ -21,7 +21,7 @@ class SetUp {
   SetUp& operator=(const SetUp&) = delete;
 
  private:
-  BlockedSignals signals_;
+  base::BlockedSignals signals_;
 };
 
 /// Waits for the SetUps of other threads, and keeps new ones waiting until this thread calls `allow_set_ups`.

@@ -24,7 +24,7 @@ std::string why_unmeasured(const Record& record, const std::string& metric) {
 }
 
 std::string figure_line(const Record& record, const std::string& metric) {
-  const report::ShortName* entry = report::find_short_name(analyze::gate_name(metric));
+  const model::ShortName* entry = model::find_short_name(analyze::gate_name(metric));
   const std::string_view unit = analyze::is_time(metric) ? "ns" : entry == nullptr ? "" : entry->unit;
   const Stats stats = record.stats(metric);
   std::string line = metric + " = " + text::quantity(record[metric], unit);
@@ -35,7 +35,7 @@ std::string figure_line(const Record& record, const std::string& metric) {
   return "    " + text::printable(line) + "\n";
 }
 
-std::string figures_and_findings(const report::ReadLog& reads) {
+std::string figures_and_findings(const model::ReadLog& reads) {
   std::string text;
   std::set<const Record::Data*> shown;
   for (const auto& first : reads) {
@@ -66,17 +66,17 @@ bool may_skip(const Record& record, bool allowed_in_code) {
 }
 
 struct BudgetCheck::State {
-  report::ReadLog reads;
-  report::ReadLog* outer = std::exchange(report::read_log, &reads);
+  model::ReadLog reads;
+  model::ReadLog* outer = std::exchange(model::read_log, &reads);
 };
 
 BudgetCheck::BudgetCheck() : state_(std::make_unique<State>()) {}
 
-BudgetCheck::~BudgetCheck() { report::read_log = state_->outer; }
+BudgetCheck::~BudgetCheck() { model::read_log = state_->outer; }
 
 BudgetCheck::Result BudgetCheck::finish(std::string_view expression, bool held, std::string_view how,
                                         bool skipping_allowed) {
-  report::read_log = state_->outer;
+  model::read_log = state_->outer;
   const std::string budget = "budget " + std::string(expression);
 
   // An absent value decides even where the expression held, as `m.get("x") <= 5` does for an empty optional.

@@ -10,7 +10,7 @@
 #include "model/model.hpp"
 #include "render/key_figures.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 namespace {
 
 constexpr std::size_t most_kernels_captioned = 8;
@@ -130,4 +130,4 @@ std::string device_text(std::optional<int> rank, std::optional<int> device) {
       {rank ? "rank " + std::to_string(*rank) : "", device ? "GPU " + std::to_string(*device) : ""});
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

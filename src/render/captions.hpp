@@ -7,7 +7,7 @@
 #include "render/display_names.hpp"
 
 // The words around the figures, the same in every format. They hold users' text unescaped.
-namespace kprof::formats {
+namespace kprof::render {
 
 /// The program, the mode and the GPUs.
 std::vector<std::string> describe_run(const Report& report);
@@ -24,4 +24,4 @@ std::string status_text(const Record& record);
 /// `GPU 1`, `rank 2, GPU 0`.
 std::string device_text(std::optional<int> rank, std::optional<int> device);
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

@@ -58,15 +58,15 @@ std::vector<std::string> comparison_cells(const MetricComparison& metric) {
 }
 
 struct ComparisonTable {
-  text::Table table{{{"record"},
-                     {"metric"},
-                     {"base", text::Table::right},
-                     {"current", text::Table::right},
-                     {"change", text::Table::right},
-                     {"allowed", text::Table::right},
-                     {"noise", text::Table::right},
-                     {"verdict"},
-                     {"note"}}};
+  io::Table table{{{"record"},
+                   {"metric"},
+                   {"base", io::Table::right},
+                   {"current", io::Table::right},
+                   {"change", io::Table::right},
+                   {"allowed", io::Table::right},
+                   {"noise", io::Table::right},
+                   {"verdict"},
+                   {"note"}}};
   std::vector<std::string> notes;
 };
 
@@ -127,7 +127,7 @@ std::string comparison_text(const Comparison& comparison) {
 
 std::string comparison_markdown(const Comparison& comparison) {
   const auto [table, notes] = comparison_table(comparison);
-  const auto item = [](const std::string& sentence) { return "- " + text::markdown_text(sentence) + "\n"; };
+  const auto item = [](const std::string& sentence) { return "- " + io::markdown_text(sentence) + "\n"; };
   std::string page = "### kprof compare " + comparison_headline(comparison) + "\n";
   if (!comparison.failures.empty()) page += "\n" + sentence_list(comparison.failures, item);
   if (!table.empty()) page += "\n" + table.markdown();
@@ -135,7 +135,7 @@ std::string comparison_markdown(const Comparison& comparison) {
   return page;
 }
 
-void write_metric_comparison(report::JsonText& json, const MetricComparison& metric) {
+void write_metric_comparison(io::JsonText& json, const MetricComparison& metric) {
   const auto amount = [&](const char* key, std::optional<double> value) {
     json.key(key);
     value&& std::isfinite(*value) ? json.number(*value) : json.literal("null");
@@ -154,7 +154,7 @@ void write_metric_comparison(report::JsonText& json, const MetricComparison& met
   json.key("note").string(metric.note).close('}');
 }
 
-void write_record_comparison(report::JsonText& json, const RecordComparison& record) {
+void write_record_comparison(io::JsonText& json, const RecordComparison& record) {
   json.open('{').key("name").string(record.name).key("current_name").string(record.current_name);
   json.key("labels").open('{');
   for (const Label& label : record.labels) json.key(label.key).string(label.value);
@@ -174,7 +174,7 @@ void write_record_comparison(report::JsonText& json, const RecordComparison& rec
 
 std::string comparison_json(const Comparison& comparison) {
   std::string text;
-  report::JsonText json(text);
+  io::JsonText json(text);
   json.open('{').key("format").string("kprof-comparison").key("version").integer(1);
   json.key("passed").literal(comparison.passed() ? "true" : "false");
   json.key("verdict").string(to_string(comparison.verdict));

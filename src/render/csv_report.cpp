@@ -12,7 +12,7 @@
 #include "render/display_names.hpp"
 #include "render/key_figures.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 namespace {
 
 // A spreadsheet evaluates a cell that starts with one of these even inside quotes, but not after an
@@ -43,7 +43,7 @@ std::vector<std::string> csv_identity(const Record& record) {
   const bool range = record.kind() == Kind::range;
   const bool traced = record.span().has_value();
   std::vector<std::string> marks;
-  for (const Mark mark : report::all_marks) {
+  for (const Mark mark : model::all_marks) {
     if (record.has(mark)) marks.emplace_back(to_string(mark));
   }
   std::vector<std::string> findings;
@@ -74,7 +74,7 @@ std::vector<std::string> csv_identity(const Record& record) {
 // The metrics that any record has a value for, in the order in which they first appear.
 class CsvMetrics {
  public:
-  void note(const report::Values& values) {
+  void note(const model::Values& values) {
     auto& places = places_[values.columns().get()];
     places.resize(values.size(), unplaced);
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -85,7 +85,7 @@ class CsvMetrics {
     }
   }
 
-  void fill(const report::Values& values, std::string* cells) const {
+  void fill(const model::Values& values, std::string* cells) const {
     const auto& places = places_.at(values.columns().get());
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (std::isfinite(values[i])) cells[places[i]] = text::number(values[i]);
@@ -99,7 +99,7 @@ class CsvMetrics {
 
   std::vector<std::string> titles_;
   std::unordered_map<std::string_view, std::size_t> by_name_;
-  std::unordered_map<const report::Columns*, std::vector<std::size_t>> places_;
+  std::unordered_map<const model::Columns*, std::vector<std::size_t>> places_;
 };
 
 }  // namespace
@@ -123,4 +123,4 @@ void write_csv(std::ostream& out, const Report& report) {
   }
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

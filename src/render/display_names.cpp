@@ -9,7 +9,7 @@
 #include "base/text/terminal.hpp"
 #include "model/model.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 namespace {
 
 constexpr std::size_t longest_display_name = 56;
@@ -160,4 +160,4 @@ std::string labels_text(const Labels& labels) {
   return text::join(pairs, ",");
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

@@ -5,7 +5,7 @@
 
 #include "kprof/report.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 
 /// Short, printable names for a report's kernels. No two kernels share one.
 class DisplayNames {
@@ -25,4 +25,4 @@ class DisplayNames {
 /// `n=4096,tile=32`
 std::string labels_text(const Labels& labels);
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

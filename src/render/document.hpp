@@ -7,7 +7,7 @@
 
 #include "io/text_table.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 
 /// Writes blocks of anyone's text, escaped, for a terminal or as Markdown.
 class Document {
@@ -22,7 +22,7 @@ class Document {
   void paragraph(std::string_view text);
   /// A finding or a diagnostic: its id, what is so, and what to do about it.
   void item(std::string_view id, std::string_view message, std::string_view advice);
-  void table(const text::Table& table, std::string_view title = {});
+  void table(const io::Table& table, std::string_view title = {});
 
   [[nodiscard]] bool is_markdown() const { return style_ == markdown; }
 
@@ -34,4 +34,4 @@ class Document {
   bool started_ = false;
 };
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

@@ -22,11 +22,11 @@ void write(std::ostream& out, const Report& report, Format format) {
     case Format::text:
     case Format::table:
     case Format::markdown:
-    case Format::details: return formats::write_text(out, report, format);
-    case Format::csv: return formats::write_csv(out, report);
-    case Format::json: return report::write_json(out, report.data());
-    case Format::html: return formats::write_html(out, report);
-    case Format::trace: return formats::write_trace(out, report);
+    case Format::details: return render::write_text(out, report, format);
+    case Format::csv: return render::write_csv(out, report);
+    case Format::json: return store::write_json(out, report.data());
+    case Format::html: return render::write_html(out, report);
+    case Format::trace: return render::write_trace(out, report);
   }
   throw Error("there is no format number " + std::to_string(static_cast<int>(format)));
 }
@@ -49,7 +49,7 @@ std::ostream& operator<<(std::ostream& out, const Report& report) {
 }
 
 std::ostream& operator<<(std::ostream& out, const Record& record) {
-  formats::write_text(out, record);
+  render::write_text(out, record);
   return out;
 }
 

@@ -18,7 +18,7 @@
 #include "render/page_sources.hpp"
 #include "render/record_tree.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 namespace {
 
 constexpr std::size_t most_page_figures = 6;
@@ -180,7 +180,7 @@ std::string curve_points(const std::vector<Curve::Sample>& samples) {
 }
 
 std::string curve_json(const Curve& curve, const Report::Data& report) {
-  const auto* alias = report::short_name_of(curve.metric);
+  const auto* alias = model::short_name_of(curve.metric);
   const auto info = report.metrics.find(curve.metric);
   std::string_view unit = alias != nullptr ? alias->unit : "";
   if (info != report.metrics.end()) unit = info->second.unit;
@@ -220,4 +220,4 @@ void write_html(std::ostream& out, const Report& report) {
   out << rest;
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

@@ -4,9 +4,9 @@
 
 #include "kprof/report.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 
 /// One page that needs no other file and no network. Its sources are in page/.
 void write_html(std::ostream& out, const Report& report);
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

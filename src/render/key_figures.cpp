@@ -7,7 +7,7 @@
 #include "base/text/units.hpp"
 #include "model/model.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 namespace {
 
 struct StandardFigure {
@@ -113,4 +113,4 @@ std::string leading_findings(const Record& record) {
   return findings.size() == 1 ? findings[0].id : findings[0].id + ", " + findings[1].id;
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

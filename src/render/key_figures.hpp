@@ -7,7 +7,7 @@
 #include "kprof/report.hpp"
 
 // The few figures that stand for a record in a table.
-namespace kprof::formats {
+namespace kprof::render {
 
 /// From start to end, gaps included. A kernel has none: its time is `kernel_time_of`.
 std::optional<double> elapsed_of(const Record& record);
@@ -32,4 +32,4 @@ std::string launches_text(const Record& record);
 /// The first two ids: as a rule, the bottleneck and its likeliest cause.
 std::string leading_findings(const Record& record);
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

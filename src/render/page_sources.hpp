@@ -3,10 +3,10 @@
 #include <string_view>
 
 // The files of page/, which cmake/embed.cmake compiles in.
-namespace kprof::formats {
+namespace kprof::render {
 
 extern const std::string_view page_html;
 extern const std::string_view page_css;
 extern const std::string_view page_js;
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

@@ -7,7 +7,7 @@
 #include "base/text/terminal.hpp"
 #include "model/model.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 namespace {
 
 using Place = std::pair<int, Path>;  // A rank, and the ranges around a record.
@@ -85,4 +85,4 @@ std::string row_name(const TreeRow& row, const DisplayNames& names) {
   return text::printable(prefix) + names.of(*row.record);
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

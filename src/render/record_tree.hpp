@@ -6,7 +6,7 @@
 #include "kprof/record.hpp"
 #include "render/display_names.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 
 struct TreeRow {
   const Record* record = nullptr;
@@ -21,4 +21,4 @@ std::vector<TreeRow> tree_order(const std::vector<Record>& records);
 /// The display name, after the part of the path that the tree does not show.
 std::string row_name(const TreeRow& row, const DisplayNames& names);
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

@@ -10,7 +10,7 @@
 #include "render/key_figures.hpp"
 #include "render/record_tree.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 namespace {
 
 constexpr std::size_t most_groups_listed = 30;
@@ -55,7 +55,7 @@ template <class Wanted>
 std::vector<RecordGroup> group_records(const Report& report, const DisplayNames& names, Wanted wanted) {
   std::vector<RecordGroup> groups;
   std::map<std::string, std::size_t> by_name;
-  std::unordered_map<const report::Subject*, std::size_t> by_subject;
+  std::unordered_map<const model::Subject*, std::size_t> by_subject;
   for (const auto& record : report.records()) {
     if (!wanted(record.kind())) continue;
     const auto [place, is_new] = by_subject.try_emplace(record.data().subject.get());
@@ -73,22 +73,22 @@ std::vector<RecordGroup> group_records(const Report& report, const DisplayNames&
 }
 
 void write_groups(Document& document, const std::vector<RecordGroup>& groups, const char* what) {
-  constexpr auto right = text::Table::right;
+  constexpr auto right = io::Table::right;
   const bool by_elapsed =
       std::any_of(groups.begin(), groups.end(), [](auto& group) { return group.elapsed.count > 0; });
   const bool kernels = !groups.empty() && groups[0].longest->kind() == Kind::kernel;
   double all_kernels = 0;
   for (const auto& group : groups) all_kernels += group.kernel_time.total;
 
-  text::Table table({{what},
-                     {"count", right},
-                     {by_elapsed ? "elapsed" : "kernel time", right},
-                     {"share", right},
-                     {"mean", right},
-                     {"min", right},
-                     {"max", right},
-                     {"kernel time", right},
-                     {"findings"}});
+  io::Table table({{what},
+                   {"count", right},
+                   {by_elapsed ? "elapsed" : "kernel time", right},
+                   {"share", right},
+                   {"mean", right},
+                   {"min", right},
+                   {"max", right},
+                   {"kernel time", right},
+                   {"findings"}});
   for (std::size_t i = 0; i < std::min(groups.size(), most_groups_listed); ++i) {
     const auto& group = groups[i];
     const auto& time = by_elapsed ? group.elapsed : group.kernel_time;
@@ -127,4 +127,4 @@ std::vector<Exemplar> write_summary(Document& document, const Report& report, co
   return costliest_of(kernels.empty() ? ranges : kernels);
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

@@ -7,7 +7,7 @@
 #include "render/display_names.hpp"
 #include "render/document.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 
 /// The longest record of a name, which stands for the rest.
 struct Exemplar {
@@ -18,4 +18,4 @@ struct Exemplar {
 /// Writes the totals for each range and each kernel of a long report, and gives the costliest to explain.
 std::vector<Exemplar> write_summary(Document& document, const Report& report, const DisplayNames& names);
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

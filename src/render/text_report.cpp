@@ -13,7 +13,7 @@
 #include "render/record_tree.hpp"
 #include "render/summary.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 namespace {
 
 constexpr std::size_t most_records_in_full = 20;
@@ -21,16 +21,16 @@ constexpr std::size_t most_table_figures = 5;
 constexpr std::size_t most_reasons_listed = 10;
 constexpr std::size_t widest_table_name = 100;
 
-text::Table record_table(const Report& report, const std::vector<TreeRow>& rows, const DisplayNames& names) {
-  constexpr auto right = text::Table::right;
+io::Table record_table(const Report& report, const std::vector<TreeRow>& rows, const DisplayNames& names) {
+  constexpr auto right = io::Table::right;
   const auto figures = key_figures(report, most_table_figures);
   const bool several_devices = report.data().devices.size() > 1;
-  std::vector<text::Table::Column> columns = {
+  std::vector<io::Table::Column> columns = {
       {"name"}, {"where"}, {"launches", right}, {"grid", right}, {"block", right}};
   for (const auto& figure : figures) columns.push_back({figure.title, right});
   columns.insert(columns.end(), {{"status"}, {"findings"}});
 
-  text::Table table(columns);
+  io::Table table(columns);
   for (const auto& row : rows) {
     const Record& record = *row.record;
     const auto& subject = *record.data().subject;
@@ -76,7 +76,7 @@ void write_sections(Document& document, const Record& record, const Report::Data
   // Padding the labels lines the sections up with one another.
   const std::size_t label_width = document.is_markdown() ? 0 : 36;
   for (const auto& section : analyze::Sections(report).of(record.data())) {
-    text::Table table({{}, {"", text::Table::right}, {}});
+    io::Table table({{}, {"", io::Table::right}, {}});
     for (const auto& row : section.rows) {
       auto label = row.label;
       label.resize(std::max(label.size(), label_width), ' ');
@@ -137,4 +137,4 @@ void write_text(std::ostream& out, const Record& record) {
   write_record(document, row_name({&record}, names), record, names, nullptr);
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

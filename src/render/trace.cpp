@@ -11,10 +11,10 @@
 #include "model/short_names.hpp"
 #include "render/trace_rows.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 namespace {
 
-using report::JsonText;
+using io::JsonText;
 
 // What becomes one process of the trace.
 struct TracedGpu {
@@ -56,12 +56,12 @@ std::string microseconds_between(std::int64_t from, std::int64_t to) {
 }
 
 std::string_view familiar_name(std::string_view metric) {
-  const report::ShortName* entry = report::short_name_of(metric);
+  const model::ShortName* entry = model::short_name_of(metric);
   return entry != nullptr ? entry->name : metric;
 }
 
 void write_trace_arguments(JsonText& json, const Record::Data& record) {
-  const report::Subject& subject = *record.subject;
+  const model::Subject& subject = *record.subject;
   json.key("args").open('{').key("record").integer(record.id);
   if (record.kind == Kind::kernel) {
     if (subject.kernel) json.key("kernel").string(subject.kernel->demangled);
@@ -87,7 +87,7 @@ void write_trace_arguments(JsonText& json, const Record::Data& record) {
   if (record.detail && !record.detail->reason.empty()) json.key("reason").string(record.detail->reason);
   if (record.marks != 0) {
     json.key("marks").open('[');
-    for (const Mark mark : report::all_marks) {
+    for (const Mark mark : model::all_marks) {
       if ((record.marks & static_cast<std::uint8_t>(mark)) != 0) json.string(to_string(mark));
     }
     json.close(']');
@@ -218,4 +218,4 @@ void write_trace(std::ostream& out, const Report& report) {
   out << "\n]}\n";
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-namespace kprof::formats {
+namespace kprof::render {
 namespace {
 
 // Far more than a GPU runs at once. It keeps a made-up report from taking quadratic time.
@@ -51,4 +51,4 @@ std::vector<TraceSlice> assign_lanes(std::vector<const Record::Data*> records) {
   return slices;
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

@@ -4,7 +4,7 @@
 
 #include "model/model.hpp"
 
-namespace kprof::formats {
+namespace kprof::render {
 
 /// A slice of a trace, and the track that it is drawn on among those of its stream or of the ranges.
 struct TraceSlice {
@@ -17,4 +17,4 @@ struct TraceSlice {
 /// moves to the next. Every record must have a span. The result is in order of time, parents first.
 std::vector<TraceSlice> assign_lanes(std::vector<const Record::Data*> records);
 
-}  // namespace kprof::formats
+}  // namespace kprof::render

@@ -114,7 +114,7 @@ struct LaunchSelector::State {
     if (filter.count_per != CountPer::config) return matches++;
     const std::uint64_t identity =
         text::mix_hash(reinterpret_cast<std::uintptr_t>(&kernel), launch.dynamic_shared_memory);
-    return matches_by_key.count(report::hash_shape(identity, launch.grid, launch.block));
+    return matches_by_key.count(model::hash_shape(identity, launch.grid, launch.block));
   }
 
   [[nodiscard]] StepTally tally() const {

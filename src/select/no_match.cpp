@@ -94,7 +94,7 @@ Diagnostic no_kernel_matched(const KernelFilter& filter, const StepTally& tally,
     std::vector<std::string> names;
     names.reserve(kernels.size());
     for (const Kernel* kernel : kernels)
-      names.push_back(qualified ? qualified_name(*kernel) : name_under(base, *kernel));
+      names.push_back(qualified ? symbols::qualified_name(*kernel) : name_under(base, *kernel));
     diagnostic.message += ". No kernel is named " + describe(data.names) + nearest_names(data.names, names);
     diagnostic.fix = name_advice(data, kernels);
   } else if (tally[Step::inside] > 0 && !data.inside.empty()) {

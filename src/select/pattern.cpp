@@ -15,7 +15,7 @@ bool is_regex(std::string_view pattern) { return text::starts_with(pattern, rege
 std::size_t first_free_comma(std::string_view list) {
   for (std::size_t at = 0; (at = list.find_first_of(",<([{", at)) != std::string_view::npos;) {
     if (list[at] == ',') return at;
-    at = after_brackets(list, at);
+    at = symbols::after_brackets(list, at);
   }
   return list.size();
 }
@@ -60,7 +60,7 @@ bool Matcher::matches(const Pattern& pattern, const Kernel& kernel, NameBase bas
     const std::string& name = name_under(base, kernel);
     return pattern.regex ? search(*pattern.regex, name) : pattern.text == name;
   }
-  const std::string qualified = qualified_name(kernel);
+  const std::string qualified = symbols::qualified_name(kernel);
   if (pattern.regex) return search(*pattern.regex, qualified);
   return pattern.text == "::" + qualified || is_tail(qualified, pattern.text, "::");
 }
@@ -80,9 +80,9 @@ bool Matcher::matches_any(const Patterns& patterns, const Path& path, std::size_
   });
 }
 
-bool Matcher::search(const Regex& regex, std::string_view name) {
-  const Regex::Match match = regex.search(name);
-  if (match != Regex::Match::gave_up) return match == Regex::Match::yes;
+bool Matcher::search(const base::Regex& regex, std::string_view name) {
+  const base::Regex::Match match = regex.search(name);
+  if (match != base::Regex::Match::gave_up) return match == base::Regex::Match::yes;
   const base::Lock lock(mutex_);
   runaways_.insert(regex.expression());
   return false;

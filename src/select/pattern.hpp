@@ -19,7 +19,7 @@ struct Pattern {
   explicit Pattern(std::string_view pattern);
 
   std::string text;  ///< As the user wrote it.
-  std::optional<Regex> regex;
+  std::optional<base::Regex> regex;
 };
 using Patterns = std::vector<Pattern>;
 
@@ -45,7 +45,7 @@ class Matcher {
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
 
  private:
-  bool search(const Regex& regex, std::string_view name);
+  bool search(const base::Regex& regex, std::string_view name);
 
   mutable base::Mutex mutex_;
   std::set<std::string> runaways_ KPROF_GUARDED_BY(mutex_);

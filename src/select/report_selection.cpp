@@ -14,7 +14,7 @@ class LaunchReview {
   explicit LaunchReview(const KernelFilter& filter) : selector_(filter, false) {}
 
   bool picks(const Record::Data& record) {
-    const report::Subject& subject = *record.subject;
+    const model::Subject& subject = *record.subject;
     const auto [known, first] = subjects_.try_emplace(&subject);
     if (first) known->second = study(subject);
     const auto shared_memory = subject.facts.find("launch__shared_mem_per_block_dynamic");
@@ -36,7 +36,7 @@ class LaunchReview {
  private:
   using KernelState = select::LaunchSelector::KernelState;
 
-  std::pair<KernelState*, bool> study(const report::Subject& subject) {
+  std::pair<KernelState*, bool> study(const model::Subject& subject) {
     if (!subject.kernel) return {nullptr, selector_.admits(subject.path)};
     KernelState*& kernel =
         kernels_[subject.kernel->mangled.empty() ? subject.kernel->demangled : subject.kernel->mangled];
@@ -46,7 +46,7 @@ class LaunchReview {
 
   select::LaunchSelector selector_;
   std::unordered_map<std::string_view, KernelState*> kernels_;
-  std::unordered_map<const report::Subject*, std::pair<KernelState*, bool>> subjects_;
+  std::unordered_map<const model::Subject*, std::pair<KernelState*, bool>> subjects_;
   Kernel graph_{"graph", "graph", "graph"};
 };
 

@@ -2,14 +2,14 @@
 
 #include "session/process.hpp"
 
-namespace kprof::collect {
+namespace kprof::session {
 namespace {
 
 // Runs `action` unless the call is kprof's own, a part of a launch under way, or made in an inert process.
 template <class Action>
 void hear_with_or_without_engine(Action action) noexcept {
   if (is_inert()) return say_inert_once();
-  Engine* engine = nullptr;
+  collect::Engine* engine = nullptr;
   try {
     ThreadState& thread = this_thread();
     if (thread.busy || has_call_in_flight(thread)) return;
@@ -28,7 +28,7 @@ void hear_with_or_without_engine(Action action) noexcept {
 
 template <class Action>
 void hear(Action action) noexcept {
-  hear_with_or_without_engine([&](Engine* engine, ThreadState& thread) {
+  hear_with_or_without_engine([&](collect::Engine* engine, ThreadState& thread) {
     if (engine != nullptr) action(*engine, thread);
   });
 }
@@ -36,18 +36,18 @@ void hear(Action action) noexcept {
 // Captures are followed from the subscription on, since one may outlast the start of a session.
 template <class Action>
 void hear_of_captures(Action action) noexcept {
-  hear_with_or_without_engine([&](Engine*, ThreadState&) { action(captures()); });
+  hear_with_or_without_engine([&](collect::Engine*, ThreadState&) { action(captures()); });
 }
 
 class EngineListener final : public nvidia::Listener {
  public:
   void driver_starts(bool has_succeeded) noexcept override {
     note_cuda_started();
-    if (has_succeeded) hear([](Engine& engine, ThreadState&) { engine.collectors().make_now(); });
+    if (has_succeeded) hear([](collect::Engine& engine, ThreadState&) { engine.collectors().make_now(); });
   }
 
   void work_begins(const nvidia::WorkCall& call) noexcept override {
-    hear([&](Engine& engine, ThreadState& thread) { engine.begin_work(call, thread); });
+    hear([&](collect::Engine& engine, ThreadState& thread) { engine.begin_work(call, thread); });
   }
 
   // It goes to the engine that heard the entry, whichever runs by now.
@@ -64,48 +64,50 @@ class EngineListener final : public nvidia::Listener {
   }
 
   void capture_begins(nvidia::ContextHandle context, nvidia::Stream stream) noexcept override {
-    hear([](Engine& engine, ThreadState&) { engine.capture_may_begin(); });
-    hear_of_captures([&](Captures& open) { open.begin(context, stream); });
+    hear([](collect::Engine& engine, ThreadState&) { engine.capture_may_begin(); });
+    hear_of_captures([&](collect::Captures& open) { open.begin(context, stream); });
   }
   void capture_ends(nvidia::Stream stream, void* graph) noexcept override {
-    hear_of_captures([&](Captures& open) { open.end(stream, graph); });
+    hear_of_captures([&](collect::Captures& open) { open.end(stream, graph); });
   }
   void graph_may_gain_kernel() noexcept override {
-    hear_of_captures([](Captures& open) { open.node_added(); });
+    hear_of_captures([](collect::Captures& open) { open.node_added(); });
   }
   void graph_instantiated(void* graph, void* executable) noexcept override {
-    hear_of_captures([&](Captures& open) { open.graph_instantiated(graph, executable); });
+    hear_of_captures([&](collect::Captures& open) { open.graph_instantiated(graph, executable); });
   }
   void graph_destroyed(void* handle) noexcept override {
-    hear_of_captures([&](Captures& open) { open.graph_destroyed(handle); });
+    hear_of_captures([&](collect::Captures& open) { open.graph_destroyed(handle); });
   }
   void event_recorded(void* event, nvidia::Stream stream) noexcept override {
-    if (captures().any()) hear_of_captures([&](Captures& open) { open.event_recorded(event, stream); });
+    if (captures().any())
+      hear_of_captures([&](collect::Captures& open) { open.event_recorded(event, stream); });
   }
   void stream_waits(nvidia::Stream stream, void* event) noexcept override {
-    if (captures().any()) hear_of_captures([&](Captures& open) { open.stream_waits(stream, event); });
+    if (captures().any())
+      hear_of_captures([&](collect::Captures& open) { open.stream_waits(stream, event); });
   }
 
   void window_opens() noexcept override {
-    hear([](Engine& engine, ThreadState&) { engine.scopes().open_window(); });
+    hear([](collect::Engine& engine, ThreadState&) { engine.scopes().open_window(); });
   }
   void window_closes() noexcept override {
-    hear([](Engine& engine, ThreadState&) { engine.scopes().close_window(); });
+    hear([](collect::Engine& engine, ThreadState&) { engine.scopes().close_window(); });
   }
 
   void context_may_end() noexcept override {
-    hear([](Engine& engine, ThreadState&) { engine.context_may_end(); });
+    hear([](collect::Engine& engine, ThreadState&) { engine.context_may_end(); });
   }
   void context_begins(nvidia::ContextHandle context) noexcept override {
     note_cuda_started();
-    hear([&](Engine& engine, ThreadState&) { engine.contexts().set_dead(context, false); });
+    hear([&](collect::Engine& engine, ThreadState&) { engine.contexts().set_dead(context, false); });
   }
   void context_ends(nvidia::ContextHandle context) noexcept override {
-    hear_of_captures([&](Captures& open) { open.end_all(context); });
-    hear([&](Engine& engine, ThreadState&) { engine.context_ends(context); });
+    hear_of_captures([&](collect::Captures& open) { open.end_all(context); });
+    hear([&](collect::Engine& engine, ThreadState&) { engine.context_ends(context); });
   }
   void handles_die() noexcept override {
-    hear([](Engine& engine, ThreadState&) { engine.launches().forget_handles(); });
+    hear([](collect::Engine& engine, ThreadState&) { engine.launches().forget_handles(); });
   }
 
   // Unlike the rest, this is heard inside kprof's own calls and inside a launch too.
@@ -125,4 +127,4 @@ nvidia::Listener& listener() {
   return *only;
 }
 
-}  // namespace kprof::collect
+}  // namespace kprof::session

@@ -3,9 +3,9 @@
 #include "collect/core/settings.hpp"
 #include "collect/engine/collectors.hpp"
 
-namespace kprof::collect {
+namespace kprof::session {
 
 /// The collectors of the settings' mode. This is the only place that names a concrete collector.
-CollectorFactories factories_for(const Settings& settings);
+collect::CollectorFactories factories_for(const collect::Settings& settings);
 
-}  // namespace kprof::collect
+}  // namespace kprof::session

@@ -18,7 +18,7 @@
 // True at first, so that the first Range looks at the variables.
 bool kprof::detail::listening = true;
 
-namespace kprof::collect {
+namespace kprof::session {
 namespace {
 
 std::atomic<bool> inert{false};
@@ -30,26 +30,26 @@ std::atomic<std::uint64_t> engine_generation{1};
 std::atomic<std::uint64_t> subscriptions_ended{0};
 
 struct Process {
-  Captures captures;
+  collect::Captures captures;
   std::atomic<bool> variables_were_read{false};
 
   base::Mutex publishing;
-  std::shared_ptr<Engine> running KPROF_GUARDED_BY(publishing);
+  std::shared_ptr<collect::Engine> running KPROF_GUARDED_BY(publishing);
 
   base::Mutex lifecycle{base::Rank::session_start_and_stop};
   std::unique_ptr<nvidia::Subscriber> subscriber KPROF_GUARDED_BY(lifecycle);
-  std::shared_ptr<Engine> explicit_engine KPROF_GUARDED_BY(lifecycle);
-  std::shared_ptr<Engine> implicit_engine KPROF_GUARDED_BY(lifecycle);
+  std::shared_ptr<collect::Engine> explicit_engine KPROF_GUARDED_BY(lifecycle);
+  std::shared_ptr<collect::Engine> implicit_engine KPROF_GUARDED_BY(lifecycle);
   bool implicit_was_suspended KPROF_GUARDED_BY(lifecycle) = false;
   /// In a forked child, the settings of its parent's implicit session.
-  std::optional<Settings> inherited KPROF_GUARDED_BY(lifecycle);
+  std::optional<collect::Settings> inherited KPROF_GUARDED_BY(lifecycle);
 
-  void publish(std::shared_ptr<Engine> engine);
-  void run(const std::shared_ptr<Engine>& engine) KPROF_REQUIRES(lifecycle);
-  void unsubscribe(Recorder& recorder) KPROF_REQUIRES(lifecycle);
+  void publish(std::shared_ptr<collect::Engine> engine);
+  void run(const std::shared_ptr<collect::Engine>& engine) KPROF_REQUIRES(lifecycle);
+  void unsubscribe(collect::Recorder& recorder) KPROF_REQUIRES(lifecycle);
   void retire_explicit() KPROF_REQUIRES(lifecycle);
   void start_implicit() KPROF_REQUIRES(lifecycle);
-  [[nodiscard]] const Settings* settings_for_child() const KPROF_REQUIRES(lifecycle);
+  [[nodiscard]] const collect::Settings* settings_for_child() const KPROF_REQUIRES(lifecycle);
 };
 
 // It is never destroyed. A forked child that is measured replaces it.
@@ -61,13 +61,14 @@ Process& process() { return *process_slot(); }
 
 void set_listening(bool listening) { __atomic_store_n(&detail::listening, listening, __ATOMIC_RELAXED); }
 
-std::shared_ptr<Engine> make_engine(Settings settings, Captures& captures) {
-  CollectorFactories factories = factories_for(settings);
-  return std::make_shared<Engine>(std::move(settings), std::move(factories), captures);
+std::shared_ptr<collect::Engine> make_engine(collect::Settings settings, collect::Captures& captures) {
+  collect::CollectorFactories factories = factories_for(settings);
+  return std::make_shared<collect::Engine>(std::move(settings), std::move(factories), captures);
 }
 
-std::shared_ptr<Engine> engine_that_only_says(const Diagnostic& why, Settings settings, bool prints) {
-  static auto* const no_captures = new Captures;
+std::shared_ptr<collect::Engine> engine_that_only_says(const Diagnostic& why, collect::Settings settings,
+                                                       bool prints) {
+  static auto* const no_captures = new collect::Captures;
   settings.output.reset();
   auto engine = make_engine(std::move(settings), *no_captures);
   if (!prints) engine->recorder().print_nothing();
@@ -97,9 +98,9 @@ void stop_every_session() {
       const auto path = engine->conclude(!is_implicit || !state.implicit_was_suspended);
       // Under application replay the file is only one of many, and `kprof replay` removes it.
       if (is_implicit && path && engine->settings().replay != Replay::application)
-        report::print_to_stderr("kprof: wrote " + *path + "\n");
+        io::print_to_stderr("kprof: wrote " + *path + "\n");
     } catch (const std::exception& error) {
-      report::print_diagnostic({"output_failed", error.what(), ""});
+      io::print_diagnostic({"output_failed", error.what(), ""});
     }
   }
 }
@@ -112,19 +113,19 @@ void stop_at_exit() {
   const ThreadState* thread = this_thread_if_known();
   bool has_stopped = false;
   if (thread == nullptr || (!thread->busy && !has_call_in_flight(*thread))) {
-    has_stopped = !in_signal_handler();
+    has_stopped = !collect::in_signal_handler();
     if (has_stopped) stop_every_session();
-    if (!has_stopped) has_stopped = !published_engine() || run_on_exit_thread(stop_every_session);
+    if (!has_stopped) has_stopped = !published_engine() || collect::run_on_exit_thread(stop_every_session);
   }
   if (!has_stopped) {
     inert = true;
-    report::print_to_stderr("kprof: exit interrupted the session, so its output is incomplete\n");
+    io::print_to_stderr("kprof: exit interrupted the session, so its output is incomplete\n");
   }
   nvidia::refuse_other_threads();
 }
 
 // Null if a child forked now could not be measured, or should not be.
-const Settings* Process::settings_for_child() const {
+const collect::Settings* Process::settings_for_child() const {
   if (inert || exit_has_begun || cuda_has_started || explicit_engine || !subscriber) return nullptr;
   if (!implicit_engine) return inherited ? &*inherited : nullptr;
   const auto collector = implicit_engine->collectors().route().collector;
@@ -151,12 +152,12 @@ void after_fork_in_child() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
   ++forks;
   nvidia::forget_other_threads();
   Process& parent = process();
-  const Settings* settings = holds_lifecycle_for_fork ? parent.settings_for_child() : nullptr;
+  const collect::Settings* settings = holds_lifecycle_for_fork ? parent.settings_for_child() : nullptr;
   if (settings != nullptr && settings->follow_forks) {
     auto* child = new Process;
     child->subscriber = std::move(parent.subscriber);
     child->inherited = *settings;
-    nvidia::keep_forever(std::exchange(process_slot(), child));
+    base::keep_forever(std::exchange(process_slot(), child));
     ++engine_generation;
   } else {
     const bool is_asked_for = holds_lifecycle_for_fork && parent.implicit_engine &&
@@ -169,21 +170,21 @@ void after_fork_in_child() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
   if (holds_lifecycle_for_fork) parent.lifecycle.unlock();
 }
 
-void Process::publish(std::shared_ptr<Engine> engine) {
+void Process::publish(std::shared_ptr<collect::Engine> engine) {
   set_listening(engine != nullptr || !variables_were_read);
   const base::Lock lock(publishing);
   running.swap(engine);
   ++engine_generation;
 }
 
-void Process::unsubscribe(Recorder& recorder) {
+void Process::unsubscribe(collect::Recorder& recorder) {
   if (nvidia::Subscriber* held = subscriber.get()) recorder.attempt([held] { held->unsubscribe(); });
   subscriber.reset();
   ++subscriptions_ended;
   captures.end_all(nullptr);  // their ends would go unheard
 }
 
-void Process::run(const std::shared_ptr<Engine>& engine) {
+void Process::run(const std::shared_ptr<collect::Engine>& engine) {
   [[maybe_unused]] static const bool watches_process = [] {
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     nvidia::set_exit_handler(stop_at_exit);
@@ -211,17 +212,17 @@ void Process::retire_explicit() {
   if (implicit_engine) return run(implicit_engine);
   publish(nullptr);
   unsubscribe(engine->recorder());
-  stop_exit_thread();
+  collect::stop_exit_thread();
 }
 
 void Process::start_implicit() {
   if (!inherited && !implicit_session_wanted()) {
-    for (const Diagnostic& slip : misspelt_variables()) report::print_diagnostic(slip);
+    for (const Diagnostic& slip : misspelt_variables()) io::print_diagnostic(slip);
     return;
   }
-  Settings settings = inherited ? *inherited : implicit_settings();
+  collect::Settings settings = inherited ? *inherited : implicit_settings();
   if (inherited) {
-    settings.output = report::child_output_pattern(settings.output.value_or(""));
+    settings.output = store::child_output_pattern(settings.output.value_or(""));
     settings.preloaded = true;
     settings.remarks.clear();  // its parent has said them
   }
@@ -232,7 +233,7 @@ void Process::start_implicit() {
 
 }  // namespace
 
-std::shared_ptr<Engine> start_session(Settings settings) {
+std::shared_ptr<collect::Engine> start_session(collect::Settings settings) {
   if (inert) return inert_engine(std::move(settings));
   Process& state = process();
   const base::Lock lock(state.lifecycle);
@@ -262,7 +263,7 @@ std::shared_ptr<Engine> start_session(Settings settings) {
   return engine;
 }
 
-void stop_session(const Engine& engine) {
+void stop_session(const collect::Engine& engine) {
   if (inert) return;
   Process& state = process();
   const base::Lock lock(state.lifecycle);
@@ -292,13 +293,13 @@ void start_implicit_session() noexcept {
   }
 }
 
-std::shared_ptr<Engine> published_engine() {
+std::shared_ptr<collect::Engine> published_engine() {
   Process& state = process();
   const base::Lock lock(state.publishing);
   return state.running;
 }
 
-const std::shared_ptr<Engine>& running_engine(ThreadState& thread) {
+const std::shared_ptr<collect::Engine>& running_engine(ThreadState& thread) {
   const std::uint64_t generation = engine_generation.load(std::memory_order_acquire);
   if (thread.generation == generation || has_call_in_flight(thread)) return thread.engine;
   thread.call = {};
@@ -307,7 +308,7 @@ const std::shared_ptr<Engine>& running_engine(ThreadState& thread) {
   return thread.engine;
 }
 
-Captures& captures() { return process().captures; }
+collect::Captures& captures() { return process().captures; }
 
 std::uint64_t subscription_number() { return subscriptions_ended; }
 
@@ -318,10 +319,10 @@ bool has_call_in_flight(const ThreadState& thread) {
 
 void note_cuda_started() { cuda_has_started = true; }
 
-void diagnose_quietly(Engine* engine, const std::exception& error) noexcept {
+void diagnose_quietly(collect::Engine* engine, const std::exception& error) noexcept {
   try {
     if (engine != nullptr) engine->recorder().diagnose(error);
-    if (engine == nullptr) report::print_diagnostic(nvidia::diagnose(error));
+    if (engine == nullptr) io::print_diagnostic(nvidia::diagnose(error));
   } catch (const std::exception&) {
     // There is not even memory for a message.
   }
@@ -333,17 +334,17 @@ void say_inert_once() noexcept {
   if (!detail::is_listening() || !owes_word_of_inertness.exchange(false)) return;
   set_listening(false);
   try {
-    report::print_diagnostic(forked_too_late());
+    io::print_diagnostic(forked_too_late());
   } catch (const std::exception&) {
     // There is not even memory for a message.
   }
 }
 
-std::shared_ptr<Engine> inert_engine(Settings settings) {
+std::shared_ptr<collect::Engine> inert_engine(collect::Settings settings) {
   return engine_that_only_says(forked_too_late(), std::move(settings),
                                owes_word_of_inertness.exchange(false));
 }
 
 std::uint32_t fork_count() { return forks.load(std::memory_order_relaxed); }
 
-}  // namespace kprof::collect
+}  // namespace kprof::session

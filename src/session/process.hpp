@@ -5,23 +5,23 @@
 #include "session/thread_state.hpp"
 
 // The one session that runs in this process, explicit or implicit, and CUPTI's one subscription.
-namespace kprof::collect {
+namespace kprof::session {
 
 /// Suspends the implicit session meanwhile. Throws Error if another explicit one runs, or the options cannot
 /// be met.
-std::shared_ptr<Engine> start_session(Settings settings);
+std::shared_ptr<collect::Engine> start_session(collect::Settings settings);
 /// Does nothing unless that engine is still running. Throws Error if its output cannot be written.
-void stop_session(const Engine& engine);
+void stop_session(const collect::Engine& engine);
 
 /// Starts the implicit session, once, if the variables or a parent process ask for it. A mistake in the
 /// variables is printed.
 void start_implicit_session() noexcept;
 
 /// The running engine, or null. It stays valid on this thread until the next call.
-const std::shared_ptr<Engine>& running_engine(ThreadState& thread);
+const std::shared_ptr<collect::Engine>& running_engine(ThreadState& thread);
 /// The same for a thread that may be in the middle of using an earlier one.
-std::shared_ptr<Engine> published_engine();
-Captures& captures();
+std::shared_ptr<collect::Engine> published_engine();
+collect::Captures& captures();
 
 /// Counts the subscriptions to CUPTI that have ended.
 std::uint64_t subscription_number();
@@ -32,7 +32,7 @@ bool has_call_in_flight(const ThreadState& thread);
 void note_cuda_started();
 
 /// For where no exception may pass: diagnoses it in `engine`'s report, or only on stderr if that is null.
-void diagnose_quietly(Engine* engine, const std::exception& error) noexcept;
+void diagnose_quietly(collect::Engine* engine, const std::exception& error) noexcept;
 
 /// Whether kprof must touch nothing in this process. That is so in a child forked after CUDA or tracing
 /// began, which has none of CUPTI's threads, and after `exit` has interrupted kprof. Locks may be held for
@@ -41,8 +41,8 @@ bool is_inert();
 /// In an inert child whose parent was measuring, prints once that it measures nothing.
 void say_inert_once() noexcept;
 /// An engine that measures nothing and says why.
-std::shared_ptr<Engine> inert_engine(Settings settings);
+std::shared_ptr<collect::Engine> inert_engine(collect::Settings settings);
 /// Changes in each forked child, whose ranges from before the fork are its parent's.
 std::uint32_t fork_count();
 
-}  // namespace kprof::collect
+}  // namespace kprof::session

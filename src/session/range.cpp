@@ -9,31 +9,31 @@ namespace kprof::detail {
 struct RangeToken {
   std::shared_ptr<collect::Engine> engine;
   collect::RangePointer range;
-  std::uint32_t fork_count = collect::fork_count();
+  std::uint32_t fork_count = session::fork_count();
 };
 
 namespace {
 
 RangeToken* open(const collect::Scopes::Opening& opening) noexcept {
-  if (collect::is_inert()) {
-    collect::say_inert_once();
+  if (session::is_inert()) {
+    session::say_inert_once();
     return nullptr;
   }
   collect::Engine* engine = nullptr;
   try {
-    collect::ThreadState& thread = collect::this_thread();
+    session::ThreadState& thread = session::this_thread();
     if (thread.busy) return nullptr;  // in a filter's predicate
     const base::ScopedFlag busy(thread.busy, true);
-    if (!collect::running_engine(thread)) collect::start_implicit_session();
+    if (!session::running_engine(thread)) session::start_implicit_session();
     auto token = std::make_unique<RangeToken>();
-    token->engine = collect::running_engine(thread);
+    token->engine = session::running_engine(thread);
     engine = token->engine.get();
     if (engine == nullptr) return nullptr;
     if (engine->settings().preloaded) engine->recorder().note_use();
     token->range = engine->scopes().open(thread, opening);
     return token->range ? token.release() : nullptr;
   } catch (const std::exception& error) {
-    collect::diagnose_quietly(engine, error);
+    session::diagnose_quietly(engine, error);
     return nullptr;
   }
 }
@@ -52,16 +52,16 @@ RangeToken* open_task_range(std::uint64_t parent, std::string_view name, const L
 std::uint64_t range_id(const RangeToken* token) noexcept { return token != nullptr ? token->range->id : 0; }
 
 void close_range(RangeToken* token) noexcept {
-  if (collect::is_inert() || token->fork_count != collect::fork_count()) return nvidia::keep_forever(token);
+  if (session::is_inert() || token->fork_count != session::fork_count()) return base::keep_forever(token);
   try {
-    const base::ScopedFlag busy(collect::this_thread().busy, true);
+    const base::ScopedFlag busy(session::this_thread().busy, true);
     const std::unique_ptr<RangeToken> owned(token);
     token->engine->recorder().attempt([&] { token->engine->scopes().close(*token->range); });
   } catch (const std::exception& error) {
-    collect::diagnose_quietly(nullptr, error);
+    session::diagnose_quietly(nullptr, error);
   }
 }
 
 }  // namespace kprof::detail
 
-extern "C" KPROF_API void kprof_start_from_environment() { kprof::collect::start_implicit_session(); }
+extern "C" KPROF_API void kprof_start_from_environment() { kprof::session::start_implicit_session(); }

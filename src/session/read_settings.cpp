@@ -14,7 +14,7 @@
 #include "session/unused_variables.hpp"
 #include "store/output.hpp"
 
-namespace kprof::collect {
+namespace kprof::session {
 namespace {
 
 constexpr std::int64_t default_sample_interval = 200'000;
@@ -58,7 +58,7 @@ Options::Data with_variables(Options options) {
 
 // A variable may be meant for another session of the same program, so one that does not fit is only remarked
 // on.
-void drop_misfits(const Options::Data& given, Settings& settings) {
+void drop_misfits(const Options::Data& given, collect::Settings& settings) {
   const std::string mode = std::string(to_string(settings.mode)) + " mode";
   if (settings.mode == Mode::ranges && select::is_set(settings.filter)) {
     const std::string problem =
@@ -89,23 +89,23 @@ std::vector<Diagnostic> misspelt_variables() {
   return remarks;
 }
 
-Settings explicit_settings(const Options& options) {
+collect::Settings explicit_settings(const Options& options) {
   const Options::Data all = with_variables(options);
-  Settings settings;
+  collect::Settings settings;
   settings.mode = all.mode.value_or(Mode::ranges);
   settings.metrics = all.metrics ? *all.metrics : MetricSet::overview();
   settings.filter = all.filter;
   settings.ranges = all.ranges;
   settings.replay = all.replay.value_or(Replay::none);
   settings.device = all.device;
-  if (all.output) settings.output = report::absolute_pattern(*all.output);
+  if (all.output) settings.output = store::absolute_pattern(*all.output);
   settings.from_start = all.from_start.value_or(true);
   settings.require_counters = all.require_counters.value_or(false);
   settings.read_each_range = all.read_each_range.value_or(false);
   if (const auto follow = text::variable("KPROF_FOLLOW_FORKS"))
     settings.follow_forks = text::read_flag("KPROF_FOLLOW_FORKS", *follow);
   settings.sample_interval = all.sample_interval.value_or(default_sample_interval);
-  settings.labels = report::normalised(all.labels);
+  settings.labels = model::normalised(all.labels);
   settings.remarks = unknown_variables();
   drop_misfits(options.data(), settings);
   for (Diagnostic& remark : ignored_variables(options.data(), settings))
@@ -114,7 +114,7 @@ Settings explicit_settings(const Options& options) {
 
   if (settings.replay == Replay::application) {
     settings.replay_folder =
-        report::folder_of(report::resolve_output_path(all.replay_state.value_or("kprof-replay") + "/state"));
+        io::folder_of(store::resolve_output_path(all.replay_state.value_or("kprof-replay") + "/state"));
   }
   if (settings.mode == Mode::timeline && options.data().metrics) {
     settings.remarks.push_back(
@@ -134,14 +134,14 @@ bool implicit_session_wanted() {
          text::variable("KPROF_KERNEL");
 }
 
-Settings implicit_settings() {
+collect::Settings implicit_settings() {
   Options options;
   if (text::variable("KPROF_KERNEL")) options.mode(Mode::kernels);
   set_from_variable(options, "mode");
   if (!text::variable("KPROF_OUTPUT")) options.output("kprof-%p.json");
-  Settings settings = explicit_settings(options);
+  collect::Settings settings = explicit_settings(options);
   settings.preloaded = text::contains(text::variable("LD_PRELOAD").value_or(""), "kprof_auto");
   return settings;
 }
 
-}  // namespace kprof::collect
+}  // namespace kprof::session

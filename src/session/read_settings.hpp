@@ -21,10 +21,10 @@ struct Options::Data {
   Labels labels;
 };
 
-namespace collect {
+namespace session {
 
 /// Fills in variables and defaults. Throws Error for options that are wrong or contradict each other.
-Settings explicit_settings(const Options& options);
+collect::Settings explicit_settings(const Options& options);
 
 /// For when no implicit session is wanted: one remark for each KPROF_* variable that is misspelt, or that
 /// configures a session without starting one. None if a session has already read the variables.
@@ -32,7 +32,7 @@ std::vector<Diagnostic> misspelt_variables();
 
 /// Whether a variable asks for the implicit session.
 bool implicit_session_wanted();
-Settings implicit_settings();
+collect::Settings implicit_settings();
 
-}  // namespace collect
+}  // namespace session
 }  // namespace kprof

@@ -12,18 +12,18 @@ namespace kprof {
 struct Session::State {
   collect::Settings settings;
   std::shared_ptr<collect::Engine> engine;
-  bool made_in_child = collect::is_inert();
+  bool made_in_child = session::is_inert();
 
   collect::Engine& usable_engine() {
-    if (collect::is_inert() && !std::exchange(made_in_child, true)) {
-      nvidia::keep_forever(new auto(std::move(engine)));
-      engine = collect::inert_engine(settings);
+    if (session::is_inert() && !std::exchange(made_in_child, true)) {
+      base::keep_forever(new auto(std::move(engine)));
+      engine = session::inert_engine(settings);
     }
     return *engine;
   }
 
   Report report(bool forget_records) {
-    const base::ScopedFlag busy(collect::this_thread().busy, true);
+    const base::ScopedFlag busy(session::this_thread().busy, true);
     return usable_engine().report(forget_records);
   }
 };
@@ -31,21 +31,21 @@ struct Session::State {
 void detail::add_cupti_folder(const char* folder) { nvidia::add_cupti_folder(folder); }
 
 Session::Session(const Options& options) : state_(std::make_unique<State>()) {
-  const base::ScopedFlag busy(collect::this_thread().busy, true);
-  state_->settings = collect::explicit_settings(options);
-  state_->engine = collect::start_session(state_->settings);
+  const base::ScopedFlag busy(session::this_thread().busy, true);
+  state_->settings = session::explicit_settings(options);
+  state_->engine = session::start_session(state_->settings);
 }
 
 Session::~Session() {
-  if (collect::is_inert()) {
-    nvidia::keep_forever(state_.release());
+  if (session::is_inert()) {
+    base::keep_forever(state_.release());
     return;
   }
-  const base::ScopedFlag busy(collect::this_thread().busy, true);
+  const base::ScopedFlag busy(session::this_thread().busy, true);
   try {
     stop();
   } catch (const std::exception& error) {
-    report::print_diagnostic({"output_failed", error.what(), ""});
+    io::print_diagnostic({"output_failed", error.what(), ""});
   }
   // Threads and open ranges may hold the engine for a while yet, but need not hold its records.
   state_->engine->recorder().forget_records();
@@ -55,10 +55,10 @@ Session::~Session() {
 Measurement Session::measure(std::string_view name, const std::function<void()>& work,
                              const MeasureOptions& options) {
   if (!work) throw Error("Session::measure was given no work to call");
-  const base::ScopedFlag busy(collect::this_thread().busy, true);
+  const base::ScopedFlag busy(session::this_thread().busy, true);
   collect::Engine& engine = state_->usable_engine();
   engine.throw_if_unmet();
-  const Record record = collect::measure(engine, collect::this_thread(), name, work, options.data());
+  const Record record = collect::measure(engine, session::this_thread(), name, work, options.data());
   engine.throw_if_unmet();
   return Measurement(record);
 }
@@ -67,8 +67,8 @@ Report Session::report() { return state_->report(false); }
 Report Session::take_report() { return state_->report(true); }
 
 void Session::stop() {
-  const base::ScopedFlag busy(collect::this_thread().busy, true);
-  collect::stop_session(*state_->engine);
+  const base::ScopedFlag busy(session::this_thread().busy, true);
+  session::stop_session(*state_->engine);
 }
 
 }  // namespace kprof

@@ -8,7 +8,7 @@
 #include "base/periodic_thread.hpp"
 #include "nvidia/lifetime.hpp"
 
-namespace kprof::collect {
+namespace kprof::session {
 namespace {
 
 thread_local ThreadState* state_of_thread = nullptr;
@@ -25,7 +25,7 @@ void end_thread(void* /*state*/) {
 }
 
 ThreadState& make_thread_state() {
-  static std::atomic<ThreadId> last_id{0};
+  static std::atomic<collect::ThreadId> last_id{0};
   static const pthread_key_t key = [] {
     pthread_key_t made{};
     pthread_key_create(&made, end_thread);
@@ -34,7 +34,7 @@ ThreadState& make_thread_state() {
   static thread_local const BeforeExitHandlers hook;
   state_of_thread = new ThreadState;
   state_of_thread->id = ++last_id;
-  state_of_thread->busy = Ticker::runs_this_thread();
+  state_of_thread->busy = base::Ticker::runs_this_thread();
   pthread_setspecific(key, state_of_thread);
   return *state_of_thread;
 }
@@ -47,4 +47,4 @@ ThreadState& make_thread_state() {
 ThreadState& this_thread() { return state_of_thread != nullptr ? *state_of_thread : make_thread_state(); }
 ThreadState* this_thread_if_known() { return state_of_thread; }
 
-}  // namespace kprof::collect
+}  // namespace kprof::session

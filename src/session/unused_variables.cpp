@@ -13,7 +13,7 @@
 #include "select/filter_settings.hpp"
 #include "select/selector.hpp"
 
-namespace kprof::collect {
+namespace kprof::session {
 namespace {
 
 constexpr std::string_view variable_prefix = "KPROF_";
@@ -118,7 +118,7 @@ void ignore_variable(const std::string& name, const std::string& reason, std::ve
   remarks.push_back({"unused_option", "this session ignores " + name + ", because " + reason, ""});
 }
 
-std::vector<Diagnostic> ignored_variables(const Options::Data& given, const Settings& settings) {
+std::vector<Diagnostic> ignored_variables(const Options::Data& given, const collect::Settings& settings) {
   std::vector<Diagnostic> remarks;
   const auto remark = [&](const std::string& name, const std::string& reason) {
     ignore_variable(name, reason, remarks);
@@ -157,4 +157,4 @@ std::vector<Diagnostic> ignored_variables(const Options::Data& given, const Sett
   return remarks;
 }
 
-}  // namespace kprof::collect
+}  // namespace kprof::session

@@ -3,7 +3,7 @@
 #include "session/read_settings.hpp"
 
 // Remarks on KPROF_* variables that have no effect.
-namespace kprof::collect {
+namespace kprof::session {
 
 /// One for each variable that kprof does not read, but that looks like one that it does. None if the last
 /// call found the same.
@@ -18,6 +18,6 @@ void ignore_variable(const std::string& name, const std::string& reason, std::ve
 
 /// Such a remark for each variable that the code overrules, or that has no use in the session's mode.
 /// `given` is what the code set, and `settings` is what the session runs with.
-std::vector<Diagnostic> ignored_variables(const Options::Data& given, const Settings& settings);
+std::vector<Diagnostic> ignored_variables(const Options::Data& given, const collect::Settings& settings);
 
-}  // namespace kprof::collect
+}  // namespace kprof::session

@@ -16,37 +16,37 @@
 #include "store/launcher.hpp"
 #include "store/output_path.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 namespace {
 
 // A file system without locks fails in another way, and is no reason not to write.
-bool locked_by_another(const Descriptor& file) {
+bool locked_by_another(const io::Descriptor& file) {
   return file && flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 // The lock that asks the question is given up at once, even if a child is being started meanwhile.
 bool held_by_another(const std::string& path) {
-  const Descriptor file(path, O_RDWR);
+  const io::Descriptor file(path, O_RDWR);
   if (locked_by_another(file)) return true;
   flock(file.number(), LOCK_UN);
   return false;
 }
 
-KeptFile nameless_journal() {
-  Descriptor journal = nameless_file();
-  if (!journal) refuse_writing("a journal in the folder for temporary files");
+io::KeptFile nameless_journal() {
+  io::Descriptor journal = io::nameless_file();
+  if (!journal) io::refuse_writing("a journal in the folder for temporary files");
   return {std::move(journal), "", O_RDWR};
 }
 
 // False if another process has it.
-Descriptor lock_journal(const std::string& file) {
+io::Descriptor lock_journal(const std::string& file) {
   const std::string path = journal_path(file);
   while (true) {
-    Descriptor journal(path, O_RDWR | O_CREAT | O_NOFOLLOW);
-    if (!journal) refuse_writing(path);
+    io::Descriptor journal(path, O_RDWR | O_CREAT | O_NOFOLLOW);
+    if (!journal) io::refuse_writing(path);
     if (locked_by_another(journal)) return {};
     // Its last holder may have removed it between the open and the lock.
-    if (FileId::of(path) == FileId::of(journal.number())) return journal;
+    if (io::FileId::of(path) == io::FileId::of(journal.number())) return journal;
   }
 }
 
@@ -56,7 +56,7 @@ std::optional<int> other_rank_in(const std::string& file) {
   if (!own) return std::nullopt;
   constexpr std::string_view key = R"("rank":)";
   std::array<char, 8192> start{};
-  const auto size = read(Descriptor(file, O_RDONLY | O_NONBLOCK).number(), start.data(), start.size());
+  const auto size = read(io::Descriptor(file, O_RDONLY | O_NONBLOCK).number(), start.data(), start.size());
   std::string_view head(start.data(), std::max<ssize_t>(size, 0));
   if (!text::starts_with(head, R"({"format":"kprof)") || !text::contains(head, key)) return std::nullopt;
   head.remove_prefix(head.find(key) + key.size());
@@ -74,9 +74,9 @@ std::optional<std::string> take_claim(Claim& claim) {
   for (const std::string& path : {file, journal_path(file)}) {
     if (const auto rank = other_rank_in(path)) return ranks_report(*rank);
   }
-  make_parent_folders(file);
+  io::make_parent_folders(file);
   while (true) {
-    Descriptor journal = lock_journal(file);
+    io::Descriptor journal = lock_journal(file);
     if (!journal) return in_use;
     if (const auto rank = other_rank_in(file); rank || held_by_another(file)) {
       if (journal.status().st_size == 0) unlink(journal_path(file).c_str());
@@ -86,7 +86,7 @@ std::optional<std::string> take_claim(Claim& claim) {
       claim.remarks.push_back(std::move(*kept));
       continue;
     }
-    claim.journal = KeptFile(std::move(journal), journal_path(file), O_RDWR, LOCK_EX);
+    claim.journal = io::KeptFile(std::move(journal), journal_path(file), O_RDWR, LOCK_EX);
     return std::nullopt;
   }
 }
@@ -109,25 +109,25 @@ void Claim::replace_journal(const std::function<void()>& fill) {
   const std::string name = journal_path(target.path);
   const std::string partial = name + ".partial";
   unlink(partial.c_str());
-  Descriptor file(partial, O_RDWR | O_CREAT | O_EXCL);
+  io::Descriptor file(partial, O_RDWR | O_CREAT | O_EXCL);
   if (!file) return fill();  // on a full disk, the old journal has to make the room
   flock(file.number(), LOCK_EX | LOCK_NB);
-  const KeptFile old = std::exchange(journal, KeptFile(std::move(file), name, O_RDWR, LOCK_EX));
+  const io::KeptFile old = std::exchange(journal, io::KeptFile(std::move(file), name, O_RDWR, LOCK_EX));
   fill();
-  if (std::rename(partial.c_str(), name.c_str()) != 0) refuse_writing(name);
+  if (std::rename(partial.c_str(), name.c_str()) != 0) io::refuse_writing(name);
 }
 
 Claim claim_path(const std::string& wanted) {
-  Claim claim{wanted, find_target(wanted), {}, {}};
+  Claim claim{wanted, io::find_target(wanted), {}, {}};
   if (claim.target.stream) {
-    if (access(wanted.c_str(), F_OK) != 0) refuse_writing(wanted);
+    if (access(wanted.c_str(), F_OK) != 0) io::refuse_writing(wanted);
     claim.journal = nameless_journal();
     return claim;
   }
   const auto obstacle = take_claim(claim);
   if (!obstacle) return claim;
   for (const auto& path : paths_beside(wanted)) {
-    claim = {path, find_target(path), {}, std::move(claim.remarks)};
+    claim = {path, io::find_target(path), {}, std::move(claim.remarks)};
     if (claim.target.stream || take_claim(claim)) continue;
     claim.remarks.push_back(
         {"output_taken",
@@ -139,10 +139,10 @@ Claim claim_path(const std::string& wanted) {
                          text::quote(wanted) + " " + *obstacle + "; put %p or %r in the output path");
 }
 
-KeptFile hold_file(const std::string& path) {
-  Descriptor file(path, O_RDONLY | O_NONBLOCK);
+io::KeptFile hold_file(const std::string& path) {
+  io::Descriptor file(path, O_RDONLY | O_NONBLOCK);
   if (file) flock(file.number(), LOCK_SH | LOCK_NB);
   return {std::move(file), path, O_RDONLY, LOCK_SH};
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::store

@@ -4,13 +4,13 @@
 #include "io/kept_file.hpp"
 #include "kprof/error.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 
 /// The right to write a file: its journal, open and locked. Closing the journal gives the right up.
 struct Claim {
   std::string path;  ///< As users know it.
-  Target target;
-  KeptFile journal;
+  io::Target target;
+  io::KeptFile journal;
   /// Why the path is not the one that was wanted, and what became of a crashed run's journal.
   std::vector<Diagnostic> remarks;
 
@@ -23,6 +23,6 @@ struct Claim {
 Claim claim_path(const std::string& wanted);
 
 /// While the result is open, other processes' claims pass this file by.
-KeptFile hold_file(const std::string& path);
+io::KeptFile hold_file(const std::string& path);
 
-}  // namespace kprof::report
+}  // namespace kprof::store

@@ -5,32 +5,32 @@
 #include "io/limits.hpp"
 #include "store/json.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 
-Document::Document(const TextSink& out)
+Document::Document(const io::TextSink& out)
     : out_(out), text_(R"({"format":"kprof","version":)" + std::to_string(format_version)) {}
 
-Document::Document(const TextSink& out, const FileLayout& layout, List list)
+Document::Document(const io::TextSink& out, const FileLayout& layout, List list)
     : out_(out), handed_on_(layout[list].end), layout_(layout), list_(list) {}
 
 void Document::open(List list) {
   list_ = list;
   text_ += ",\n";
-  JsonText(text_).key(name_of(list)).open(brackets_of(list)[0]);
+  io::JsonText(text_).key(name_of(list)).open(brackets_of(list)[0]);
   layout_[list].begin = offset();
 }
 
-JsonText Document::next_entry() {
+io::JsonText Document::next_entry() {
   constexpr std::size_t piece = std::size_t{1} << 16;
   if (text_.size() >= piece) flush();
   text_ += offset() == layout_[list_].begin ? "\n" : ",\n";
-  return JsonText(text_);
+  return io::JsonText(text_);
 }
 
 void Document::close(bool leave_room) {
   // A reader counts the spaces towards its limit on one entry.
   constexpr std::uint64_t least_room = 1024;
-  constexpr std::uint64_t most_room = limits::entry_bytes / 2;
+  constexpr std::uint64_t most_room = io::limits::entry_bytes / 2;
   Extent& extent = layout_[list_];
   extent.end = offset();
   if (leave_room) text_.append(std::clamp((extent.end - extent.begin) / 2, least_room, most_room), ' ');
@@ -46,4 +46,4 @@ void Document::flush() {
   text_.clear();
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::store

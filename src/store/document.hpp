@@ -3,29 +3,29 @@
 #include "store/json_entries.hpp"
 #include "store/layout.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 
 /// Lays a report out with one entry a line, hands it on in large pieces, and notes where its lists are.
 class Document {
  public:
   /// Starts a new report.
-  explicit Document(const TextSink& out);
+  explicit Document(const io::TextSink& out);
   /// Goes on after the last entry of a list in a report that has this layout.
-  Document(const TextSink& out, const FileLayout& layout, List list);
+  Document(const io::TextSink& out, const FileLayout& layout, List list);
 
   template <class Entry>
   void member(std::string_view name, const Entry& entry) {
     text_ += ",\n";
-    JsonText json(text_);
+    io::JsonText json(text_);
     write_entry(json.key(name), entry);
   }
 
   void open(List list);
   /// Where to write the open list's next entry.
-  JsonText next_entry();
+  io::JsonText next_entry();
   template <class Entry>
   void add(const Entry& entry) {
-    JsonText json = next_entry();
+    io::JsonText json = next_entry();
     write_entry(json, entry);
   }
   /// With `leave_room`, spaces in proportion to the list's size come before its bracket.
@@ -39,11 +39,11 @@ class Document {
  private:
   [[nodiscard]] std::uint64_t offset() const { return handed_on_ + text_.size(); }
 
-  const TextSink& out_;
+  const io::TextSink& out_;
   std::string text_;
   std::uint64_t handed_on_ = 0;
   FileLayout layout_;
   List list_ = List::diagnostics;
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::store

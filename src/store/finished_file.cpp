@@ -9,7 +9,7 @@
 #include "io/files.hpp"
 #include "store/document.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 namespace {
 
 // The first of the lists that can grow at the end of the file.
@@ -17,20 +17,21 @@ List first_open_ended(const FileLayout& layout) {
   return layout[List::curves].empty() ? List::records : List::curves;
 }
 
-TextSink writer_at(const Descriptor& file, const std::string& path, std::uint64_t offset) {
+io::TextSink writer_at(const io::Descriptor& file, const std::string& path, std::uint64_t offset) {
   return [&file, &path, offset](std::string_view text) mutable {
-    const WriteSignalsBlocked blocked;
-    if (write_all(file.number(), text, static_cast<off_t>(offset)) != text.size()) refuse_writing(path);
+    const io::WriteSignalsBlocked blocked;
+    if (io::write_all(file.number(), text, static_cast<off_t>(offset)) != text.size())
+      io::refuse_writing(path);
     offset += text.size();
   };
 }
 
 // Writes more entries of `list` from its end on. From an open-ended list, it also writes the rest of the
 // file.
-FileLayout extend_list(const TextSink& out, const FileLayout& layout, List list,
+FileLayout extend_list(const io::TextSink& out, const FileLayout& layout, List list,
                        const EntrySource& additions) {
   Document document(out, layout, list);
-  const TextSink add = [&](std::string_view entry) { document.next_entry().literal(entry); };
+  const io::TextSink add = [&](std::string_view entry) { document.next_entry().literal(entry); };
   additions(list, add);
   if (list < first_open_ended(layout)) {
     document.flush();
@@ -54,17 +55,17 @@ bool has_room(const FileLayout& layout, const EntrySource& additions) {
 }
 
 // This writes only over bytes that the file had before, so it works on a full disk.
-void undo_extension(const Descriptor& file, const std::string& path, const FinishedFile& finished) {
+void undo_extension(const io::Descriptor& file, const std::string& path, const FinishedFile& finished) {
   const FileLayout& layout = finished.entries.layout;
   for (const List list : all_lists) {
-    const TextSink out = writer_at(file, path, layout[list].end);
+    const io::TextSink out = writer_at(file, path, layout[list].end);
     if (list == first_open_ended(layout)) {
-      extend_list(out, layout, list, [](List, const TextSink&) {});
+      extend_list(out, layout, list, [](List, const io::TextSink&) {});
       break;
     }
     out(std::string(layout[list].limit - layout[list].end, ' '));
   }
-  if (ftruncate(file.number(), finished.status.st_size) != 0) refuse_writing(path);
+  if (ftruncate(file.number(), finished.status.st_size) != 0) io::refuse_writing(path);
 }
 
 }  // namespace
@@ -85,16 +86,16 @@ SavedEntries SavedEntries::in(int file, const FileLayout& layout, std::uint64_t 
   return entries;
 }
 
-void SavedEntries::copy(int file, List list, const TextSink& take_entry) const {
-  Input input({Input::Part(file, layout[list].begin, layout[list].end)});
+void SavedEntries::copy(int file, List list, const io::TextSink& take_entry) const {
+  io::Input input({io::Input::Part(file, layout[list].begin, layout[list].end)});
   for (std::string line; input.read_line(line);) {
     if (text::ends_with(line, ",")) line.pop_back();
     if (!line.empty()) take_entry(line);
   }
 }
 
-std::vector<Input::Part> SavedEntries::as_members(int file) const {
-  std::vector<Input::Part> parts;
+std::vector<io::Input::Part> SavedEntries::as_members(int file) const {
+  std::vector<io::Input::Part> parts;
   for (const List list : all_lists) {
     parts.emplace_back(",\n\"" + std::string(name_of(list)) + "\":" + brackets_of(list)[0]);
     parts.emplace_back(file, layout[list].begin, layout[list].end);
@@ -110,7 +111,7 @@ bool FinishedFile::is_unchanged(const struct stat& now) const {
 
 std::optional<FileLayout> extend_in_place(const std::string& path, const FinishedFile& finished,
                                           const EntrySource& additions) {
-  Descriptor file(path, O_WRONLY | O_NONBLOCK);
+  io::Descriptor file(path, O_WRONLY | O_NONBLOCK);
   // Another link to the file is someone's snapshot, which must not change.
   if (const auto status = file.status(); !finished.is_unchanged(status) || status.st_nlink != 1)
     return std::nullopt;
@@ -129,4 +130,4 @@ std::optional<FileLayout> extend_in_place(const std::string& path, const Finishe
   return file.close() ? std::optional(layout) : std::nullopt;
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::store

@@ -10,7 +10,7 @@
 // A report that this process has written, and that its next session on the same path goes on from. New
 // entries go into the spaces after a list or at the end of the file, so the entries that it has never move or
 // change.
-namespace kprof::report {
+namespace kprof::store {
 
 /// Finds a report's entries and vouches for them, even if the process died while adding more.
 struct SavedEntries {
@@ -20,9 +20,9 @@ struct SavedEntries {
   [[nodiscard]] bool are_in(int file) const { return in(file, layout, records).checksum == checksum; }
 
   /// Gives each entry of `records` or `curves` to a sink. Throws Error if the file cannot be read.
-  void copy(int file, List list, const TextSink& take_entry) const;
+  void copy(int file, List list, const io::TextSink& take_entry) const;
   /// The members of a JSON object for every list, each with a comma before it.
-  [[nodiscard]] std::vector<Input::Part> as_members(int file) const;
+  [[nodiscard]] std::vector<io::Input::Part> as_members(int file) const;
 
   FileLayout layout;
   std::uint64_t records = 0;
@@ -44,4 +44,4 @@ struct FinishedFile {
 std::optional<FileLayout> extend_in_place(const std::string& path, const FinishedFile& finished,
                                           const EntrySource& additions);
 
-}  // namespace kprof::report
+}  // namespace kprof::store

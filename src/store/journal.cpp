@@ -4,26 +4,27 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <system_error>
 
 #include "base/text/coded_error.hpp"
 #include "base/text/strings.hpp"
 #include "io/files.hpp"
 #include "io/json_scan.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 namespace {
 
 // Leaves the object open.
 std::string header_start(int version) {
   std::string text;
-  JsonText(text).open('{').key("format").string(journal_format).key("version").integer(version);
+  io::JsonText(text).open('{').key("format").string(journal_format).key("version").integer(version);
   return text;
 }
 
 std::string header_line(const std::optional<SavedEntries>& continues) {
   if (!continues) return header_start(format_version) + "}\n";
   std::string text = header_start(continuing_journal_version) + ",";
-  JsonText json(text);
+  io::JsonText json(text);
   json.key("continues").open('{').key("record_count").integer(continues->records);
   json.key("checksum").string(std::to_string(continues->checksum));
   for (const List list : all_lists) {
@@ -39,12 +40,12 @@ std::string header_line(const std::optional<SavedEntries>& continues) {
   return text + "}}\n";
 }
 
-SavedEntries read_saved_entries(JsonValue value) {
+SavedEntries read_saved_entries(io::JsonValue value) {
   SavedEntries entries;
   entries.records = value["record_count"].count<std::uint64_t>();
   entries.checksum = text::to_unsigned(value["checksum"].text()).value_or(0);
   for (const List list : all_lists) {
-    const JsonValue extent = value[name_of(list)];
+    const io::JsonValue extent = value[name_of(list)];
     const auto end = extent["end"].count<std::uint64_t>();
     entries.layout[list] = {std::min(extent["begin"].count<std::uint64_t>(), end), end, end};
   }
@@ -61,8 +62,8 @@ std::optional<JournalHeader> JournalHeader::read(int journal) {
   if (line_end == std::string_view::npos) return std::nullopt;
   JournalHeader header{line_end + 1, std::nullopt};
   try {
-    Input line(text.substr(0, line_end));
-    scan_object(line, [&](JsonValue member, std::optional<std::uint64_t>) {
+    io::Input line(text.substr(0, line_end));
+    io::scan_object(line, [&](io::JsonValue member, std::optional<std::uint64_t>) {
       if (member.key() == "continues") header.continues = read_saved_entries(member);
     });
   } catch (const Error&) {
@@ -71,37 +72,37 @@ std::optional<JournalHeader> JournalHeader::read(int journal) {
   return header;
 }
 
-std::vector<Input::Part> JournalHeader::joined(int report, int journal, std::uint64_t journal_end) const {
-  std::vector<Input::Part> parts = continues->as_members(report);
+std::vector<io::Input::Part> JournalHeader::joined(int report, int journal, std::uint64_t journal_end) const {
+  std::vector<io::Input::Part> parts = continues->as_members(report);
   parts.emplace(parts.begin(), header_start(continuing_journal_version));
   parts.emplace_back("}\n");
   parts.emplace_back(journal, size, journal_end);
   return parts;
 }
 
-Journal::Journal(KeptFile& file, const std::optional<SavedEntries>& continues)
+Journal::Journal(io::KeptFile& file, const std::optional<SavedEntries>& continues)
     : file_(file), waiting_(header_line(continues)) {
-  if (ftruncate(file.descriptor(0), 0) != 0) refuse_writing("the journal");
+  if (ftruncate(file.descriptor(0), 0) != 0) io::refuse_writing("the journal");
   header_ = {waiting_.size(), continues};
   rlimit size{};
   size_limited_ = getrlimit(RLIMIT_FSIZE, &size) != 0 || size.rlim_cur != RLIM_INFINITY;
 }
 
 void Journal::add_entry(List list, std::string_view entry) {
-  add(name_of(list), [&](JsonText& json) { json.open('[').literal(entry).close(']'); });
+  add(name_of(list), [&](io::JsonText& json) { json.open('[').literal(entry).close(']'); });
 }
 
 void Journal::add_saved_mark() {
-  add("saved", [](JsonText& json) { json.literal("true"); });
+  add("saved", [](io::JsonText& json) { json.literal("true"); });
 }
 
 int Journal::flush() {
   if (waiting_.empty()) return 0;
   const int descriptor = file_.descriptor(written_);
   if (descriptor < 0) return errno;
-  std::optional<WriteSignalsBlocked> blocked;
+  std::optional<io::WriteSignalsBlocked> blocked;
   if (size_limited_) blocked.emplace();
-  const std::size_t taken = write_all(descriptor, waiting_, static_cast<off_t>(written_));
+  const std::size_t taken = io::write_all(descriptor, waiting_, static_cast<off_t>(written_));
   const int cause = taken == waiting_.size() ? 0 : errno;
   waiting_.erase(0, taken);
   written_ += taken;
@@ -115,10 +116,10 @@ int Journal::readable() const {
                                               std::generic_category().message(errno));
 }
 
-void Journal::copy_entries(List list, const TextSink& take_entry) const {
+void Journal::copy_entries(List list, const io::TextSink& take_entry) const {
   const std::string before = "{\"" + std::string(name_of(list)) + "\":[";
   constexpr std::string_view after = "]}";
-  Input input({Input::Part(readable(), 0, written_)}, waiting_);
+  io::Input input({io::Input::Part(readable(), 0, written_)}, waiting_);
   for (std::string line; input.read_line(line);) {
     if (!text::starts_with(line, before) || !text::ends_with(line, after)) continue;
     take_entry(std::string_view(line).substr(before.size(), line.size() - before.size() - after.size()));
@@ -128,10 +129,10 @@ void Journal::copy_entries(List list, const TextSink& take_entry) const {
 Reading Journal::read(int report) const {
   const bool joins = header_.continues && report >= 0;
   const std::uint64_t header_waiting = joins && written_ < header_.size ? header_.size - written_ : 0;
-  Input input(joins ? header_.joined(report, readable(), written_)
-                    : std::vector{Input::Part(readable(), 0, written_)},
-              std::string_view(waiting_).substr(header_waiting));
+  io::Input input(joins ? header_.joined(report, readable(), written_)
+                        : std::vector{io::Input::Part(readable(), 0, written_)},
+                  std::string_view(waiting_).substr(header_waiting));
   return read_json(input);
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::store

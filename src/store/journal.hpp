@@ -6,7 +6,7 @@
 // A journal is a report in instalments: each line is a JSON object with one of a report's top-level members.
 // Lists grow from line to line, and `run` and `producer` are replaced. The first line of a journal that
 // continues the report beside it says where that report's entries are, and the journal does not repeat them.
-namespace kprof::report {
+namespace kprof::store {
 
 constexpr std::string_view journal_format = "kprof-journal";
 constexpr std::string_view journal_suffix = ".journal";
@@ -22,8 +22,8 @@ struct JournalHeader {
 
   /// The text of a journal that needs no other file: the entries of `report`, which must be the report that
   /// this journal continues, and then this journal's lines up to `journal_end`.
-  [[nodiscard]] std::vector<Input::Part> joined(int report, int journal,
-                                                std::uint64_t journal_end = UINT64_MAX) const;
+  [[nodiscard]] std::vector<io::Input::Part> joined(int report, int journal,
+                                                    std::uint64_t journal_end = UINT64_MAX) const;
 
   std::uint64_t size = 0;
   std::optional<SavedEntries> continues;
@@ -33,12 +33,12 @@ struct JournalHeader {
 class Journal {
  public:
   /// Empties the file, which must outlive this.
-  Journal(KeptFile& file, const std::optional<SavedEntries>& continues);
+  Journal(io::KeptFile& file, const std::optional<SavedEntries>& continues);
 
   /// `write(json)` gives the member's value.
   template <class Write>
   void add(std::string_view member, const Write& write) {
-    JsonText json(waiting_);
+    io::JsonText json(waiting_);
     write(json.open('{').key(member));
     waiting_ += "}\n";
   }
@@ -51,18 +51,18 @@ class Journal {
   [[nodiscard]] std::size_t waiting_bytes() const { return waiting_.size(); }
 
   /// These two include what is waiting, and throw Error if the file cannot be read.
-  void copy_entries(List list, const TextSink& take_entry) const;
+  void copy_entries(List list, const io::TextSink& take_entry) const;
   /// `report` is the descriptor of the report that it continues, or -1 to read the journal alone.
   [[nodiscard]] Reading read(int report) const;
 
  private:
   [[nodiscard]] int readable() const;
 
-  KeptFile& file_;
+  io::KeptFile& file_;
   JournalHeader header_;
   std::uint64_t written_ = 0;
   std::string waiting_;
   bool size_limited_ = false;
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::store

@@ -7,23 +7,23 @@
 #include "store/layout.hpp"
 
 // A report as JSON, in the shape that docs/report.schema.json describes. It streams both ways.
-namespace kprof::report {
+namespace kprof::store {
 
 /// Changes only if an older reader would misread a newer file. New fields and enumerators do not change it.
 constexpr int format_version = 1;
 
 void write_json(std::ostream& out, const Report::Data& report);
-void write_json(const TextSink& out, const Report::Data& report);
+void write_json(const io::TextSink& out, const Report::Data& report);
 
 /// Gives each entry of a list to a sink.
-using EntrySource = std::function<void(List list, const TextSink& take_entry)>;
+using EntrySource = std::function<void(List list, const io::TextSink& take_entry)>;
 /// Where to leave spaces for later sessions to add entries.
 struct Room {
   bool after_tables = false;
   bool after_records = false;
 };
 /// The records and curves come from `source`, and everything else from `head`.
-FileLayout write_json(const TextSink& out, const Report::Data& head, const Kernels& kernels,
+FileLayout write_json(const io::TextSink& out, const Report::Data& head, const Kernels& kernels,
                       const EntrySource& source, Room room = {});
 
 struct Reading {
@@ -35,6 +35,6 @@ struct Reading {
 
 /// Reads a report or a journal. Throws Error with the line and the cause. A record's findings are null only
 /// if it has no such key.
-Reading read_json(Input& input);
+Reading read_json(io::Input& input);
 
-}  // namespace kprof::report
+}  // namespace kprof::store

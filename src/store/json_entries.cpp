@@ -5,10 +5,10 @@
 
 #include "model/enum_names.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 namespace {
 
-void write_optional(JsonText& json, std::optional<int> number) {
+void write_optional(io::JsonText& json, std::optional<int> number) {
   if (number) {
     json.integer(*number);
   } else {
@@ -16,23 +16,23 @@ void write_optional(JsonText& json, std::optional<int> number) {
   }
 }
 
-void write_labels(JsonText& json, const Labels& labels) {
+void write_labels(io::JsonText& json, const Labels& labels) {
   json.key("labels").open('{');
   for (const auto& label : labels) json.key(label.key).string(label.value);
   json.close('}');
 }
 
-void write_shape(JsonText& json, Dim3 grid, Dim3 block) {
+void write_shape(io::JsonText& json, Dim3 grid, Dim3 block) {
   json.key("grid").open('[').integer(grid.x).integer(grid.y).integer(grid.z).close(']');
   json.key("block").open('[').integer(block.x).integer(block.y).integer(block.z).close(']');
 }
 
-void write_conditions(JsonText& json, const Record::Data& record) {
+void write_conditions(io::JsonText& json, const Record::Data& record) {
   json.key("status").string(to_string(record.status));
   if (record.detail && !record.detail->reason.empty()) json.key("reason").string(record.detail->reason);
   if (record.marks != 0) {
     json.key("marks").open('[');
-    for (const Mark mark : all_marks) {
+    for (const Mark mark : model::all_marks) {
       if ((record.marks & static_cast<std::uint8_t>(mark)) != 0) json.string(to_string(mark));
     }
     json.close(']');
@@ -42,7 +42,7 @@ void write_conditions(JsonText& json, const Record::Data& record) {
   if (record.cache != Cache::uncontrolled) json.key("cache").string(to_string(record.cache));
 }
 
-void write_launch(JsonText& json, const Record::Data& record, KernelTable& kernels) {
+void write_launch(io::JsonText& json, const Record::Data& record, KernelTable& kernels) {
   json.key("launch").open('{');
   if (record.subject->kernel) json.key("kernel").integer(kernels.index_of(record.subject->kernel));
   json.key("id").integer(record.launch_id).key("occurrence").integer(record.occurrence);
@@ -51,7 +51,7 @@ void write_launch(JsonText& json, const Record::Data& record, KernelTable& kerne
   json.close('}');
 }
 
-void write_launch_counts(JsonText& json, const Detail& detail, KernelTable& kernels) {
+void write_launch_counts(io::JsonText& json, const model::Detail& detail, KernelTable& kernels) {
   if (detail.launches == 0 && detail.selected_launches == 0 && detail.kernels.empty()) return;
   json.key("launches").integer(detail.launches).key("selected_launches").integer(detail.selected_launches);
   json.key("kernels").open('[');
@@ -64,7 +64,7 @@ void write_launch_counts(JsonText& json, const Detail& detail, KernelTable& kern
   json.close(']');
 }
 
-void write_values(JsonText& json, const Values& values, const Values& facts) {
+void write_values(io::JsonText& json, const model::Values& values, const model::Values& facts) {
   json.key("values").open('{');
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (std::isfinite(values[i])) json.key(values.columns()->names()[i]).number(values[i]);
@@ -76,7 +76,7 @@ void write_values(JsonText& json, const Values& values, const Values& facts) {
   json.close('}');
 }
 
-void write_repeats(JsonText& json, const Detail& detail) {
+void write_repeats(io::JsonText& json, const model::Detail& detail) {
   if (detail.samples.empty()) return;
   json.key("samples").open('{');
   for (const auto& [name, samples] : detail.samples) {
@@ -89,7 +89,7 @@ void write_repeats(JsonText& json, const Detail& detail) {
   json.close('}');
 }
 
-void write_finding(JsonText& json, const Finding& finding) {
+void write_finding(io::JsonText& json, const Finding& finding) {
   json.open('{').key("id").string(finding.id).key("message").string(finding.message);
   json.key("advice").string(finding.advice).key("figures").open('{');
   for (const auto& [name, value] : finding.figures) {
@@ -100,12 +100,12 @@ void write_finding(JsonText& json, const Finding& finding) {
 
 }  // namespace
 
-void write_entry(JsonText& json, const Producer& producer) {
+void write_entry(io::JsonText& json, const Producer& producer) {
   json.open('{').key("kprof").string(producer.kprof);
   json.key("cupti").integer(producer.cupti).key("driver").integer(producer.driver).close('}');
 }
 
-void write_entry(JsonText& json, const Run& run) {
+void write_entry(io::JsonText& json, const Run& run) {
   json.open('{').key("program").string(run.program).key("started").string(run.started);
   json.key("host").string(run.host).key("mode").string(to_string(run.mode));
   write_optional(json.key("rank"), run.rank);
@@ -114,9 +114,9 @@ void write_entry(JsonText& json, const Run& run) {
   json.close('}');
 }
 
-void write_entry(JsonText& json, const std::vector<ProcessInfo>& processes) {
+void write_entry(io::JsonText& json, const std::vector<model::ProcessInfo>& processes) {
   json.open('[');
-  for (const ProcessInfo& process : processes) {
+  for (const model::ProcessInfo& process : processes) {
     json.open('{').key("id").integer(process.id).key("host").string(process.host);
     json.key("started").string(process.started);
     if (process.launcher_rank) json.key("launcher_rank").integer(*process.launcher_rank);
@@ -130,7 +130,7 @@ void write_entry(JsonText& json, const std::vector<ProcessInfo>& processes) {
   json.close(']');
 }
 
-void write_entry(JsonText& json, const Device& device) {
+void write_entry(io::JsonText& json, const Device& device) {
   json.open('{').key("index").integer(device.index);
   if (device.rank) json.key("rank").integer(*device.rank);
   json.key("name").string(device.name).key("chip").string(device.chip);
@@ -140,22 +140,22 @@ void write_entry(JsonText& json, const Device& device) {
   json.key("l2_bytes").integer(device.l2_bytes).key("memory_bytes").integer(device.memory_bytes).close('}');
 }
 
-void write_entry(JsonText& json, const MetricInfo& metric) {
+void write_entry(io::JsonText& json, const MetricInfo& metric) {
   json.key(metric.name).open('{');
   json.key("unit").string(metric.unit).key("description").string(metric.description).close('}');
 }
 
-void write_entry(JsonText& json, const Diagnostic& diagnostic) {
+void write_entry(io::JsonText& json, const Diagnostic& diagnostic) {
   json.open('{').key("code").string(diagnostic.code);
   json.key("message").string(diagnostic.message).key("fix").string(diagnostic.fix).close('}');
 }
 
-void write_entry(JsonText& json, const Kernel& kernel) {
+void write_entry(io::JsonText& json, const Kernel& kernel) {
   json.open('{').key("mangled").string(kernel.mangled);
   json.key("demangled").string(kernel.demangled).key("function").string(kernel.function).close('}');
 }
 
-void write_entry(JsonText& json, const Record::Data& record, const Placement& placement,
+void write_entry(io::JsonText& json, const Record::Data& record, const Placement& placement,
                  KernelTable& kernels) {
   json.open('{').key("id").integer(placement.id).key("kind").string(to_string(record.kind));
   json.key("name").string(record.subject->name).key("path").open('[');
@@ -166,7 +166,7 @@ void write_entry(JsonText& json, const Record::Data& record, const Placement& pl
   if (record.rank >= 0) json.key("rank").integer(record.rank);
   write_conditions(json, record);
   if (record.kind != Kind::range) write_launch(json, record, kernels);
-  if (record.span.start != no_time && record.span.end != no_time) {
+  if (record.span.start != model::no_time && record.span.end != model::no_time) {
     json.key("span").open('{').key("start").integer(record.span.start + placement.time_shift);
     json.key("end").integer(record.span.end + placement.time_shift).close('}');
   }
@@ -180,12 +180,12 @@ void write_entry(JsonText& json, const Record::Data& record, const Placement& pl
   json.close(']').close('}');
 }
 
-void write_curve(const Curve& curve, std::int64_t time_shift, const TextSink& take_entry) {
+void write_curve(const Curve& curve, std::int64_t time_shift, const io::TextSink& take_entry) {
   constexpr std::size_t samples_per_entry = 100'000;
   std::size_t next = 0;
   do {
     std::string entry;
-    JsonText json(entry);
+    io::JsonText json(entry);
     json.open('{').key("metric").string(curve.metric).key("device").integer(curve.device);
     if (curve.rank) json.key("rank").integer(*curve.rank);
     json.key("samples").open('[');
@@ -199,4 +199,4 @@ void write_curve(const Curve& curve, std::int64_t time_shift, const TextSink& ta
   } while (next < curve.samples.size());
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::store

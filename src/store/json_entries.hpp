@@ -8,7 +8,7 @@
 #include "store/kernel_table.hpp"
 
 // The JSON of each thing that a report lists. The final file and the journal spell them alike.
-namespace kprof::report {
+namespace kprof::store {
 
 inline constexpr std::array<std::pair<std::string_view, int Device::*>, 6> device_counts{{
     {"sm_count", &Device::sm_count},
@@ -19,14 +19,14 @@ inline constexpr std::array<std::pair<std::string_view, int Device::*>, 6> devic
     {"reserved_shared_memory_per_block", &Device::reserved_shared_memory_per_block},
 }};
 
-void write_entry(JsonText& json, const Producer& producer);
-void write_entry(JsonText& json, const Run& run);
-void write_entry(JsonText& json, const std::vector<ProcessInfo>& processes);
-void write_entry(JsonText& json, const Device& device);
+void write_entry(io::JsonText& json, const Producer& producer);
+void write_entry(io::JsonText& json, const Run& run);
+void write_entry(io::JsonText& json, const std::vector<model::ProcessInfo>& processes);
+void write_entry(io::JsonText& json, const Device& device);
 /// As a member of the `metrics` object.
-void write_entry(JsonText& json, const MetricInfo& metric);
-void write_entry(JsonText& json, const Diagnostic& diagnostic);
-void write_entry(JsonText& json, const Kernel& kernel);
+void write_entry(io::JsonText& json, const MetricInfo& metric);
+void write_entry(io::JsonText& json, const Diagnostic& diagnostic);
+void write_entry(io::JsonText& json, const Kernel& kernel);
 
 /// What changes about a record on its way into a file that sessions share.
 struct Placement {
@@ -34,10 +34,10 @@ struct Placement {
   const Labels& labels;
   std::int64_t time_shift = 0;
 };
-void write_entry(JsonText& json, const Record::Data& record, const Placement& placement,
+void write_entry(io::JsonText& json, const Record::Data& record, const Placement& placement,
                  KernelTable& kernels);
 
 /// A long curve takes several entries, so that no reader has to hold it as JSON.
-void write_curve(const Curve& curve, std::int64_t time_shift, const TextSink& take_entry);
+void write_curve(const Curve& curve, std::int64_t time_shift, const io::TextSink& take_entry);
 
-}  // namespace kprof::report
+}  // namespace kprof::store

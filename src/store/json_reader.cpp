@@ -7,20 +7,20 @@
 #include "store/json.hpp"
 #include "store/record_reader.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 namespace {
 
-std::optional<int> read_rank(JsonValue rank) {
+std::optional<int> read_rank(io::JsonValue rank) {
   return rank ? std::optional(rank.count<int>()) : std::nullopt;
 }
 
-Device read_device(JsonValue entry) {
+Device read_device(io::JsonValue entry) {
   Device device;
   device.index = entry["index"].count<std::int16_t>();
   device.rank = read_rank(entry["rank"]);
   device.name = entry["name"].text();
   device.chip = entry["chip"].text();
-  if (const JsonValue capability = entry["compute_capability"]) {
+  if (const io::JsonValue capability = entry["compute_capability"]) {
     const auto parts = text::split(capability.text(), '.');
     const auto part = [&](std::size_t i) {
       const auto number = parts.size() == 2 ? text::to_unsigned(parts[i]) : std::nullopt;
@@ -36,18 +36,18 @@ Device read_device(JsonValue entry) {
   return device;
 }
 
-ProcessInfo read_process(JsonValue entry) {
+model::ProcessInfo read_process(io::JsonValue entry) {
   return {entry["id"].count<int>(),          entry["host"].string(),          entry["started"].string(),
           read_rank(entry["launcher_rank"]), entry["job"].string(),           entry["job_size"].count<int>(),
           read_rank(entry["rank"]),          entry["complete"].boolean(true), entry["file"].string()};
 }
 
-Curve::Sample read_sample(JsonValue triple) {
+Curve::Sample read_sample(io::JsonValue triple) {
   const auto range = triple.elements();
   auto next = range.begin();
   const auto take = [&] {
     if (!(next != range.end()) || !*next) triple.refuse("a start, an end and a value");
-    const JsonValue value = *next;
+    const io::JsonValue value = *next;
     ++next;
     return value;
   };
@@ -57,7 +57,7 @@ Curve::Sample read_sample(JsonValue triple) {
 // Builds a report from top-level members, in any order. A journal is a series of objects with such members.
 class ReportReader {
  public:
-  explicit ReportReader(Input& input) : input_(input) {}
+  explicit ReportReader(io::Input& input) : input_(input) {}
 
   Reading read() {
     read_first_object();
@@ -90,7 +90,7 @@ class ReportReader {
     std::optional<std::string> mistake;
     bool read_to_end = false;
     try {
-      scan_object(input_, [&](JsonValue value, std::optional<std::uint64_t> position) {
+      io::scan_object(input_, [&](io::JsonValue value, std::optional<std::uint64_t> position) {
         const bool identifies = value.key() == "format" || value.key() == "version";
         try {
           if (identifies || !mistake) take(value, position);
@@ -120,11 +120,11 @@ class ReportReader {
     try {
       while (input_.skip_white_space()) {
         saved_ = false;
-        scan_object(input_, [this](JsonValue value, auto position) { take(value, position); });
+        io::scan_object(input_, [this](io::JsonValue value, auto position) { take(value, position); });
       }
     } catch (const Error& error) {
       const std::string cause = place() + error.what();
-      input_.allow(limits::entry_bytes, "one entry");
+      input_.allow(io::limits::entry_bytes, "one entry");
       if (input_.skip_white_space()) {  // otherwise the run merely died while writing its last line
         report().diagnostics.push_back({"damaged_journal",
                                         "The journal could be read only up to " + cause + ".",
@@ -142,7 +142,7 @@ class ReportReader {
     reading_.superseded = saved_ || report().records.size() < carried_;
   }
 
-  void take(JsonValue value, std::optional<std::uint64_t> position) {
+  void take(io::JsonValue value, std::optional<std::uint64_t> position) {
     try {
       if (!position) return take_member(value);
       take_entry(value);
@@ -152,7 +152,7 @@ class ReportReader {
     }
   }
 
-  void take_member(JsonValue value) {
+  void take_member(io::JsonValue value) {
     const std::string_view key = value.key();
     if (key == "format") {
       format_ = value.text();
@@ -183,7 +183,7 @@ class ReportReader {
           read_rank(value["rank"]),    value["complete"].boolean(true),
           read_labels(value["labels"])};
     } else if (key == "metrics") {
-      for (const JsonValue metric : value.members()) {
+      for (const io::JsonValue metric : value.members()) {
         const std::string name(metric.key());
         report().metrics[name] = {name, metric["unit"].string(), metric["description"].string()};
       }
@@ -193,11 +193,11 @@ class ReportReader {
     }
   }
 
-  void take_entry(JsonValue entry) {
+  void take_entry(io::JsonValue entry) {
     const std::string_view list = entry.key();
     if (list == "records") {
-      if (report().records.size() == limits::records) {
-        throw Error("there are more than the limit of " + std::to_string(limits::records) + " records");
+      if (report().records.size() == io::limits::records) {
+        throw Error("there are more than the limit of " + std::to_string(io::limits::records) + " records");
       }
       if (auto record = records_.read_record(entry, report().records.size()))
         report().records.push_back(std::move(*record));
@@ -223,17 +223,17 @@ class ReportReader {
     report().devices[known->second] = device;
   }
 
-  void take_curve(JsonValue entry) {
+  void take_curve(io::JsonValue entry) {
     const Curve curve{
         entry["metric"].string(), entry["device"].count<std::int16_t>(), read_rank(entry["rank"]), {}};
     const auto [known, added] =
         curves_.try_emplace({curve.rank, curve.device, curve.metric}, report().curves.size());
     if (added) report().curves.push_back(curve);
     auto& samples = report().curves[known->second].samples;
-    for (const JsonValue triple : entry["samples"].elements()) samples.push_back(read_sample(triple));
+    for (const io::JsonValue triple : entry["samples"].elements()) samples.push_back(read_sample(triple));
   }
 
-  Input& input_;
+  io::Input& input_;
   Reading reading_;
   RecordReader records_;
   std::string format_;
@@ -248,6 +248,6 @@ class ReportReader {
 
 }  // namespace
 
-Reading read_json(Input& input) { return ReportReader(input).read(); }
+Reading read_json(io::Input& input) { return ReportReader(input).read(); }
 
-}  // namespace kprof::report
+}  // namespace kprof::store

@@ -3,7 +3,7 @@
 #include "store/document.hpp"
 #include "store/json.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 namespace {
 
 KernelTable kernels_of(const Report::Data& report) {
@@ -21,7 +21,7 @@ KernelTable kernels_of(const Report::Data& report) {
 
 }  // namespace
 
-FileLayout write_json(const TextSink& out, const Report::Data& head, const Kernels& kernels,
+FileLayout write_json(const io::TextSink& out, const Report::Data& head, const Kernels& kernels,
                       const EntrySource& source, Room room) {
   Document document(out);
   document.member("producer", head.producer);
@@ -48,9 +48,9 @@ FileLayout write_json(const TextSink& out, const Report::Data& head, const Kerne
   return document.layout();
 }
 
-void write_json(const TextSink& out, const Report::Data& report) {
+void write_json(const io::TextSink& out, const Report::Data& report) {
   KernelTable table = kernels_of(report);
-  write_json(out, report, table.kernels(), [&](List list, const TextSink& take_entry) {
+  write_json(out, report, table.kernels(), [&](List list, const io::TextSink& take_entry) {
     if (list == List::curves) {
       for (const auto& curve : report.curves) write_curve(curve, 0, take_entry);
       return;
@@ -58,7 +58,7 @@ void write_json(const TextSink& out, const Report::Data& report) {
     std::string entry;
     for (const auto& record : report.records) {
       entry.clear();
-      JsonText json(entry);
+      io::JsonText json(entry);
       write_entry(json, record.data(), {record.id(), record.labels()}, table);
       take_entry(entry);
     }
@@ -71,4 +71,4 @@ void write_json(std::ostream& out, const Report::Data& report) {
       report);
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::store

@@ -7,7 +7,7 @@
 
 #include "kprof/launch.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 
 using Kernels = std::vector<std::shared_ptr<const Kernel>>;
 
@@ -57,4 +57,4 @@ class KernelTable {
   std::vector<std::size_t> newly_used_;
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::store

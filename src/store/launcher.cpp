@@ -8,7 +8,7 @@
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 namespace {
 
 // The names of a launcher's variables.
@@ -54,8 +54,8 @@ std::string host_name() {
   return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
 }
 
-ProcessInfo describe_this_process(const Run& run) {
-  ProcessInfo process;
+model::ProcessInfo describe_this_process(const Run& run) {
+  model::ProcessInfo process;
   process.id = getpid();
   process.host = run.host;
   process.started = run.started;
@@ -72,4 +72,4 @@ ProcessInfo describe_this_process(const Run& run) {
   return process;
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::store

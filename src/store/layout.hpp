@@ -5,7 +5,7 @@
 #include <string_view>
 
 // Where things are in a report that kprof has written, so that a later session can add to the file in place.
-namespace kprof::report {
+namespace kprof::store {
 
 /// A report's lists, in the order in which they are written.
 enum class List : std::uint8_t { diagnostics, devices, metrics, kernels, records, curves };
@@ -35,4 +35,4 @@ struct FileLayout {
   std::array<Extent, all_lists.size()> extents;
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::store

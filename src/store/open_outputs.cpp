@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace kprof::report {
+namespace kprof::store {
 namespace {
 
 // A child shares its parent's locks, and would keep them alive after the parent has died.
@@ -43,4 +43,4 @@ void Places::hold(Place& place, const std::string& file) {
   held.pop_front();
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::store

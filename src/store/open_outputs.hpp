@@ -5,7 +5,7 @@
 
 #include "store/shared_file.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 
 /// One output path, through all of a process's sessions.
 struct Place {
@@ -14,7 +14,7 @@ struct Place {
   int sessions = 0;
   std::optional<FinishedFile> finished;
   std::optional<FileTables> tables;  ///< Those of the finished file, while it is held.
-  KeptFile hold;                     ///< Keeps other processes off the file between sessions.
+  io::KeptFile hold;                 ///< Keeps other processes off the file between sessions.
 };
 
 /// A process's output paths. A forked child starts with none.
@@ -31,4 +31,4 @@ struct Places {
   const Places* parents = nullptr;  ///< In a child, inherited outputs still point into them.
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::store

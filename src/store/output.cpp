@@ -7,7 +7,7 @@
 #include "store/launcher.hpp"
 #include "store/open_outputs.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 
 struct Output::State {
   // Joins the sessions on its path, unless it is one of them.
@@ -66,12 +66,12 @@ Output::Output(std::string_view pattern, const Report::Data& head) : state_(std:
   const std::string wanted = resolve_output_path(pattern);
   state_->head.producer = head.producer;
   state_->head.run = head.run;
-  state_->head.run.labels = normalised(head.run.labels);
+  state_->head.run.labels = model::normalised(head.run.labels);
   state_->head.processes = {describe_this_process(head.run)};
   {
     const std::lock_guard lock(Places::mutex());
     state_->places = Places::current();
-    state_->place = &state_->places->by_target[find_target(wanted).path];
+    state_->place = &state_->places->by_target[io::find_target(wanted).path];
     if (state_->place->path.empty()) {
       state_->place->path = wanted;
       if (const auto remark = misleading_extension(wanted)) state_->troubles.push_back(*remark);
@@ -135,32 +135,32 @@ void Output::commit() {
   state_->leave();
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::store
 
 namespace kprof {
 
 void Report::save(const std::string& path) const {
-  using report::Places;
-  const std::string wanted = report::resolve_output_path(path);
-  report::Target target = report::find_target(wanted);
+  using store::Places;
+  const std::string wanted = store::resolve_output_path(path);
+  io::Target target = io::find_target(wanted);
   target.waits_for_reader = true;
-  const auto contents = [&](const report::TextSink& out) { report::write_json(out, *data_); };
-  if (const auto remark = report::misleading_extension(wanted)) report::print_diagnostic(*remark);
-  if (target.stream) return report::write_target(target, contents);
+  const auto contents = [&](const io::TextSink& out) { store::write_json(out, *data_); };
+  if (const auto remark = store::misleading_extension(wanted)) io::print_diagnostic(*remark);
+  if (target.stream) return io::write_target(target, contents);
 
   const std::lock_guard lock(Places::mutex());
   auto& places = Places::current()->by_target;
   if (const auto own = places.find(target.path); own != places.end()) {
     if (const auto& open = own->second.open) {
       open->detach_from_base();
-      return report::write_target(open->claim().target, contents);
+      return io::write_target(open->claim().target, contents);
     }
     own->second.hold.close();
   }
-  report::Claim claim = report::claim_path(wanted);
-  for (const Diagnostic& remark : claim.remarks) report::print_diagnostic(remark);
+  store::Claim claim = store::claim_path(wanted);
+  for (const Diagnostic& remark : claim.remarks) io::print_diagnostic(remark);
   try {
-    report::write_target(claim.target, contents);
+    io::write_target(claim.target, contents);
   } catch (...) {
     claim.journal.remove();
     throw;

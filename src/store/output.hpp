@@ -7,7 +7,7 @@
 #include "model/model.hpp"
 #include "store/output_path.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 
 /// A session's output file. Until `commit`, all that it is given goes at once to a journal beside the file,
 /// so that Report::load finds it after a crash. Sessions of one process that share a path accumulate in it.
@@ -51,4 +51,4 @@ class Output {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::store

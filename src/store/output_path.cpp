@@ -11,7 +11,7 @@
 #include "kprof/error.hpp"
 #include "store/launcher.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 namespace {
 
 std::string expand_placeholders(std::string_view pattern) {
@@ -122,7 +122,7 @@ std::string tagged_path(std::string_view path, std::string_view tag) {
 
 std::string child_output_pattern(std::string_view pattern) {
   try {
-    const bool stream = find_target(resolve_output_path(pattern)).stream;
+    const bool stream = io::find_target(resolve_output_path(pattern)).stream;
     if (!stream && !has_process_placeholder(pattern)) return tagged_path(pattern, "%p");
   } catch (const Error&) {
     return std::string(pattern);
@@ -130,4 +130,4 @@ std::string child_output_pattern(std::string_view pattern) {
   return std::string(pattern);
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::store

@@ -7,7 +7,7 @@
 #include "kprof/error.hpp"
 #include "store/launcher.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 
 /// Where relative output paths start under Bazel: TEST_UNDECLARED_OUTPUTS_DIR, else BUILD_WORKING_DIRECTORY.
 std::optional<std::string> bazel_folder();
@@ -29,4 +29,4 @@ std::string tagged_path(std::string_view path, std::string_view tag);
 /// which each process writes a report of its own. Does not throw for a bad pattern, which Output will refuse.
 std::string child_output_pattern(std::string_view pattern);
 
-}  // namespace kprof::report
+}  // namespace kprof::store

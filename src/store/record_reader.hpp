@@ -9,17 +9,17 @@
 #include "model/model.hpp"
 #include "store/kernel_table.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 
-Labels read_labels(JsonValue labels);
+Labels read_labels(io::JsonValue labels);
 
 /// Reads a file's records and the kernels that they refer to, in either order. Like records come to share
 /// their subject, detail, columns and findings, as they did when they were measured.
 class RecordReader {
  public:
   /// Nothing for a kind of record that this version does not know.
-  std::optional<Record> read_record(JsonValue entry, std::uint64_t default_id);
-  void read_kernel(JsonValue entry);
+  std::optional<Record> read_record(io::JsonValue entry, std::uint64_t default_id);
+  void read_kernel(io::JsonValue entry);
   /// A journal may leave out the kernels that its records do not use.
   void set_next_kernel(std::uint64_t position) { next_kernel_ = position; }
   [[nodiscard]] Kernels kernels() const;
@@ -28,8 +28,8 @@ class RecordReader {
 
   /// Nothing for an enumerator of a later version, which is noted.
   template <class Enum>
-  std::optional<Enum> read_enum(JsonValue value) {
-    const auto known = value ? from_name<Enum>(value.text()) : Enum{};
+  std::optional<Enum> read_enum(io::JsonValue value) {
+    const auto known = value ? model::from_name<Enum>(value.text()) : Enum{};
     if (!known) note_unknown(value);
     return known;
   }
@@ -43,31 +43,31 @@ class RecordReader {
       bool fact = false;
       std::size_t column = 0;
     };
-    std::shared_ptr<const Columns> values;
-    std::shared_ptr<const Columns> facts;
+    std::shared_ptr<const model::Columns> values;
+    std::shared_ptr<const model::Columns> facts;
     std::vector<Slot> slots;
   };
 
-  static Layout lay_out(JsonValue values);
-  void note_unknown(JsonValue value);
+  static Layout lay_out(io::JsonValue values);
+  void note_unknown(io::JsonValue value);
   std::shared_ptr<Kernel> kernel_at(std::uint64_t index);
-  void read_conditions(JsonValue entry, Record::Data& record);
-  void read_subject_and_values(JsonValue entry, Record::Data& record);
-  Subject make_subject(JsonValue entry, Kind kind, const Layout& layout);
-  std::shared_ptr<const Detail> read_detail(JsonValue entry);
-  std::shared_ptr<const std::vector<Finding>> read_findings(JsonValue findings);
+  void read_conditions(io::JsonValue entry, Record::Data& record);
+  void read_subject_and_values(io::JsonValue entry, Record::Data& record);
+  model::Subject make_subject(io::JsonValue entry, Kind kind, const Layout& layout);
+  std::shared_ptr<const model::Detail> read_detail(io::JsonValue entry);
+  std::shared_ptr<const std::vector<Finding>> read_findings(io::JsonValue findings);
 
   std::map<std::uint64_t, std::shared_ptr<Kernel>> kernels_;
   std::set<std::uint64_t>
       kernels_awaited_;  ///< Those that a record has referred to, and that are not read yet.
   std::uint64_t next_kernel_ = 0;
-  Pool<Layout> layouts_;
-  Pool<Subject> subjects_;
-  Pool<Detail> details_;
-  Pool<std::vector<Finding>> findings_;
+  base::Pool<Layout> layouts_;
+  base::Pool<model::Subject> subjects_;
+  base::Pool<model::Detail> details_;
+  base::Pool<std::vector<Finding>> findings_;
   std::set<std::string> unknown_;
   std::string key_;
   std::vector<double> facts_;
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::store

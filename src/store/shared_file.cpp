@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kprof::report {
+namespace kprof::store {
 
 SharedFile::SharedFile(Claim claim, const Report::Data& head, const std::optional<FinishedFile>& earlier,
                        std::optional<FileTables> tables)
@@ -21,7 +21,7 @@ SharedFile::SharedFile(Claim claim, const Report::Data& head, const std::optiona
 
 template <class Entry>
 void SharedFile::journal_entry(std::string_view member, const Entry& entry, std::string_view brackets) {
-  journal_->add(member, [&](JsonText& json) {
+  journal_->add(member, [&](io::JsonText& json) {
     if (!brackets.empty()) json.open(brackets[0]);
     write_entry(json, entry);
     if (!brackets.empty()) json.close(brackets[1]);
@@ -32,7 +32,7 @@ void SharedFile::journal_entry(std::string_view member, const Entry& entry, std:
 void SharedFile::journal_used_kernels() {
   for (const std::size_t position : tables_.kernels.take_newly_used()) {
     if (position != next_kernel_)
-      journal_->add("next_kernel", [&](JsonText& json) { json.integer(position); });
+      journal_->add("next_kernel", [&](io::JsonText& json) { json.integer(position); });
     journal_entry("kernels", *tables_.kernels.kernels()[position]);
     next_kernel_ = position + 1;
   }
@@ -110,15 +110,15 @@ void SharedFile::add(const Diagnostic& diagnostic) {
 
 void SharedFile::add(const Record& record, const Run& session, std::int64_t time_shift) {
   if (session.mode != tables_.head.run.mode || session.labels != tables_.head.run.labels) adopt_run(session);
-  Labels inherited = unshared_labels(session.labels, tables_.head.run.labels);
+  Labels inherited = model::unshared_labels(session.labels, tables_.head.run.labels);
   if (session.mode != tables_.head.run.mode) inherited.emplace_back("mode", to_string(session.mode));
   add_record(record, inherited, time_shift);
 }
 
 void SharedFile::add_record(const Record& record, const Labels& inherited, std::int64_t time_shift) {
-  const Labels joined = inherited.empty() ? Labels() : inherit_labels(record.labels(), inherited);
+  const Labels joined = inherited.empty() ? Labels() : model::inherit_labels(record.labels(), inherited);
   entry_.clear();
-  JsonText json(entry_);
+  io::JsonText json(entry_);
   write_entry(json, record.data(), {records_, inherited.empty() ? record.labels() : joined, time_shift},
               tables_.kernels);
   journal_used_kernels();
@@ -133,7 +133,8 @@ void SharedFile::adopt_run(const Run& session) {
     tables_.head.run.mode = session.mode;
     tables_.head.run.labels = session.labels;
     journal_entry("run", tables_.head.run, "");
-  } else if (const Labels lost = unshared_labels(tables_.head.run.labels, session.labels); !lost.empty()) {
+  } else if (const Labels lost = model::unshared_labels(tables_.head.run.labels, session.labels);
+             !lost.empty()) {
     rewrite_journal(lost);
   }
 }
@@ -143,7 +144,7 @@ void SharedFile::adopt_run(const Run& session) {
 void SharedFile::rewrite_journal(const Labels& moved_to_records) {
   const Report::Data earlier = journal_->read(base_descriptor()).report;
   claim_.replace_journal([&] {
-    tables_.head.run.labels = unshared_labels(tables_.head.run.labels, moved_to_records);
+    tables_.head.run.labels = model::unshared_labels(tables_.head.run.labels, moved_to_records);
     base_.reset();
     base_file_.close();
     records_ = 0;
@@ -166,7 +167,7 @@ void SharedFile::count_unread(std::int64_t change) {
 }
 
 void SharedFile::journal_unread() {
-  journal_->add("unread", [&](JsonText& json) { json.integer(unread_); });
+  journal_->add("unread", [&](io::JsonText& json) { json.integer(unread_); });
 }
 
 std::int64_t SharedFile::time_shift(std::uint64_t origin) {
@@ -174,4 +175,4 @@ std::int64_t SharedFile::time_shift(std::uint64_t origin) {
   return static_cast<std::int64_t>(origin - *time_origin_);
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::store

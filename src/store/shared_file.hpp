@@ -5,7 +5,7 @@
 #include "store/choose_file.hpp"
 #include "store/journal.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 
 /// All of an output file but its records and curves. It stays in memory from one session to the next.
 struct FileTables {
@@ -71,15 +71,15 @@ class SharedFile {
   void journal_used_kernels();
   template <class Entry>
   void journal_entry(std::string_view member, const Entry& entry, std::string_view brackets = "[]");
-  void copy_additions(List list, const TextSink& take_entry) const;
+  void copy_additions(List list, const io::TextSink& take_entry) const;
   std::optional<FileLayout> extend_base();
-  FileLayout write_whole(const Target& target);
+  FileLayout write_whole(const io::Target& target);
   std::string rescue();
 
   Claim claim_;
   std::optional<Journal> journal_;
   std::optional<FinishedFile> base_;
-  KeptFile base_file_;
+  io::KeptFile base_file_;
   FileTables tables_;
   /// The position that a reader will give to the journal's next kernel, unless that depends on the base.
   std::optional<std::size_t> next_kernel_;
@@ -91,4 +91,4 @@ class SharedFile {
   std::string entry_;
 };
 
-}  // namespace kprof::report
+}  // namespace kprof::store

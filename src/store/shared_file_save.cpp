@@ -6,7 +6,7 @@
 #include "base/text/strings.hpp"
 #include "store/shared_file.hpp"
 
-namespace kprof::report {
+namespace kprof::store {
 namespace {
 
 // A smaller file costs little to replace, and then no reader ever meets it half written.
@@ -15,7 +15,7 @@ constexpr off_t least_size_to_extend = off_t{64} * 1024;
 template <class Entry>
 std::string text_of_entry(const Entry& entry) {
   std::string text;
-  JsonText json(text);
+  io::JsonText json(text);
   write_entry(json, entry);
   return text;
 }
@@ -30,9 +30,9 @@ std::uint64_t front_hash_of(const Report::Data& head) {
 
 bool SharedFile::open_base(const FinishedFile& saved) {
   if (claim_.target.stream) return false;
-  Descriptor file(claim_.target.path, O_RDONLY | O_NONBLOCK);
+  io::Descriptor file(claim_.target.path, O_RDONLY | O_NONBLOCK);
   if (!file || !saved.is_unchanged(file.status())) return false;
-  base_file_ = KeptFile(std::move(file), claim_.target.path, O_RDONLY);
+  base_file_ = io::KeptFile(std::move(file), claim_.target.path, O_RDONLY);
   base_ = saved;
   return true;
 }
@@ -42,13 +42,13 @@ int SharedFile::base_descriptor() {
   if (!base_) return -1;
   const int descriptor = base_file_.descriptor(base_->status.st_size);
   if (descriptor < 0 && base_file_.is_at_its_path() && errno != ESTALE && errno != EFAULT) {
-    refuse_writing(claim_.target.path);  // rather than replace the earlier sessions' records
+    io::refuse_writing(claim_.target.path);  // rather than replace the earlier sessions' records
   }
   return base_->entries.are_in(descriptor) ? descriptor : -1;
 }
 
 void SharedFile::read_tables() {
-  Input input({Input::Part(base_descriptor(), 0, base_->entries.layout[List::records].begin)}, "]}");
+  io::Input input({io::Input::Part(base_descriptor(), 0, base_->entries.layout[List::records].begin)}, "]}");
   Reading reading = read_json(input);
   tables_.head = std::move(reading.report);
   tables_.kernels = KernelTable(std::move(reading.kernels));
@@ -62,7 +62,7 @@ void SharedFile::note_tables_saved() {
   tables_.unsaved_metrics.clear();
 }
 
-void SharedFile::copy_additions(List list, const TextSink& take_entry) const {
+void SharedFile::copy_additions(List list, const io::TextSink& take_entry) const {
   const Report::Data& head = tables_.head;
   const Kernels& kernels = tables_.kernels.kernels();
   switch (list) {
@@ -89,13 +89,14 @@ std::optional<FileLayout> SharedFile::extend_base() {
       base_->front_hash != front_hash_of(tables_.head)) {
     return std::nullopt;
   }
-  return extend_in_place(claim_.target.path, *base_,
-                         [&](List list, const TextSink& take_entry) { copy_additions(list, take_entry); });
+  return extend_in_place(claim_.target.path, *base_, [&](List list, const io::TextSink& take_entry) {
+    copy_additions(list, take_entry);
+  });
 }
 
-FileLayout SharedFile::write_whole(const Target& target) {
+FileLayout SharedFile::write_whole(const io::Target& target) {
   const int base = base_descriptor();
-  const auto source = [&](List list, const TextSink& take_entry) {
+  const auto source = [&](List list, const io::TextSink& take_entry) {
     if (base >= 0) base_->entries.copy(base, list, take_entry);
     journal_->copy_entries(list, take_entry);
   };
@@ -103,7 +104,7 @@ FileLayout SharedFile::write_whole(const Target& target) {
   const bool will_grow = base_ && base_->status.st_size >= least_size_to_extend;
   const Room room{will_grow, will_grow && has_curves_};
   FileLayout layout;
-  write_target(target, [&](const TextSink& out) {
+  io::write_target(target, [&](const io::TextSink& out) {
     layout = write_json(out, tables_.head, tables_.kernels.kernels(), source, room);
   });
   return layout;
@@ -117,7 +118,7 @@ std::string SharedFile::rescue() {
   if (has_journal && journal_->waiting_bytes() == 0) return in_journal + "every record";
   std::string path;
   try {
-    path = temporary_file();
+    path = io::temporary_file();
     write_whole({path});
     if (claim_.target.stream) unsaved_ = false;
     return "; the whole report is in " + text::quote(path) + " instead";
@@ -138,7 +139,7 @@ FinishedFile SharedFile::save() {
   }
   FinishedFile finished{{}, {}, front_hash_of(tables_.head), time_origin_};
   if (!claim_.target.stream) {
-    const Descriptor file(claim_.target.path, O_RDONLY | O_NONBLOCK);
+    const io::Descriptor file(claim_.target.path, O_RDONLY | O_NONBLOCK);
     finished.status = file.status();
     finished.entries = SavedEntries::in(file.number(), *layout, records_);
   }
@@ -149,4 +150,4 @@ FinishedFile SharedFile::save() {
   return finished;
 }
 
-}  // namespace kprof::report
+}  // namespace kprof::store

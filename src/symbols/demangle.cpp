@@ -10,7 +10,7 @@
 extern "C" char* __cu_demangle(const char* symbol, char* buffer, std::size_t* length, int* status);
 #endif
 
-namespace kprof::select {
+namespace kprof::symbols {
 namespace {
 
 using DemangleFunction = char* (*)(const char*, char*, std::size_t*, int*);
@@ -37,4 +37,4 @@ std::optional<std::string> demangle(const std::string& symbol, Demangler demangl
   return name.get();
 }
 
-}  // namespace kprof::select
+}  // namespace kprof::symbols

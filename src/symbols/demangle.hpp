@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-namespace kprof::select {
+namespace kprof::symbols {
 
 enum class Demangler {
   toolkit,  ///< The CUDA Toolkit's, which spells names as Nsight's tools do.
@@ -16,4 +16,4 @@ bool has_toolkit_demangler();
 /// Nothing if that demangler is absent or cannot read the symbol. Check the symbol's outline first.
 std::optional<std::string> demangle(const std::string& symbol, Demangler demangler);
 
-}  // namespace kprof::select
+}  // namespace kprof::symbols

@@ -5,7 +5,7 @@
 #include "base/text/strings.hpp"
 #include "symbols/symbol_outline.hpp"
 
-namespace kprof::select {
+namespace kprof::symbols {
 namespace {
 
 /// With separate compilation, nvcc names a static kernel `__nv_static_<length>_<file id>_<symbol>`.
@@ -80,4 +80,4 @@ std::string qualified_name(const Kernel& kernel) {
   return text::join({names.begin(), names.end()}, "::");
 }
 
-}  // namespace kprof::select
+}  // namespace kprof::symbols

@@ -6,7 +6,7 @@
 #include "kprof/launch.hpp"
 #include "symbols/demangle.hpp"
 
-namespace kprof::select {
+namespace kprof::symbols {
 
 /// The three names of a symbol. One that is not mangled is all three; an empty one becomes `<unnamed>`.
 /// One that cannot be demangled stands for its own demangled name.
@@ -25,4 +25,4 @@ std::string qualified_name(const Kernel& kernel);
 /// The position after the brackets that open at `start`. Inside round brackets, < and > may be operators.
 std::size_t after_brackets(std::string_view name, std::size_t start);
 
-}  // namespace kprof::select
+}  // namespace kprof::symbols

@@ -6,7 +6,7 @@
 #include "base/text/strings.hpp"
 #include "symbols/symbol_outline.hpp"
 
-namespace kprof::select {
+namespace kprof::symbols {
 
 /// Reads the tokens of a mangled symbol. Once lost it has nothing left to read, so every loop ends.
 class SymbolCursor {
@@ -78,4 +78,4 @@ class SymbolCursor {
   bool lost_ = false;
 };
 
-}  // namespace kprof::select
+}  // namespace kprof::symbols

@@ -4,7 +4,7 @@
 
 #include "symbols/symbol_cursor.hpp"
 
-namespace kprof::select {
+namespace kprof::symbols {
 namespace {
 
 constexpr std::string_view unary_operators = "ps ng ad de co nt pp mm dl da";
@@ -280,4 +280,4 @@ SymbolOutline outline_symbol(std::string_view symbol) {
   return SymbolWalk(symbol.substr(2)).outline();
 }
 
-}  // namespace kprof::select
+}  // namespace kprof::symbols

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace kprof::select {
+namespace kprof::symbols {
 
 /// A demangler recurses once per level of a type, and follows back-references, so 300 characters can stand
 /// for terabytes. A symbol is only demangled within these limits.
@@ -22,4 +22,4 @@ struct SymbolOutline {
 /// Takes time in proportion to the symbol's length, whatever it holds.
 SymbolOutline outline_symbol(std::string_view symbol);
 
-}  // namespace kprof::select
+}  // namespace kprof::symbols

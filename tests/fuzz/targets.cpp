@@ -105,10 +105,10 @@ void fuzz_filter(std::string_view input) {
 
 void fuzz_symbol(std::string_view input) {
   for (const Kernel& kernel :
-       {select::name_kernel(input), select::name_kernel(input, select::Demangler::runtime),
-        select::name_demangled_kernel(input)}) {
+       {symbols::name_kernel(input), symbols::name_kernel(input, symbols::Demangler::runtime),
+        symbols::name_demangled_kernel(input)}) {
     require(!kernel.function.empty(), "every kernel has a function name");
-    static_cast<void>(select::qualified_name(kernel));
+    static_cast<void>(symbols::qualified_name(kernel));
   }
 }
 

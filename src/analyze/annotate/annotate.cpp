@@ -38,9 +38,9 @@ MismatchText text_of(Mismatch reason) {
 // Puts a profiled launch's values on a traced one. Like launches share the joined columns.
 class ValueJoiner {
  public:
-  report::Values join(const report::Values& traced, const report::Values& profiled) {
+  model::Values join(const model::Values& traced, const model::Values& profiled) {
     const Layout& layout = layout_for(traced, profiled);
-    report::Values joined(layout.columns);
+    model::Values joined(layout.columns);
     for (std::size_t i = 0; i < traced.size(); ++i) joined[i] = traced[i];
     for (const auto& [counter, average] : layout.superseded) {
       if (std::isfinite(profiled[counter])) joined[average] = std::nan("");
@@ -53,14 +53,14 @@ class ValueJoiner {
 
  private:
   struct Layout {
-    std::shared_ptr<const report::Columns> columns;
+    std::shared_ptr<const model::Columns> columns;
     std::vector<std::pair<std::size_t, std::size_t>> moves;
     std::vector<std::pair<std::size_t, std::size_t>> superseded;
   };
 
   // A counter is exact, so it replaces a sampled average of the same name or short name. The times stay the
   // timeline's.
-  const Layout& layout_for(const report::Values& traced, const report::Values& profiled) {
+  const Layout& layout_for(const model::Values& traced, const model::Values& profiled) {
     Layout& layout = layouts_[{traced.columns().get(), profiled.columns().get()}];
     if (layout.columns) return layout;
     auto names = traced.columns() ? traced.columns()->names() : std::vector<std::string>();
@@ -70,16 +70,16 @@ class ValueJoiner {
       const auto shared = traced.columns() ? traced.columns()->find(name) : std::nullopt;
       layout.moves.emplace_back(from, shared.value_or(names.size()));
       if (!shared) names.push_back(name);
-      const report::ShortName* meaning = report::short_name_of(name);
+      const model::ShortName* meaning = model::short_name_of(name);
       for (std::size_t i = 0; meaning != nullptr && i < traced.size(); ++i) {
-        if (report::short_name_of(names[i]) == meaning) layout.superseded.emplace_back(from, i);
+        if (model::short_name_of(names[i]) == meaning) layout.superseded.emplace_back(from, i);
       }
     }
-    layout.columns = std::make_shared<report::Columns>(std::move(names));
+    layout.columns = std::make_shared<model::Columns>(std::move(names));
     return layout;
   }
 
-  std::map<std::pair<const report::Columns*, const report::Columns*>, Layout> layouts_;
+  std::map<std::pair<const model::Columns*, const model::Columns*>, Layout> layouts_;
 };
 
 Record annotated(Record::Data traced, const analyze::LaunchPairing::Source& source, ValueJoiner& joiner) {

@@ -26,7 +26,7 @@ class Places {
   Place of(const Record::Data& launch) {
     const auto [at, added] = known_.try_emplace({launch.subject.get(), launch.kind, launch.rank});
     if (!added) return at->second;
-    const report::Subject& subject = *launch.subject;
+    const model::Subject& subject = *launch.subject;
     Place& place = at->second;
     const std::string_view symbol = subject.kernel ? subject.kernel->mangled : std::string_view(subject.name);
     place.kernel = number(kernels_, {launch.kind, launch.kind == Kind::graph ? "" : symbol});
@@ -54,7 +54,7 @@ class Places {
     return numbers.emplace(std::move(key), numbers.size()).first->second;
   }
 
-  std::map<std::tuple<const report::Subject*, Kind, int>, Place> known_;
+  std::map<std::tuple<const model::Subject*, Kind, int>, Place> known_;
   std::map<std::pair<Kind, std::string_view>, std::size_t> kernels_;
   std::map<std::pair<std::size_t, Config>, std::size_t> configs_;
   std::map<std::tuple<std::size_t, int, Path>, std::size_t> paths_;
@@ -169,13 +169,13 @@ class Matchmaker {
 }  // namespace
 
 bool is_traced_launch(const Record::Data& record) {
-  return is_kernel_or_graph(record) && record.usable() && record.span.start != report::no_time;
+  return is_kernel_or_graph(record) && record.usable() && record.span.start != model::no_time;
 }
 
 // Without counter permission `kernels` mode traces, in no pass. An import may not say how many it took.
 bool is_profiled_launch(const Record::Data& record) {
   return is_kernel_or_graph(record) && record.usable() &&
-         (record.passes > 0 || record.span.start == report::no_time);
+         (record.passes > 0 || record.span.start == model::no_time);
 }
 
 LaunchPairing pair_launches(const Report::Data& timeline, const Report::Data& kernels, PairBy by) {

@@ -95,7 +95,7 @@ class Comparer {
   }
 
   [[nodiscard]] std::string neither_has(const std::string& metric) const {
-    auto names = report::short_names();
+    auto names = model::short_names();
     names.insert(names.end(), {"kernel_time", "elapsed"});
     for (const auto& [name, info] : base_.data().metrics) names.push_back(name);
     names.erase(std::remove(names.begin(), names.end(), metric), names.end());
@@ -110,11 +110,11 @@ class Comparer {
     const auto remark = [&](const std::string& start, const std::set<std::string>& metrics) {
       for (const std::string& metric : metrics) {
         // One list of options may serve reports with other metrics, so a real name is no mistake.
-        const bool is_real = report::find_short_name(metric) != nullptr ||
+        const bool is_real = model::find_short_name(metric) != nullptr ||
                              base_.data().metrics.count(metric) != 0 ||
                              current_.data().metrics.count(metric) != 0;
         if (!is_real && !can_judge(metric))
-          report::print_diagnostic({"unused_option", start + neither_has(metric), ""});
+          io::print_diagnostic({"unused_option", start + neither_has(metric), ""});
       }
     };
     remark("nothing is left out by ignoring ", options_.ignored);
@@ -230,7 +230,7 @@ class Comparer {
 
   [[nodiscard]] std::string unit_of_gate(const std::string& metric) const {
     if (is_time(metric)) return "ns";
-    if (const auto* entry = report::find_short_name(metric)) return std::string(entry->unit);
+    if (const auto* entry = model::find_short_name(metric)) return std::string(entry->unit);
     const auto found = base_.data().metrics.find(metric);
     return found == base_.data().metrics.end() ? "" : found->second.unit;
   }

@@ -52,7 +52,7 @@ void apply_override(const CompareOptions::Data& options, const std::string& name
 }  // namespace
 
 std::string gate_name(std::string_view metric) {
-  const report::ShortName* entry = metric == "elapsed" ? nullptr : report::short_name_of(metric);
+  const model::ShortName* entry = metric == "elapsed" ? nullptr : model::short_name_of(metric);
   return std::string(entry == nullptr ? metric : entry->name);
 }
 

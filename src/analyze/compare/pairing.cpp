@@ -55,7 +55,7 @@ class KeyMaker {
 
   std::vector<Keyed> keyed(const Report& report, bool is_base, bool by_rank) {
     const int own_rank = report.data().run.rank.value_or(0);
-    std::map<std::pair<const report::Subject*, Kind>, Keyed> known;
+    std::map<std::pair<const model::Subject*, Kind>, Keyed> known;
     std::vector<Keyed> all;
     for (const Record& record : report.records()) {
       if (rules_.launches_only && record.kind() != Kind::kernel) continue;
@@ -78,7 +78,7 @@ class KeyMaker {
 
  private:
   Keyed study(const Record& record, bool is_base) {
-    const report::Subject& subject = *record.data().subject;
+    const model::Subject& subject = *record.data().subject;
     const bool range = record.kind() == Kind::range;
     std::string name = range ? record.full_name() : record.name();
     std::string path = range || rules_.launches_only ? "" : text::join(record.path(), "/");
@@ -88,7 +88,7 @@ class KeyMaker {
     name.append(1, '\0').append(to_string(record.kind()));
     std::string spelling;
     for (const Label& label : rules_.launches_only ? Labels() : subject.labels) {
-      name.append(1, '\0').append(label.key).append(1, '\0').append(report::label_meaning(label.value));
+      name.append(1, '\0').append(label.key).append(1, '\0').append(model::label_meaning(label.value));
       spelling.append(label.value).append(1, '\0');
     }
     std::string shape;

@@ -9,9 +9,8 @@ namespace kprof::analyze {
 
 Estimate estimate(std::vector<double> samples) {
   std::sort(samples.begin(), samples.end());
-  const double interquartile =
-      std::max(0.0, report::quantile(samples, 0.75) - report::quantile(samples, 0.25));
-  return {report::quantile(samples, 0.5),
+  const double interquartile = std::max(0.0, model::quantile(samples, 0.75) - model::quantile(samples, 0.25));
+  return {model::quantile(samples, 0.5),
           1.58 * interquartile / std::sqrt(static_cast<double>(samples.size())), samples.size()};
 }
 

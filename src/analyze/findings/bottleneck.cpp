@@ -64,7 +64,7 @@ std::pair<const Unit*, double> unit_nearest(const Record::Data& record, const Un
 // `elapsed` and `kernel_time` are set side by side only where one trace gave both.
 std::optional<Finding> find_traced_idleness(const Record::Data& range, double elapsed) {
   const bool whole = range.detail && range.detail->selected_launches == range.detail->launches;
-  if (!whole || range.span.start == report::no_time || range.replay != Replay::none) return std::nullopt;
+  if (!whole || range.span.start == model::no_time || range.replay != Replay::none) return std::nullopt;
   const auto kernels = range.find("kernel_time");
   if (!kernels || *kernels <= 0 || *kernels * 100 >= elapsed * idle_below) return std::nullopt;
   return Finding{"mostly_idle",
@@ -142,7 +142,7 @@ Finding judge_throughputs(const Evidence& evidence, double compute, double memor
 std::optional<Finding> judge_lower_bounds(const Record::Data& record) {
   constexpr auto blurred =
       static_cast<unsigned>(Mark::overlapped) | static_cast<unsigned>(Mark::undersampled);
-  const bool sampled = record.span.start != report::no_time && record.passes == 0;
+  const bool sampled = record.span.start != model::no_time && record.passes == 0;
   if (sampled && (record.marks & blurred) != 0) return std::nullopt;
   const auto [unit, use] = unit_nearest(record, overview_units, above_any_use);
   if (unit == nullptr) return std::nullopt;

@@ -22,8 +22,8 @@ class Reading {
 
   std::optional<double> operator()(const Input& input) {
     const auto exact = [&](std::string_view name) { return find_exact(name); };
-    const auto value = report::find_value(input.name, exact);
-    return value || input.fallback.empty() ? value : report::find_value(input.fallback, exact);
+    const auto value = model::find_value(input.name, exact);
+    return value || input.fallback.empty() ? value : model::find_value(input.fallback, exact);
   }
   [[nodiscard]] bool was_read(std::size_t column) const { return read_[column]; }
 
@@ -141,8 +141,8 @@ void add_other_values(std::vector<Section>& sections, const Record::Data& record
 }  // namespace
 
 const std::vector<const Line*>& Sections::lines_for(const Record::Data& record) {
-  const report::Columns* values = record.values.columns().get();
-  const report::Columns* facts = record.subject->facts.columns().get();
+  const model::Columns* values = record.values.columns().get();
+  const model::Columns* facts = record.subject->facts.columns().get();
   const auto [entry, is_new] = lines_.try_emplace({values, facts});
   if (!is_new) return entry->second;
   const auto listed = [&](std::string_view name) {
@@ -150,7 +150,7 @@ const std::vector<const Line*>& Sections::lines_for(const Record::Data& record) 
     return found ? std::optional(0.0) : std::nullopt;
   };
   for (const Line& line : line_table) {
-    if (report::find_value(line.input.name, listed) || listed(line.input.fallback))
+    if (model::find_value(line.input.name, listed) || listed(line.input.fallback))
       entry->second.push_back(&line);
   }
   return entry->second;
@@ -170,7 +170,7 @@ std::vector<Input> counters_read() {
   std::vector<Input> inputs = roofline_inputs();
   for (const Line& line : line_table) {
     const auto name = line.input.name;
-    const bool counter = text::contains(name, "__") || report::find_short_name(name) != nullptr;
+    const bool counter = text::contains(name, "__") || model::find_short_name(name) != nullptr;
     if (counter && !text::starts_with(name, "launch__") && !text::starts_with(name, "sm__maximum_warps")) {
       inputs.push_back(line.input);
     }

@@ -42,7 +42,7 @@ class Sections {
 
   const Report::Data* report_;
   // The lines that records with these values and facts can fill. Most of a timeline's records fill few.
-  std::map<std::pair<const report::Columns*, const report::Columns*>, std::vector<const Line*>> lines_;
+  std::map<std::pair<const model::Columns*, const model::Columns*>, std::vector<const Line*>> lines_;
 };
 
 /// Every counter that a rule or a section reads.

@@ -20,7 +20,7 @@ void note_shape(Dim3 shape, double& size, double& x, double& y, double& z) {
   size = x * y * z;
 }
 
-void note_occupancy(const Device& device, const LaunchConfig& launch, metrics::LaunchFacts& known) {
+void note_occupancy(const Device& device, const LaunchConfig& launch, model::LaunchFacts& known) {
   const double shared_memory = launch.static_shared_memory.value_or(0) + known.dynamic_memory;
   if (!(known.block <= nvidia::max_block_size) || std::abs(shared_memory) > 1e9) return;
   const auto limits =
@@ -45,10 +45,10 @@ void note_occupancy(const Device& device, const LaunchConfig& launch, metrics::L
 
 }  // namespace
 
-report::Values launch_facts(const Device& device, LaunchConfig launch) {
+model::Values launch_facts(const Device& device, LaunchConfig launch) {
   if (launch.registers_per_thread && !launch.is_hypothetical)
     launch.registers_per_thread = std::max(*launch.registers_per_thread, fewest_registers);
-  metrics::LaunchFacts known;
+  model::LaunchFacts known;
   note_shape(launch.grid, known.grid, known.grid_x, known.grid_y, known.grid_z);
   note_shape(launch.block, known.block, known.block_x, known.block_y, known.block_z);
   note_shape(launch.cluster, known.cluster, known.cluster_x, known.cluster_y, known.cluster_z);

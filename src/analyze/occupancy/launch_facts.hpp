@@ -22,6 +22,6 @@ struct LaunchConfig {
 
 /// The `launch__*` facts and theoretical occupancy, under Nsight Compute's names. Results share their
 /// columns.
-report::Values launch_facts(const Device& device, LaunchConfig launch);
+model::Values launch_facts(const Device& device, LaunchConfig launch);
 
 }  // namespace kprof::analyze

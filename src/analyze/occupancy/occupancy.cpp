@@ -102,7 +102,7 @@ Record occupancy(const Device& device, const OccupancyQuery& query) {
   launch.static_shared_memory = 0;
   launch.dynamic_shared_memory = query.shared_memory;
 
-  auto subject = std::make_shared<report::Subject>();
+  auto subject = std::make_shared<model::Subject>();
   subject->name = "a launch on " + device.name;
   subject->kernel = std::make_shared<Kernel>(Kernel{subject->name, subject->name, subject->name});
   subject->grid = launch.grid;

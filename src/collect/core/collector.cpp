@@ -2,7 +2,7 @@
 
 namespace kprof::collect {
 
-Record::Data BoundRange::start_record(report::Detail detail) const {
+Record::Data BoundRange::start_record(model::Detail detail) const {
   Record::Data record;
   record.subject = subject;
   if (context != nullptr) record.device = static_cast<std::int16_t>(context->device.index);
@@ -10,7 +10,7 @@ Record::Data BoundRange::start_record(report::Detail detail) const {
   if (!cut_short.empty()) record.status = Status::incomplete;
   detail.reason = cut_short;
   detail.launches = std::max(detail.launches, launches);
-  record.detail = std::make_shared<report::Detail>(std::move(detail));
+  record.detail = std::make_shared<model::Detail>(std::move(detail));
   return record;
 }
 

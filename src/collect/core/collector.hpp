@@ -25,7 +25,7 @@ struct Context {
 
 /// A selected range that has found its context.
 struct BoundRange {
-  std::shared_ptr<const report::Subject> subject;
+  std::shared_ptr<const model::Subject> subject;
   Context* context = nullptr;
   std::shared_ptr<Sink> sink;  ///< Takes its record.
   std::uint64_t thread = 0;    ///< That opened it. Zero for a profiler window.
@@ -40,7 +40,7 @@ struct BoundRange {
   bool discarded = false;      ///< Its record is not wanted.
 
   /// Its record with no values yet: `incomplete` if it was cut short, else `ok`.
-  [[nodiscard]] Record::Data start_record(report::Detail detail = {}) const;
+  [[nodiscard]] Record::Data start_record(model::Detail detail = {}) const;
 };
 
 /// A selected launch, copy or memset, from its call's entry to its exit.

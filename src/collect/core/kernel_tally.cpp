@@ -6,7 +6,7 @@ namespace kprof::collect {
 
 void KernelTally::add(const std::shared_ptr<const Kernel>& kernel, Dim3 grid, Dim3 block,
                       std::uint64_t count) {
-  const std::uint64_t hash = report::hash_shape(reinterpret_cast<std::uintptr_t>(kernel.get()), grid, block);
+  const std::uint64_t hash = model::hash_shape(reinterpret_cast<std::uintptr_t>(kernel.get()), grid, block);
   for (auto [at, end] = positions_.equal_range(hash); at != end; ++at) {
     KernelCount& known = counts_[at->second];
     if (known.kernel == kernel && known.grid == grid && known.block == block) {

@@ -17,13 +17,13 @@ Recorder::Recorder(Run run, const std::optional<std::string>& output, bool on_fi
     : pace_(read_each_range), unopened_(output), journals_(output.has_value()) {
   report_.producer.kprof = KPROF_VERSION;
   report_.run = std::move(run);
-  report_.processes = {report::describe_this_process(report_.run)};
+  report_.processes = {store::describe_this_process(report_.run)};
   if (!on_first_use) open_output();
 }
 
 void Recorder::open_output() {
   if (!unopened_) return;
-  output_ = std::make_unique<report::Output>(*std::exchange(unopened_, std::nullopt), report_);
+  output_ = std::make_unique<store::Output>(*std::exchange(unopened_, std::nullopt), report_);
   for (const Diagnostic& diagnostic : report_.diagnostics) output_->add(diagnostic);
   if (origin_) output_->set_time_origin(*origin_);
   hear_output();
@@ -71,11 +71,11 @@ void Recorder::derive_locked(Record::Data& record) const {
 }
 
 // Counters are described by `add_metrics`. kprof's own values are, when a record first holds them.
-void Recorder::describe(const report::Values& values, std::shared_ptr<const report::Columns>& last) {
+void Recorder::describe(const model::Values& values, std::shared_ptr<const model::Columns>& last) {
   if (!values.columns() || values.columns() == last) return;
   last = values.columns();
   for (const std::string& name : last->names()) {
-    const MetricInfo* info = report_.metrics.count(name) == 0 ? metrics::find_own_value(name) : nullptr;
+    const MetricInfo* info = report_.metrics.count(name) == 0 ? model::find_own_value(name) : nullptr;
     if (info != nullptr) journal(report_.metrics.emplace(name, *info).first->second);
   }
 }
@@ -84,7 +84,7 @@ void Recorder::describe(const report::Values& values, std::shared_ptr<const repo
 // measurements, which programs hold on to singly, must not keep a whole slab alive.
 std::shared_ptr<const Record::Data> Recorder::store(Record::Data record) {
   constexpr std::size_t slab_size = 256;
-  if (record.kind == Kind::range || record.span.start == report::no_time) {
+  if (record.kind == Kind::range || record.span.start == model::no_time) {
     return std::make_shared<Record::Data>(std::move(record));
   }
   if (!slab_ || slab_->size() == slab_size) {
@@ -164,7 +164,7 @@ void Recorder::keep_diagnostic(const Diagnostic& diagnostic) {
   constexpr std::size_t most_of_one_code = 10;
   auto& messages = said_[diagnostic.code];
   if (messages.size() == most_of_one_code || !messages.insert(diagnostic.message).second) return;
-  if (prints_) report::print_diagnostic(diagnostic);
+  if (prints_) io::print_diagnostic(diagnostic);
   report_.diagnostics.push_back(diagnostic);
   if (output_) output_->add(diagnostic);
 }

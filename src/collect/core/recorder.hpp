@@ -89,7 +89,7 @@ class Recorder : public Sink {
   void journal(const Entry& entry);
   void open_output();
   void hear_output();
-  void describe(const report::Values& values, std::shared_ptr<const report::Columns>& last);
+  void describe(const model::Values& values, std::shared_ptr<const model::Columns>& last);
   void keep_diagnostic(const Diagnostic& diagnostic);
   std::shared_ptr<const Record::Data> store(Record::Data record);
   void derive_locked(Record::Data& record) const;
@@ -97,15 +97,15 @@ class Recorder : public Sink {
   ReadingPace pace_;
   mutable std::mutex mutex_;
   Report::Data report_;
-  std::unique_ptr<report::Output> output_;
+  std::unique_ptr<store::Output> output_;
   std::optional<std::string> unopened_;
   std::optional<Diagnostic> due_on_use_;
   const bool journals_;
   bool remembers_ = true;
   bool prints_ = true;
   std::map<int, std::shared_ptr<const metrics::Resolved>> derived_by_device_;
-  std::map<std::string, std::set<std::string>> said_;                // messages by code
-  std::array<std::shared_ptr<const report::Columns>, 2> described_;  // the last values and facts
+  std::map<std::string, std::set<std::string>> said_;               // messages by code
+  std::array<std::shared_ptr<const model::Columns>, 2> described_;  // the last values and facts
   std::optional<std::uint64_t> origin_;
   std::uint64_t next_id_ = 0;
   std::shared_ptr<std::vector<Record::Data>> slab_;

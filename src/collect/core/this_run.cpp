@@ -58,9 +58,9 @@ Run describe_run(Mode mode, Labels labels) {
   Run run;
   run.program = program_invocation_short_name;
   run.started = started.data();
-  run.host = report::host_name();
+  run.host = store::host_name();
   run.mode = mode;
-  run.rank = report::process_rank();
+  run.rank = store::process_rank();
   run.labels = std::move(labels);
   return run;
 }

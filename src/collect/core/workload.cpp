@@ -12,8 +12,8 @@ void Workload::add(const Work& work, bool succeeded, double expected_warps) {
     return;
   }
   signature +=
-      report::hash_shape(text::mix_hash(work.kernel_hash + (succeeded ? 1 : 2), call.dynamic_shared_memory),
-                         call.grid, call.block);
+      model::hash_shape(text::mix_hash(work.kernel_hash + (succeeded ? 1 : 2), call.dynamic_shared_memory),
+                        call.grid, call.block);
   if (!succeeded) {
     ++failures;
     return;

@@ -111,7 +111,7 @@ void Batch::read_image(const nvidia::Bytes& image, Recorder& recorder, CounterHe
 
 Record::Data Batch::record_of(const Member& member, Reading reading, int passes) const {
   const Workload& workload = member.workload;
-  report::Detail detail;
+  model::Detail detail;
   detail.kernels = workload.kernels.counts();
   detail.launches = workload.launches + workload.failures;
   detail.selected_launches = workload.launches;

@@ -23,14 +23,14 @@ Reader::Reader(std::shared_ptr<const nvidia::CounterConfig> config,
   }
   names.emplace_back(time_name);
   for (const auto& value : derived) names.push_back(value.name);
-  columns_ = std::make_shared<report::Columns>(std::move(names));
+  columns_ = std::make_shared<model::Columns>(std::move(names));
   warps_ = columns_->find("sm__warps_launched.sum");
   duration_ = columns_->find("gpu__time_duration.sum");
 }
 
 Reading Reader::read(const nvidia::Bytes& image, std::size_t index, double expected_warps) const {
-  Reading reading{report::Values(columns_), {}};
-  report::Values& values = reading.values;
+  Reading reading{model::Values(columns_), {}};
+  model::Values& values = reading.values;
   const std::size_t count = config_->metrics().size();
   config_->evaluate(image, index, values.data());
   if (duration_) values[count] = values[*duration_];
@@ -50,7 +50,7 @@ Reading Reader::read(const nvidia::Bytes& image, std::size_t index, double expec
   return reading;
 }
 
-std::optional<bool> Reader::saw_warps(const report::Values& values) const {
+std::optional<bool> Reader::saw_warps(const model::Values& values) const {
   if (!warps_) return std::nullopt;
   return values.size() != 0 && values[*warps_] > 0;
 }
@@ -100,8 +100,8 @@ void Total::add_to_combiner(const nvidia::Bytes& image, std::size_t row) {
   }
 }
 
-report::Values Total::combine() const {
-  report::Values values = reader_->read(combined_->image(), 0).values;
+model::Values Total::combine() const {
+  model::Values values = reader_->read(combined_->image(), 0).values;
   for (const std::size_t column : reader_->sums_) {
     const double expected = sum_.values[column];
     if (std::isnan(expected)) {

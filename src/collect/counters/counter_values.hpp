@@ -12,7 +12,7 @@
 namespace kprof::collect {
 
 struct Reading {
-  report::Values values;
+  model::Values values;
   Verdict verdict;
   bool summed = false;
 };
@@ -28,14 +28,14 @@ class Reader {
   /// Checks that counts came back, and that at least `expected_warps` started.
   [[nodiscard]] Reading read(const nvidia::Bytes& image, std::size_t index, double expected_warps = 0) const;
   /// Nothing if the metrics do not include the warps launched. Otherwise whether these values hold any.
-  [[nodiscard]] std::optional<bool> saw_warps(const report::Values& values) const;
+  [[nodiscard]] std::optional<bool> saw_warps(const model::Values& values) const;
   [[nodiscard]] const std::shared_ptr<const nvidia::CounterConfig>& config() const { return config_; }
 
  private:
   friend class Total;
 
   std::shared_ptr<const nvidia::CounterConfig> config_;
-  std::shared_ptr<const report::Columns> columns_;
+  std::shared_ptr<const model::Columns> columns_;
   std::optional<std::size_t> warps_;
   std::optional<std::size_t> duration_;
   std::vector<std::size_t> sums_;          // plain `.sum` counts, which are never NaN and always add up
@@ -59,7 +59,7 @@ class Total {
 
  private:
   void add_to_combiner(const nvidia::Bytes& image, std::size_t row);
-  [[nodiscard]] report::Values combine() const;
+  [[nodiscard]] model::Values combine() const;
 
   std::shared_ptr<const Reader> reader_;
   Reading sum_;

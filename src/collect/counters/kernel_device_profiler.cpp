@@ -16,10 +16,10 @@ const std::string& name_of(const Work& work) {
   return work.kernel ? work.kernel->function : *graph;
 }
 
-std::shared_ptr<report::Subject> subject_of(const Work& work,
-                                            const std::optional<nvidia::KernelAttributes>& attributes) {
+std::shared_ptr<model::Subject> subject_of(const Work& work,
+                                           const std::optional<nvidia::KernelAttributes>& attributes) {
   const nvidia::WorkCall& call = work.call;
-  auto subject = std::make_shared<report::Subject>();
+  auto subject = std::make_shared<model::Subject>();
   *subject = {name_of(work), *work.path, {}, work.kernel, call.grid, call.block, {}};
   if (!work.kernel || !call.shape_known) return subject;
 
@@ -291,7 +291,7 @@ void KernelLane::close(const BoundRange& range) {
   if (entry.empty() || range.discarded) return;
   Sum& sum = entry.mapped();
 
-  report::Detail detail;
+  model::Detail detail;
   detail.kernels = sum.workload.kernels.counts();
   detail.selected_launches = sum.workload.launches;
   Record::Data total = range.start_record(std::move(detail));

@@ -27,12 +27,12 @@ void Progress::advance() {
   const std::string line = "\x1b[Kkprof: " + text::counted(launches_, "launch", "launches") +
                            " profiled in " +
                            text::fixed(std::chrono::duration<double>(now - started_).count(), 0) + " s\r";
-  report::print_to_stderr(line);
+  io::print_to_stderr(line);
 }
 
 void Progress::clear() {
   const std::lock_guard lock(mutex_);
-  if (std::exchange(shown_, false)) report::print_to_stderr("\x1b[K");
+  if (std::exchange(shown_, false)) io::print_to_stderr("\x1b[K");
 }
 
 }  // namespace kprof::collect

@@ -32,7 +32,7 @@ std::optional<std::string> RangeLane::obstacle(const BoundRange& range) const {
     return "application replay measures only the first " + std::to_string(most_replayed_segments) +
            " segments of a run";
   }
-  const report::Subject* holder = job_->subject.get();
+  const model::Subject* holder = job_->subject.get();
   if (!job_->batch && (holder->path != range.subject->path || holder->labels != range.subject->labels)) {
     return text::quote(text::join(holder->path, "/")) +
            " held the counters until its passes were done; select one " +

@@ -68,10 +68,10 @@ class RangeLane {
     std::optional<Batch> batch;       // this pass's; nothing between passes
     std::optional<Batch> first_pass;  // whose ranges get the records
     int passes_done = 0;
-    std::uint64_t signature = 0;                     // of the first pass
-    std::shared_ptr<const report::Subject> subject;  // of the range whose entries are the passes
-    const BoundRange* owner = nullptr;               // its entry that is open
-    const BoundRange* last_range = nullptr;          // once the image is full, the only range still measured
+    std::uint64_t signature = 0;                    // of the first pass
+    std::shared_ptr<const model::Subject> subject;  // of the range whose entries are the passes
+    const BoundRange* owner = nullptr;              // its entry that is open
+    const BoundRange* last_range = nullptr;         // once the image is full, the only range still measured
     std::optional<ReplayState> state;
 
     [[nodiscard]] bool replays() const { return terms.replay != Replay::none; }

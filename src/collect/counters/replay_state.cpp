@@ -75,7 +75,7 @@ std::string state_file_name(int device) {
   static auto* const mutex = new std::mutex;
   static auto* const made = new std::map<int, int>;
   const std::lock_guard lock(*mutex);
-  return "rank" + std::to_string(report::process_rank().value_or(0)) + "-gpu" + std::to_string(device) + "-" +
+  return "rank" + std::to_string(store::process_rank().value_or(0)) + "-gpu" + std::to_string(device) + "-" +
          std::to_string((*made)[device]++) + ".passes";
 }
 
@@ -129,8 +129,8 @@ void ReplayState::save(const Saved& saved) const {
   const std::string image = used_blocks(position.image);
   const std::uint64_t checksum = text::stable_hash(image, text::stable_hash(as_text(&header, 1)));
   try {
-    report::make_parent_folders(path_);
-    report::write_target({path_}, [&](const report::TextSink& write) {
+    io::make_parent_folders(path_);
+    io::write_target({path_}, [&](const io::TextSink& write) {
       write(as_text(&checksum, 1));
       write(as_text(&header, 1));
       write(image);

@@ -104,7 +104,7 @@ bool Launches::passes_filter(const nvidia::WorkCall& call, const KnownKernel* ke
 std::uint32_t Launches::count_occurrence(const nvidia::WorkCall& call, const Work& work,
                                          ContextState& context, bool selected) {
   const std::uint64_t key =
-      report::hash_shape(text::mix_hash(work.kernel_hash, work.path_hash), call.grid, call.block);
+      model::hash_shape(text::mix_hash(work.kernel_hash, work.path_hash), call.grid, call.block);
   if (context.has_detour) {
     const base::Lock lock(context.mutex);
     return static_cast<std::uint32_t>(context.detour_occurrences.count(key, selected) + 1);
@@ -142,7 +142,7 @@ const KnownKernel& Launches::learn_kernel(const std::string& symbol) {
     const base::Lock lock(mutex_);
     if (const auto known = by_symbol_.find(symbol); known != by_symbol_.end()) return known->second;
   }
-  KnownKernel kernel{std::make_shared<Kernel>(select::name_kernel(symbol)), text::stable_hash(symbol),
+  KnownKernel kernel{std::make_shared<Kernel>(symbols::name_kernel(symbol)), text::stable_hash(symbol),
                      nullptr};
   kernel.state = &selector_.introduce(kernel.names);
   const base::Lock lock(mutex_);

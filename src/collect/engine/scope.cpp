@@ -19,9 +19,9 @@ Scope::Scope(ScopePointer outer, std::string_view own_name, Origin source, const
       path_hash(hash_below(parent, name)),
       match(judge(*this)) {}
 
-const std::shared_ptr<const report::Subject>& Scope::subject() const {
+const std::shared_ptr<const model::Subject>& Scope::subject() const {
   std::call_once(subject_built_, [this] {
-    auto built = std::make_shared<report::Subject>();
+    auto built = std::make_shared<model::Subject>();
     built->name = name;
     built->path.resize(depth);
     for (const Scope* step = this; step != nullptr; step = step->parent.get())
@@ -31,10 +31,10 @@ const std::shared_ptr<const report::Subject>& Scope::subject() const {
   return subject_;
 }
 
-std::shared_ptr<const report::Subject> Scope::subject(Labels labels) const {
+std::shared_ptr<const model::Subject> Scope::subject(Labels labels) const {
   if (labels.empty()) return subject();
-  auto labelled = std::make_shared<report::Subject>(*subject());
-  labelled->labels = report::normalised(std::move(labels));
+  auto labelled = std::make_shared<model::Subject>(*subject());
+  labelled->labels = model::normalised(std::move(labels));
   return labelled;
 }
 

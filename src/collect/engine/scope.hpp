@@ -31,9 +31,9 @@ class Scope {
   Scope(std::shared_ptr<const Scope> outer, std::string_view own_name, Origin source, const Judge& judge);
 
   /// The name and the whole path, built on first use.
-  [[nodiscard]] const std::shared_ptr<const report::Subject>& subject() const;
+  [[nodiscard]] const std::shared_ptr<const model::Subject>& subject() const;
   /// The same with labels.
-  [[nodiscard]] std::shared_ptr<const report::Subject> subject(Labels labels) const;
+  [[nodiscard]] std::shared_ptr<const model::Subject> subject(Labels labels) const;
 
   const std::shared_ptr<const Scope> parent;  ///< Null for an outermost range.
   const std::string name;
@@ -43,7 +43,7 @@ class Scope {
 
  private:
   mutable std::once_flag subject_built_;
-  mutable std::shared_ptr<const report::Subject> subject_;
+  mutable std::shared_ptr<const model::Subject> subject_;
 
  public:
   const Match match;

@@ -76,8 +76,8 @@ ThreadRanges::Parent Scopes::parent_of(ThreadRanges& ranges, const Opening& open
   return parent;
 }
 
-std::shared_ptr<const report::Subject> Scopes::subject_for(Thread& thread, std::string_view name,
-                                                           Labels labels) {
+std::shared_ptr<const model::Subject> Scopes::subject_for(Thread& thread, std::string_view name,
+                                                          Labels labels) {
   ThreadRanges& ranges = *ranges_of(thread);
   return ranges.scopes.find(parent_of(ranges, {}).scope, name, Origin::range, judge_)
       ->subject(std::move(labels));

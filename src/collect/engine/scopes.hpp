@@ -58,7 +58,7 @@ class Scopes {
                      std::vector<std::shared_ptr<BoundRange>>& ranges) const;
 
   /// What a range opened now on this thread would be called.
-  std::shared_ptr<const report::Subject> subject_for(Thread& thread, std::string_view name, Labels labels);
+  std::shared_ptr<const model::Subject> subject_for(Thread& thread, std::string_view name, Labels labels);
   /// The id that the next range will have at the least.
   static std::uint64_t next_range_id();
   [[nodiscard]] bool has_had_window() const { return windows_opened_ != 0; }

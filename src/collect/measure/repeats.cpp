@@ -68,13 +68,13 @@ Record::Data fold(const std::vector<const Record::Data*>& samples, const Measure
   Record::Data record = spoilt != samples.end() ? **spoilt : *samples.front();
   record.findings = nullptr;
   record.cache = options.cache;
-  auto subject = std::make_shared<report::Subject>(*record.subject);
+  auto subject = std::make_shared<model::Subject>(*record.subject);
   subject->labels.insert(subject->labels.begin(), options.labels.begin(), options.labels.end());
-  subject->labels = report::normalised(std::move(subject->labels));
+  subject->labels = model::normalised(std::move(subject->labels));
   record.subject = std::move(subject);
   if (!record.usable() || samples.size() == 1) return record;
 
-  auto detail = record.detail ? *record.detail : report::Detail();
+  auto detail = record.detail ? *record.detail : model::Detail();
   Verdict verdict;
   for (const Record::Data* sample : samples) {
     if (sample->status != Status::ok) verdict.worsen({sample->status, sample->detail->reason});
@@ -85,9 +85,8 @@ Record::Data fold(const std::vector<const Record::Data*>& samples, const Measure
   if (verdict.status == Status::unstable) {
     record.values = {};
   } else {
-    for (const auto& [name, values] : detail.samples)
-      record.values.set(name, report::stats_of(values).median);
-    record.detail = std::make_shared<report::Detail>(std::move(detail));
+    for (const auto& [name, values] : detail.samples) record.values.set(name, model::stats_of(values).median);
+    record.detail = std::make_shared<model::Detail>(std::move(detail));
   }
   verdict.apply(record);
   return record;

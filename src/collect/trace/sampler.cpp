@@ -7,6 +7,7 @@
 
 #include "base/blocked_signals.hpp"
 #include "metrics/resolve.hpp"
+#include "nvidia/lifetime.hpp"
 #include "nvidia/trouble.hpp"
 
 namespace kprof::collect {
@@ -74,13 +75,13 @@ void CurveSampler::tell(Use use) {
   if (recorder_ != nullptr) use(*recorder_, *books_);
 }
 
-bool CurveSampler::run(Ticker::Task step) {
+bool CurveSampler::run(base::Ticker::Task step) {
   if (thread_.run([this, step = std::move(step)] { attempt(step); }, sampler_patience)) return true;
   tell([](Recorder& recorder, TraceBooks&) { recorder.diagnose(sampler_is_late()); });
   return false;
 }
 
-void CurveSampler::attempt(const Ticker::Task& step) {
+void CurveSampler::attempt(const base::Ticker::Task& step) {
   try {
     step();
   } catch (const std::exception& error) {
@@ -116,7 +117,7 @@ bool CurveSampler::start(Device device, const SharedPass& pass) {
   try {
     stop_parked(pass);
     {
-      const nvidia::BlockedSignals blocked;
+      const base::BlockedSignals blocked;
       nvidia::initialise_profiler();
       nvidia::require_support(device_, nvidia::CounterApi::pm_sampling);
       device.chip = nvidia::chip_name(device_);

@@ -42,7 +42,7 @@ class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
   bool loader_is_free();
   static void stop_parked(const SharedPass& pass);
   /// Returns false, and says so, if the thread has not done it in time.
-  bool run(Ticker::Task step);
+  bool run(base::Ticker::Task step);
   /// Calls `use(recorder, books)`, unless the sampler has finished.
   template <class Use>
   void tell(Use use);
@@ -50,7 +50,7 @@ class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
   void report_failure(const std::exception& error, bool had_started);
 
   // These run on the sampler's thread:
-  void attempt(const Ticker::Task& step);
+  void attempt(const base::Ticker::Task& step);
   void begin_sampling(const nvidia::SamplingPlan& plan,
                       const std::shared_ptr<const metrics::Resolved>& curves);
   bool decode();
@@ -71,7 +71,7 @@ class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
   // Only the sampler's thread uses these two.
   nvidia::SamplingPlan plan_;
   std::unique_ptr<nvidia::PmSampler> sampler_;
-  Ticker thread_;
+  base::Ticker thread_;
 };
 
 }  // namespace kprof::collect

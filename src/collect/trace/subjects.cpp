@@ -17,17 +17,17 @@ constexpr std::size_t most_shared_subjects = 16384;
 constexpr std::size_t most_counted_nodes = 262144;
 
 std::uint64_t hash_place(const Work& work, const void* name, Dim3 grid, Dim3 block) {
-  return report::hash_shape(text::mix_hash(work.path_hash, reinterpret_cast<std::uintptr_t>(name)), grid,
-                            block);
+  return model::hash_shape(text::mix_hash(work.path_hash, reinterpret_cast<std::uintptr_t>(name)), grid,
+                           block);
 }
 
 const void* identity(const nvidia::Activity& activity, const Kernel* kernel) {
   return kernel != nullptr ? static_cast<const void*>(kernel) : activity.name;
 }
 
-std::shared_ptr<report::Subject> subject_at(const Work& work, const std::shared_ptr<const Kernel>& kernel,
-                                            const char* other_name, Dim3 grid, Dim3 block) {
-  auto subject = std::make_shared<report::Subject>();
+std::shared_ptr<model::Subject> subject_at(const Work& work, const std::shared_ptr<const Kernel>& kernel,
+                                           const char* other_name, Dim3 grid, Dim3 block) {
+  auto subject = std::make_shared<model::Subject>();
   subject->name = kernel ? kernel->function : other_name;
   subject->path = *work.path;
   subject->kernel = kernel;
@@ -53,7 +53,7 @@ analyze::LaunchConfig traced_config(const nvidia::Activity& kernel) {
 std::shared_ptr<const Kernel> TraceSubjects::kernel(const char* symbol) {
   const std::string_view mangled = symbol != nullptr ? symbol : "";
   if (const auto known = by_symbol_.find(mangled); known != by_symbol_.end()) return known->second;
-  const auto named = std::make_shared<const Kernel>(select::name_kernel(mangled));
+  const auto named = std::make_shared<const Kernel>(symbols::name_kernel(mangled));
   return by_symbol_.emplace(named->mangled, named).first->second;
 }
 
@@ -71,7 +71,7 @@ const TraceSubjects::Shared& TraceSubjects::keep(std::uint64_t key, Shared share
 const TraceSubjects::Shared& TraceSubjects::traced(const Work& work, const nvidia::Activity& activity,
                                                    const std::shared_ptr<const Kernel>& kernel) {
   std::uint64_t key = hash_place(work, identity(activity, kernel.get()), activity.grid, activity.block);
-  key = report::hash_shape(key, activity.cluster, {});
+  key = model::hash_shape(key, activity.cluster, {});
   for (const int fact :
        {work.context->device.index, activity.registers_per_thread, activity.static_shared_memory,
         activity.dynamic_shared_memory, activity.shared_memory_config_size}) {

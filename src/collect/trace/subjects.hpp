@@ -16,7 +16,7 @@ class TraceSubjects {
   static constexpr std::uint32_t node_occurrences = 3'000'000'000;
 
   struct Shared {
-    std::shared_ptr<const report::Subject> subject;
+    std::shared_ptr<const model::Subject> subject;
     std::shared_ptr<const std::vector<Finding>> findings;
   };
 

@@ -183,7 +183,7 @@ class TraceCollector final : public Collector {
   // CUPTI may register exit handlers at its first flush. If the thread made that flush, the program could
   // exit before kprof's own handler had been registered again.
   void start_ticker() {
-    const nvidia::BlockedSignals blocked;
+    const base::BlockedSignals blocked;
     recorder_.attempt([&] { flush_unless_capturing(); });
     ticker_.emplace("kprof-trace", flush_period, [this] {
       collect([&] { books_.with([](Ledger& ledger, TraceWriter&) { ledger.tick(); }); });
@@ -305,7 +305,7 @@ class TraceCollector final : public Collector {
   std::atomic<const Context*> last_prepared_{nullptr};
   std::set<const Context*> prepared_;
   std::map<int, std::shared_ptr<CurveSampler>> samplers_;
-  std::optional<Ticker> ticker_;
+  std::optional<base::Ticker> ticker_;
 };
 
 }  // namespace

@@ -13,19 +13,19 @@ namespace {
 
 constexpr const char* fault_reason = "a kernel faulted on its context";
 
-std::shared_ptr<const report::Detail> detail_saying(std::string reason) {
-  auto detail = std::make_shared<report::Detail>();
+std::shared_ptr<const model::Detail> detail_saying(std::string reason) {
+  auto detail = std::make_shared<model::Detail>();
   detail->reason = std::move(reason);
   return detail;
 }
 
-std::shared_ptr<const report::Columns> columns_of(std::vector<std::string> names,
-                                                  const std::vector<std::string>& sampled = {}) {
+std::shared_ptr<const model::Columns> columns_of(std::vector<std::string> names,
+                                                 const std::vector<std::string>& sampled = {}) {
   names.insert(names.end(), sampled.begin(), sampled.end());
-  return std::make_shared<const report::Columns>(std::move(names));
+  return std::make_shared<const model::Columns>(std::move(names));
 }
 
-const std::shared_ptr<const report::Columns>& transfer_columns() {
+const std::shared_ptr<const model::Columns>& transfer_columns() {
   static const auto* const columns = new auto(columns_of({"elapsed", "transfer_bytes"}));
   return *columns;
 }
@@ -37,7 +37,7 @@ std::shared_ptr<const metrics::Resolved> transfer_metrics() {
 }
 
 // The first reason stays. Launches share theirs, which a range cannot: its detail holds more.
-void fall_short(Record::Data& record, const std::shared_ptr<const report::Detail>& why) {
+void fall_short(Record::Data& record, const std::shared_ptr<const model::Detail>& why) {
   if (!why || record.status != Status::ok) return;
   if (record.detail) return record.set_status(Status::incomplete, why->reason);
   record.status = Status::incomplete;
@@ -192,11 +192,11 @@ void TraceWriter::extend(Exposure& exposure, const TracedWork& traced, const Tra
                   gpu(traced.work.context->device.index).samples);
 }
 
-void TraceWriter::fill(Record::Data& record, const std::shared_ptr<const report::Columns>& columns,
+void TraceWriter::fill(Record::Data& record, const std::shared_ptr<const model::Columns>& columns,
                        const Exposure& exposure, std::int64_t kernel_time) {
   const Gpu& sampled = gpu(record.device);
   record.span = exposure.span();
-  record.values = report::Values(columns);
+  record.values = model::Values(columns);
   const std::size_t first_average = record.values.size() - sampled.sampled.size();
   record.values[0] = static_cast<double>(kernel_time);
   if (first_average > 1) record.values[1] = static_cast<double>(exposure.duration());
@@ -262,7 +262,7 @@ void TraceWriter::write_part(const TracedWork& traced, const TracedWork::Part& p
   } else {
     if (!std::exchange(transfers_described_, true)) recorder_.add_metrics(record.device, transfer_metrics());
     record.span = activity.span;
-    record.values = report::Values(transfer_columns());
+    record.values = model::Values(transfer_columns());
     record.values[0] = static_cast<double>(activity.span.end - activity.span.start);
     record.values[1] = static_cast<double>(activity.bytes);
   }
@@ -292,7 +292,7 @@ bool TraceWriter::is_journalled(const BoundRange& range) const {
 
 void TraceWriter::write(const RangeTotals& totals) {
   if (totals.range->discarded) return;
-  report::Detail detail;
+  model::Detail detail;
   detail.kernels = totals.kernels.counts();
   detail.launches = detail.selected_launches = totals.launches;
   Record::Data record = totals.range->start_record(std::move(detail));

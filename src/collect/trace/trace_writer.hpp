@@ -82,9 +82,9 @@ class TraceWriter {
     bool sampling = false;
     std::vector<std::string> sampled;
     /// `kernel_time`, for spans of several parts `elapsed`, and then the sampled metrics.
-    std::shared_ptr<const report::Columns> kernel_columns;
-    std::shared_ptr<const report::Columns> span_columns;
-    std::shared_ptr<const report::Detail> without_samples;  ///< Null where no curves were asked for.
+    std::shared_ptr<const model::Columns> kernel_columns;
+    std::shared_ptr<const model::Columns> span_columns;
+    std::shared_ptr<const model::Detail> without_samples;  ///< Null where no curves were asked for.
   };
 
   Gpu& gpu(int device);
@@ -92,13 +92,13 @@ class TraceWriter {
   void count_towards_ranges(const TracedWork& traced, Fate fate);
   void write_part(const TracedWork& traced, const TracedWork::Part& part, Fate fate);
   void write_call(const TracedWork& traced, Fate fate);
-  void fill(Record::Data& record, const std::shared_ptr<const report::Columns>& columns,
+  void fill(Record::Data& record, const std::shared_ptr<const model::Columns>& columns,
             const Exposure& exposure, std::int64_t kernel_time);
 
   Recorder& recorder_;
   const bool launch_records_;
   const std::int64_t origin_;
-  std::shared_ptr<const report::Detail> shortfall_;
+  std::shared_ptr<const model::Detail> shortfall_;
   std::int64_t now_ = INT64_MIN;
   std::atomic<std::uint64_t> journalled_ranges_{0};
   bool transfers_described_ = false;

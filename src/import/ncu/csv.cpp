@@ -9,7 +9,7 @@
 #include "io/csv_rows.hpp"
 #include "symbols/kernel_names.hpp"
 
-namespace kprof::formats {
+namespace kprof::importers {
 namespace {
 
 // One launch of an export, once the decimal mark is known.
@@ -36,7 +36,7 @@ class ExportedLaunch {
     const auto found = figures.find(metric);
     if (found == figures.end()) return 0;
     if (found->second < 0 || found->second >= static_cast<double>(std::numeric_limits<Integer>::max())) {
-      refuse_line(launch_.line, text::quote(metric) + " cannot be " + text::number(found->second));
+      io::refuse_line(launch_.line, text::quote(metric) + " cannot be " + text::number(found->second));
     }
     return static_cast<Integer>(found->second);
   }
@@ -75,8 +75,8 @@ class ExportedLaunch {
   }
 
   [[noreturn]] void refuse(std::string_view heading, std::string_view wanted) const {
-    refuse_line(launch_.line, "the " + std::string(heading) + " is " + text::quote(cell(heading)) +
-                                  ", where " + std::string(wanted) + " should be");
+    io::refuse_line(launch_.line, "the " + std::string(heading) + " is " + text::quote(cell(heading)) +
+                                      ", where " + std::string(wanted) + " should be");
   }
 
   std::map<std::string_view, double> figures;
@@ -158,23 +158,23 @@ class ExportConverter {
     for (const auto* heading : {"mangled name", "demangled name", "kernel name", "function name"}) {
       if (launch.cell(heading).empty()) continue;
       auto& kernel = kernels_[std::string(launch.cell(heading))];
-      if (!kernel) kernel = std::make_shared<Kernel>(select::name_demangled_kernel(launch.cell(heading)));
+      if (!kernel) kernel = std::make_shared<Kernel>(symbols::name_demangled_kernel(launch.cell(heading)));
       return kernel;
     }
     launch.refuse("kernel name", "a name");
   }
 
-  report::Values values_of(const std::map<std::string_view, double>& figures, bool facts) {
+  model::Values values_of(const std::map<std::string_view, double>& figures, bool facts) {
     std::vector<std::string> names;
     std::vector<double> numbers;
     for (const auto& [name, value] : figures) {
-      if (is_attribute(name) || report::is_launch_fact(name) != facts) continue;
+      if (is_attribute(name) || model::is_launch_fact(name) != facts) continue;
       names.emplace_back(name);
       numbers.push_back(value);
     }
     auto& columns = facts ? fact_columns_ : value_columns_;
-    if (!columns || columns->names() != names) columns = std::make_shared<report::Columns>(std::move(names));
-    report::Values values(columns);
+    if (!columns || columns->names() != names) columns = std::make_shared<model::Columns>(std::move(names));
+    model::Values values(columns);
     std::copy(numbers.begin(), numbers.end(), values.data());
     return values;
   }
@@ -201,7 +201,7 @@ class ExportConverter {
     record->stream = launch.count<std::uint32_t>("stream", "launch__stream_id");
     record->passes = launch.count<std::uint16_t>("profiler__replayer_passes");
 
-    auto subject = std::make_shared<report::Subject>();
+    auto subject = std::make_shared<model::Subject>();
     subject->kernel = kernel_of(launch);
     subject->name = subject->kernel->function;
     const auto grid = launch.shape("grid size", "launch__grid_dim_");
@@ -235,12 +235,12 @@ class ExportConverter {
   std::set<int> devices_;
   std::map<std::string, std::shared_ptr<const Kernel>> kernels_;
   std::map<std::pair<const Kernel*, std::array<std::uint32_t, 6>>, std::uint32_t> occurrences_;
-  std::shared_ptr<const report::Columns> value_columns_;
-  std::shared_ptr<const report::Columns> fact_columns_;
+  std::shared_ptr<const model::Columns> value_columns_;
+  std::shared_ptr<const model::Columns> fact_columns_;
 };
 
 }  // namespace
 
 Report::Data read_ncu_csv(std::string_view text) { return ExportConverter().convert(read_ncu_export(text)); }
 
-}  // namespace kprof::formats
+}  // namespace kprof::importers

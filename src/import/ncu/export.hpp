@@ -6,7 +6,7 @@
 
 #include "import/ncu/numbers.hpp"
 
-namespace kprof::formats {
+namespace kprof::importers {
 
 /// What an export says of one launch or, in a summary, of one kernel and shape.
 struct NcuLaunch {
@@ -35,4 +35,4 @@ struct NcuExport {
 /// Throws Error with the line and the cause.
 NcuExport read_ncu_export(std::string_view text);
 
-}  // namespace kprof::formats
+}  // namespace kprof::importers

@@ -5,7 +5,7 @@
 #include "import/ncu/export.hpp"
 #include "io/csv_rows.hpp"
 
-namespace kprof::formats {
+namespace kprof::importers {
 namespace {
 
 // Lists of names, addresses, and sums over the points of a chart.
@@ -68,7 +68,7 @@ void NcuExport::add_figure(NcuLaunch& launch, std::string_view metric, const Ncu
   const Readings readings = read_both_ways(figure, unit.exponent);
   if (!readings.point && !readings.comma) {
     if (may_be_text(metric, unit)) return;
-    refuse_line(line, text::quote(metric) + " is " + text::quote(cell) + ", which is not a number");
+    io::refuse_line(line, text::quote(metric) + " is " + text::quote(cell) + ", which is not a number");
   }
   decimal_mark.observe(readings, figure, line, separator == ',' && is_whole_by_nature(metric, unit));
   scaled = scaled || unit.exponent != 0;
@@ -76,16 +76,16 @@ void NcuExport::add_figure(NcuLaunch& launch, std::string_view metric, const Ncu
   auto known = units.find(metric);
   if (known == units.end()) known = units.emplace(metric, required_unit(metric).value_or(unit.base)).first;
   if (known->second != unit.base && !known->second.empty() && (!unit.base.empty() || required_unit(metric))) {
-    refuse_line(line, text::quote(metric) + " has the unit " + text::quote(unit.base) +
-                          ", which is no multiple of " + text::quote(known->second) +
-                          "; export again with --print-units base");
+    io::refuse_line(line, text::quote(metric) + " has the unit " + text::quote(unit.base) +
+                              ", which is no multiple of " + text::quote(known->second) +
+                              "; export again with --print-units base");
   }
   // Several sections may print one metric.
   const Readings& first = launch.figures.emplace(known->first, readings).first->second;
   if (first.point != readings.point || first.comma != readings.comma) {
-    refuse_line(line, text::quote(metric) + " has two different values for the launch on line " +
-                          std::to_string(launch.line));
+    io::refuse_line(line, text::quote(metric) + " has two different values for the launch on line " +
+                              std::to_string(launch.line));
   }
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::importers

@@ -8,7 +8,7 @@
 #include "io/encoding.hpp"
 #include "kprof/error.hpp"
 
-namespace kprof::formats {
+namespace kprof::importers {
 namespace {
 
 constexpr std::array launch_headings{
@@ -17,7 +17,7 @@ constexpr std::array launch_headings{
     "block size",  "grid size",     "device",       "device name",    "cc",
     "invocations"};
 
-std::optional<NcuHeader> header_with(CsvRows line, char separator) {
+std::optional<NcuHeader> header_with(io::CsvRows line, char separator) {
   NcuHeader header;
   try {
     header.row = line.read(separator);
@@ -61,9 +61,9 @@ std::size_t NcuHeader::column(std::string_view plain) const {
   return found == headings.end() ? SIZE_MAX : static_cast<std::size_t>(found - headings.begin());
 }
 
-std::optional<NcuHeader> ncu_header_at(const CsvRows& rows) {
+std::optional<NcuHeader> ncu_header_at(const io::CsvRows& rows) {
   std::string_view line = rows.peek_line();
-  if (text::starts_with(line, report::utf8_mark)) line.remove_prefix(report::utf8_mark.size());
+  if (text::starts_with(line, io::utf8_mark)) line.remove_prefix(io::utf8_mark.size());
   // Every header has one of these, and few other lines do.
   const std::string start = text::lower(line.substr(0, 2000));
   if (!text::contains(start, "name") && !text::contains(start.substr(0, 16), "id")) return std::nullopt;
@@ -71,13 +71,13 @@ std::optional<NcuHeader> ncu_header_at(const CsvRows& rows) {
   for (const auto* opening : {R"("ID","Process ID")", R"("Process ID","Process Name")"}) {
     if (const auto at = line.find(opening); at != std::string_view::npos) {
       const bool after_other_columns = at > 0 && line[at - 1] == ',';
-      return header_with(CsvRows(line.substr(after_other_columns ? 0 : at), rows.line()), ',');
+      return header_with(io::CsvRows(line.substr(after_other_columns ? 0 : at), rows.line()), ',');
     }
   }
   for (const char separator : {',', ';', '\t', '|'}) {
-    if (auto header = header_with(CsvRows(line, rows.line()), separator)) return header;
+    if (auto header = header_with(io::CsvRows(line, rows.line()), separator)) return header;
   }
   return std::nullopt;
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::importers

@@ -6,7 +6,7 @@
 #include "import/ncu/numbers.hpp"
 #include "io/csv_rows.hpp"
 
-namespace kprof::formats {
+namespace kprof::importers {
 
 /// What a column holds or, in the transposed form, a row.
 struct NcuHeading {
@@ -32,13 +32,13 @@ struct NcuHeader {
   [[nodiscard]] bool has(std::string_view plain) const { return column(plain) != SIZE_MAX; }
 
   std::vector<NcuHeading> headings;
-  CsvRow row;
+  io::CsvRow row;
   char separator = ',';
   Form form = Form::raw;
   std::size_t first = 0;  ///< A spreadsheet may have left columns empty before the table.
 };
 
 /// The next line, if it is the header of one of Nsight Compute's tables.
-std::optional<NcuHeader> ncu_header_at(const CsvRows& rows);
+std::optional<NcuHeader> ncu_header_at(const io::CsvRows& rows);
 
-}  // namespace kprof::formats
+}  // namespace kprof::importers

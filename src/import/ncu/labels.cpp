@@ -5,7 +5,7 @@
 
 #include "base/text/strings.hpp"
 
-namespace kprof::formats {
+namespace kprof::importers {
 namespace {
 
 struct LabelledMetric {
@@ -133,4 +133,4 @@ std::optional<std::string> metric_of_label(const NcuLabel& place, std::string_vi
   return std::nullopt;
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::importers

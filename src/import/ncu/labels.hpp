@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace kprof::formats {
+namespace kprof::importers {
 
 /// Whether a heading or a label is a metric's own name.
 bool is_metric_name(std::string_view text);
@@ -19,4 +19,4 @@ struct NcuLabel {
 /// The metric behind a label such as `Duration`, where that is certain.
 std::optional<std::string> metric_of_label(const NcuLabel& place, std::string_view base_unit);
 
-}  // namespace kprof::formats
+}  // namespace kprof::importers

@@ -7,7 +7,7 @@
 #include "base/text/strings.hpp"
 #include "io/csv_rows.hpp"
 
-namespace kprof::formats {
+namespace kprof::importers {
 namespace {
 
 constexpr std::array<std::pair<std::string_view, int>, 11> powers_of_a_nanosecond{{
@@ -129,22 +129,22 @@ void DecimalMark::observe(const Readings& readings, std::string_view text, std::
   auto& own = readings.point ? point_ : comma_;
   if (!own) own = {std::string(text), line};
   if (const auto& other = readings.point ? comma_ : point_) {
-    refuse_line(line,
-                text::quote(text) + " and " + text::quote(other->text) + " on line " +
-                    std::to_string(other->line) +
-                    " disagree on whether the decimal mark is a point or a comma; use Nsight Compute's own "
-                    "export, which a spreadsheet may have misread");
+    io::refuse_line(
+        line, text::quote(text) + " and " + text::quote(other->text) + " on line " +
+                  std::to_string(other->line) +
+                  " disagree on whether the decimal mark is a point or a comma; use Nsight Compute's own "
+                  "export, which a spreadsheet may have misread");
   }
 }
 
 bool DecimalMark::is_comma() const {
   if (ambiguous_ && !point_ && !comma_) {
-    refuse_line(ambiguous_->line,
-                text::quote(ambiguous_->text) +
-                    " is ambiguous: no other number shows whether its separator marks decimals or "
-                    "thousands; export again with LC_ALL=C, or with --print-fp");
+    io::refuse_line(ambiguous_->line,
+                    text::quote(ambiguous_->text) +
+                        " is ambiguous: no other number shows whether its separator marks decimals or "
+                        "thousands; export again with LC_ALL=C, or with --print-fp");
   }
   return comma_.has_value();
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::importers

@@ -6,7 +6,7 @@
 #include <string_view>
 
 // Numbers and units as Nsight Compute prints them in the user's locale, and as spreadsheets save them again.
-namespace kprof::formats {
+namespace kprof::importers {
 
 /// A unit as so many powers of ten of a base unit: `Gbyte/s` is 10^9 `byte/s`, and `us` is 10^3 `ns`.
 struct NcuUnit {
@@ -47,4 +47,4 @@ class DecimalMark {
   std::optional<Witness> ambiguous_;
 };
 
-}  // namespace kprof::formats
+}  // namespace kprof::importers

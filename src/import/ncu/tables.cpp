@@ -7,13 +7,13 @@
 #include "import/ncu/labels.hpp"
 #include "kprof/error.hpp"
 
-namespace kprof::formats {
+namespace kprof::importers {
 namespace {
 
 // Reads the rows under one header, up to the next.
 class TableReader {
  public:
-  TableReader(NcuHeader header, CsvRows& rows, NcuExport& found)
+  TableReader(NcuHeader header, io::CsvRows& rows, NcuExport& found)
       : header_(std::move(header)), rows_(rows), found_(found) {}
 
   void read() {
@@ -26,12 +26,12 @@ class TableReader {
   }
 
  private:
-  std::optional<CsvRow> next_row() {
+  std::optional<io::CsvRow> next_row() {
     while (!rows_.at_end() && !ncu_header_at(rows_)) {
       const std::string_view line = text::trim(rows_.peek_line());
       if (line.empty() || line[0] == '#' || line[0] == '\x1a' || text::starts_with(line, "==")) {
         rows_.skip_line();
-      } else if (CsvRow row = rows_.read(header_.separator); row.used() > 0) {
+      } else if (io::CsvRow row = rows_.read(header_.separator); row.used() > 0) {
         return row;
       } else {
         passed_empty_cells_ = true;
@@ -42,7 +42,7 @@ class TableReader {
 
   // Passes over what else Nsight Compute prints among the rows: remarks, and small tables of the machine's
   // topology. These start with a word where a row of ours starts with a number.
-  std::optional<CsvRow> next_full_row(std::size_t needed) {
+  std::optional<io::CsvRow> next_full_row(std::size_t needed) {
     bool aside = false;
     while (auto row = next_row()) {
       const bool numbered = read_whole_number((*row)[header_.first], UINT64_MAX).has_value();
@@ -55,14 +55,14 @@ class TableReader {
     return std::nullopt;
   }
 
-  void check_width(const CsvRow& row, std::size_t needed) const {
+  void check_width(const io::CsvRow& row, std::size_t needed) const {
     const std::string counts =
         "it has " + text::counted(std::max(row.used(), std::min(row.cells.size(), needed)), "cell") +
         " where the header on line " + std::to_string(header_.row.line) + " has " +
         std::to_string(header_.headings.size());
-    if (row.cells.size() < needed) refuse_line(row.line, counts + "; the file was cut off or edited");
+    if (row.cells.size() < needed) io::refuse_line(row.line, counts + "; the file was cut off or edited");
     if (row.used() > header_.row.cells.size()) {
-      refuse_line(row.line, counts + "; a cell that holds the separator must be in quotes");
+      io::refuse_line(row.line, counts + "; a cell that holds the separator must be in quotes");
     }
   }
 
@@ -71,7 +71,7 @@ class TableReader {
     if (!heading.metric.empty()) found_.add_figure(launch, heading.metric, heading.unit, cell, line);
   }
 
-  void take_units(const CsvRow& row) {
+  void take_units(const io::CsvRow& row) {
     for (std::size_t i = 0; i < header_.headings.size(); ++i) {
       NcuHeading& heading = header_.headings[i];
       heading.unit = base_unit(row[i]);
@@ -92,8 +92,9 @@ class TableReader {
         check_width(*row, headings.size());
       }
       if (!has_units && !(*row)[id].empty()) {
-        refuse_line(row->line,
-                    "the row of units that belongs under the header is missing, so the figures mean nothing");
+        io::refuse_line(
+            row->line,
+            "the row of units that belongs under the header is missing, so the figures mean nothing");
       }
       if (!std::exchange(has_units, true)) {
         take_units(*row);
@@ -104,7 +105,7 @@ class TableReader {
     }
   }
 
-  NcuLaunch& launch_of(const CsvRow& row) {
+  NcuLaunch& launch_of(const io::CsvRow& row) {
     NcuLaunch launch{row.line, {}, {}};
     for (std::size_t i = 0; i < header_.headings.size(); ++i) {
       if (header_.headings[i].about_launch) take_cell(launch, header_.headings[i], row[i], row.line);
@@ -116,8 +117,8 @@ class TableReader {
     if (added) return found_.launches.emplace_back(std::move(launch));
     NcuLaunch& first = found_.launches[known->second];
     if (first.about != launch.about) {
-      refuse_line(row.line, "it has the ID of line " + std::to_string(first.line) +
-                                ", but another kernel, shape or device");
+      io::refuse_line(row.line, "it has the ID of line " + std::to_string(first.line) +
+                                    ", but another kernel, shape or device");
     }
     return first;
   }
@@ -129,17 +130,18 @@ class TableReader {
     const std::size_t section = header_.column("section name");
     const std::size_t body = header_.column("body item label");
     if (value == SIZE_MAX || name == SIZE_MAX || unit == SIZE_MAX) {
-      refuse_line(header_.row.line,
-                  R"(the header must have "Metric Name", "Metric Unit", and "Metric Value" or "Average")");
+      io::refuse_line(
+          header_.row.line,
+          R"(the header must have "Metric Name", "Metric Unit", and "Metric Value" or "Average")");
     }
     const bool rules_follow = header_.column("rule name") == value + 1;
     while (const auto next = next_full_row(std::max({value, name, unit}) + 1)) {
-      const CsvRow& row = *next;
+      const io::CsvRow& row = *next;
       NcuLaunch& launch = launch_of(row);
       if (row[name].empty()) continue;  // the verdict of a rule
       if (rules_follow && !row[value + 1].empty()) {
-        refuse_line(row.line,
-                    "a value runs on into the next cell; one that holds the separator must be in quotes");
+        io::refuse_line(row.line,
+                        "a value runs on into the next cell; one that holds the separator must be in quotes");
       }
       const NcuUnit scale = base_unit(row[unit]);
       const auto metric = is_metric_name(row[name])
@@ -170,7 +172,7 @@ class TableReader {
   }
 
   NcuHeader header_;
-  CsvRows& rows_;
+  io::CsvRows& rows_;
   NcuExport& found_;
   std::map<decltype(NcuLaunch::about), std::size_t> launches_;
   bool passed_empty_cells_ = false;
@@ -180,7 +182,7 @@ class TableReader {
 
 NcuExport read_ncu_export(std::string_view text) {
   NcuExport found;
-  CsvRows rows(text);
+  io::CsvRows rows(text);
   std::size_t header_line = 0;
   std::string complaint;
   while (!rows.at_end()) {
@@ -201,8 +203,9 @@ NcuExport read_ncu_export(std::string_view text) {
         R"("Kernel Name")" +
         (complaint.empty() ? "; export with `ncu --csv --page raw`" : complaint));
   }
-  if (found.launches.empty()) refuse_line(header_line, "there are no launches under the header" + complaint);
+  if (found.launches.empty())
+    io::refuse_line(header_line, "there are no launches under the header" + complaint);
   return found;
 }
 
-}  // namespace kprof::formats
+}  // namespace kprof::importers

@@ -157,7 +157,7 @@ void RangeProfiler::disable_quietly() noexcept {
   }
 }
 
-void RangeProfiler::abandon() noexcept { keep_forever(state_.release()); }
+void RangeProfiler::abandon() noexcept { base::keep_forever(state_.release()); }
 
 const RangeProfiler::Setup& RangeProfiler::setup() const { return state_->setup; }
 const Bytes& RangeProfiler::image() const { return state_->position.image; }

@@ -33,7 +33,7 @@ Checkpoint::~Checkpoint() {
 
 void Checkpoint::restore() { KPROF_CHECKPOINT(cuptiCheckpointRestore)(&state_->handle); }
 
-void Checkpoint::abandon() { keep_forever(state_.release()); }
+void Checkpoint::abandon() { base::keep_forever(state_.release()); }
 
 void Checkpoint::free() {
   if (!state_) return;

@@ -139,7 +139,7 @@ std::uint32_t graph_id(void* executable) {
 }
 
 ActivityTrace::ActivityTrace(ActivityReceiver& receiver) {
-  const BlockedSignals blocked;
+  const base::BlockedSignals blocked;
   // Found now, so that letting go cannot throw.
   KPROF_CUPTI(cuptiActivityDisable);
   activity_desk().set_receiver(&receiver);
@@ -164,7 +164,7 @@ void ActivityTrace::let_go() noexcept {
 }
 
 void ActivityTrace::enable() {
-  const BlockedSignals blocked;
+  const base::BlockedSignals blocked;
   for (const auto kind : traced_kinds) {
     KPROF_CUPTI(cuptiActivityEnable)(kind);
     enabled_ = true;

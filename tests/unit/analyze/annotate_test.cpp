@@ -24,7 +24,7 @@ Report keyed_report(const std::vector<KeyedLaunch>& launches, bool traced, const
   auto report = std::make_shared<Report::Data>();
   report->devices.emplace_back().name = gpu;
   for (const KeyedLaunch& launch : launches) {
-    auto subject = std::make_shared<report::Subject>();
+    auto subject = std::make_shared<model::Subject>();
     subject->name = "gemm";
     subject->path = launch.path;
     subject->kernel = std::make_shared<Kernel>(Kernel{launch.symbol, launch.symbol, "gemm"});

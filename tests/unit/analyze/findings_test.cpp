@@ -35,8 +35,8 @@ std::pair<std::string, double> given(const kprof::analyze::Input& input, double 
   return {std::string(input.name), value};
 }
 
-std::shared_ptr<kprof::report::Detail> holding(std::uint32_t blocks, std::uint32_t threads) {
-  auto detail = std::make_shared<kprof::report::Detail>();
+std::shared_ptr<kprof::model::Detail> holding(std::uint32_t blocks, std::uint32_t threads) {
+  auto detail = std::make_shared<kprof::model::Detail>();
   detail->kernels = {{std::make_shared<kprof::Kernel>(), {blocks}, {threads}, 3}};
   detail->launches = detail->selected_launches = 3;
   return detail;
@@ -121,7 +121,7 @@ TEST_CASE("the grid is held against one and two blocks for each SM") {
 }
 
 TEST_CASE("NCCL is not told to use more SMs") {
-  kprof::report::Subject subject;
+  kprof::model::Subject subject;
   subject.name = "ncclDevKernel_AllReduce_Sum_f32_RING_LL";
   CHECK(finding_ids(sample_record(Kind::kernel, {{"launch__grid_size", 16}}, subject)).empty());
 }

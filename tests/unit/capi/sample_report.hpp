@@ -10,15 +10,15 @@ inline void parse_sample(kprof_report** parsed, double instructions = 1e6, int r
   using namespace kprof;
   const auto gemm = std::make_shared<const Kernel>(Kernel{"_Z4gemmPf", "gemm(float *)", "gemm"});
   Report::Data report;
-  const auto add = [&](report::Subject subject, Record::Data record) {
-    record.subject = std::make_shared<const report::Subject>(std::move(subject));
+  const auto add = [&](model::Subject subject, Record::Data record) {
+    record.subject = std::make_shared<const model::Subject>(std::move(subject));
     record.id = report.records.size();
     report.records.emplace_back(std::make_shared<const Record::Data>(std::move(record)));
   };
 
   Record::Data launch;
   launch.kind = Kind::kernel;
-  launch.values = report::Values({{"smsp__inst_executed.sum", instructions}});
+  launch.values = model::Values({{"smsp__inst_executed.sum", instructions}});
   launch.launch_id = 11;
   launch.occurrence = 12;
   launch.stream = 13;
@@ -27,14 +27,14 @@ inline void parse_sample(kprof_report** parsed, double instructions = 1e6, int r
   add({"gemm", {"step"}, {}, gemm, {2, 3, 4}, {5, 6, 7}, {}}, launch);
 
   Record::Data step;
-  step.values = report::Values({{"elapsed", 20.0}, {"sm__warps_launched.sum", 168.0}});
+  step.values = model::Values({{"elapsed", 20.0}, {"sm__warps_launched.sum", 168.0}});
   step.device = 1;
   step.passes = 9;
   step.replay = Replay::measure;
   step.cache = Cache::warm;
   step.mark(Mark::summed);
-  step.detail = std::make_shared<const report::Detail>(
-      report::Detail{"", {{gemm, {2, 3, 4}, {5, 6, 7}, 14}}, 16, 15, {{"elapsed", {10, 40, 20}}}});
+  step.detail = std::make_shared<const model::Detail>(
+      model::Detail{"", {{gemm, {2, 3, 4}, {5, 6, 7}, 14}}, 16, 15, {{"elapsed", {10, 40, 20}}}});
   step.findings = std::make_shared<const std::vector<Finding>>(
       1, Finding{"slow", "It is slow.", "Hurry.", {{"elapsed", 20}}});
   add({"step", {"step"}, {{"n", 4096}}, nullptr, {}, {}, {}}, step);

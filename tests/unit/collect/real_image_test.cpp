@@ -18,7 +18,7 @@ struct Playback {
 
   std::shared_ptr<BoundRange> open(const char* name) {
     auto range = std::make_shared<BoundRange>();
-    range->subject = std::make_shared<report::Subject>(report::Subject{name, {name}, {}, {}, {}, {}, {}});
+    range->subject = std::make_shared<model::Subject>(model::Subject{name, {name}, {}, {}, {}, {}, {}});
     range->sink = recorder;
     batch.open(range);
     return range;

@@ -13,7 +13,7 @@ class LedgerBench {
   static constexpr std::int64_t origin = 1000;
 
   std::shared_ptr<BoundRange> open(const std::string& name) {
-    auto subject = std::make_shared<report::Subject>();
+    auto subject = std::make_shared<model::Subject>();
     subject->name = name;
     subject->path = {name};
     auto range = std::make_shared<BoundRange>();

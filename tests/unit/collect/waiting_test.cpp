@@ -5,6 +5,7 @@
 #include "collect/sync/launch_lock.hpp"
 #include "support/errors.hpp"
 
+using namespace kprof::base;
 using namespace kprof::collect;
 using namespace std::chrono_literals;
 

@@ -16,7 +16,7 @@ using Samples = std::map<std::string, std::vector<double>>;
 inline constexpr const char* instructions = "smsp__inst_executed.sum";
 
 struct Draft {
-  kprof::report::Subject subject;
+  kprof::model::Subject subject;
   kprof::Record::Data data;
   Samples samples;
 
@@ -40,7 +40,7 @@ inline Draft range(const std::string& path, Samples samples) {
 
 inline Draft kernel(const std::string& symbol, Samples samples) {
   Draft draft{{}, {}, std::move(samples)};
-  draft.subject.kernel = std::make_shared<kprof::Kernel>(kprof::select::name_kernel(symbol));
+  draft.subject.kernel = std::make_shared<kprof::Kernel>(kprof::symbols::name_kernel(symbol));
   draft.subject.name = draft.subject.kernel->function;
   draft.data.kind = kprof::Kind::kernel;
   return draft;
@@ -55,12 +55,12 @@ inline kprof::Report report(std::vector<Draft> drafts, kprof::Mode mode = kprof:
   data->run.mode = mode;
   data->devices.emplace_back().name = gpu;
   for (Draft& draft : drafts) {
-    auto detail = std::make_shared<kprof::report::Detail>();
+    auto detail = std::make_shared<kprof::model::Detail>();
     for (const auto& [metric, samples] : draft.samples)
-      draft.data.values.set(metric, kprof::report::stats_of(samples).median);
+      draft.data.values.set(metric, kprof::model::stats_of(samples).median);
     detail->samples = draft.samples;
     draft.data.detail = detail;
-    draft.data.subject = std::make_shared<kprof::report::Subject>(draft.subject);
+    draft.data.subject = std::make_shared<kprof::model::Subject>(draft.subject);
     draft.data.device = 0;
     draft.data.id = data->records.size();
     data->records.emplace_back(std::make_shared<kprof::Record::Data>(draft.data));

@@ -13,12 +13,12 @@ namespace {
 std::vector<std::string> display_names_of(const std::vector<kprof::Kernel>& kernels) {
   std::vector<kprof::Record> records;
   for (const auto& kernel : kernels) {
-    kprof::report::Subject subject;
+    kprof::model::Subject subject;
     subject.kernel = std::make_shared<kprof::Kernel>(kernel);
     records.emplace_back(
         std::make_shared<kprof::Record::Data>(sample_record(kprof::Kind::kernel, {}, subject)));
   }
-  const kprof::formats::DisplayNames names(records);
+  const kprof::render::DisplayNames names(records);
   std::vector<std::string> shown;
   shown.reserve(records.size());
   for (const auto& record : records) shown.push_back(names.of(record));
@@ -47,7 +47,7 @@ CORPUS_TEST_CASE("the corpus's symbols all get short display names of their own"
   for (std::string line; std::getline(file, line);) symbols.insert(line.substr(0, line.find('\t')));
   std::vector<kprof::Kernel> kernels;
   kernels.reserve(symbols.size());
-  for (const auto& symbol : symbols) kernels.push_back(kprof::select::name_kernel(symbol));
+  for (const auto& symbol : symbols) kernels.push_back(kprof::symbols::name_kernel(symbol));
   REQUIRE(kernels.size() >= 720);
 
   const auto shown = display_names_of(kernels);

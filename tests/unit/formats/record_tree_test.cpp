@@ -7,7 +7,7 @@
 namespace {
 
 kprof::Record placed_record(kprof::Kind kind, const kprof::Path& path, kprof::Span span, int rank = -1) {
-  kprof::report::Subject subject;
+  kprof::model::Subject subject;
   subject.path = path;
   auto record = sample_record(kind, {}, subject);
   record.span = span;
@@ -18,7 +18,7 @@ kprof::Record placed_record(kprof::Kind kind, const kprof::Path& path, kprof::Sp
 // Each row as its position among the records, behind one dot for each level.
 std::string tree_outline(const std::vector<kprof::Record>& records) {
   std::string outline;
-  for (const auto& row : kprof::formats::tree_order(records)) {
+  for (const auto& row : kprof::render::tree_order(records)) {
     outline += std::string(row.depth, '.') + std::to_string(row.record - records.data()) + " ";
   }
   return outline;

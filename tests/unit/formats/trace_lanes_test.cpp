@@ -11,7 +11,7 @@ std::string lanes_text(Kind kind, const std::vector<std::pair<Path, Span>>& slic
   std::vector<Record::Data> records(slices.size());
   std::vector<const Record::Data*> pointers;
   for (std::size_t i = 0; i < slices.size(); ++i) {
-    auto subject = std::make_shared<report::Subject>();
+    auto subject = std::make_shared<model::Subject>();
     subject->path = slices[i].first;
     records[i].subject = subject;
     records[i].kind = kind;
@@ -19,7 +19,7 @@ std::string lanes_text(Kind kind, const std::vector<std::pair<Path, Span>>& slic
     pointers.push_back(&records[i]);
   }
   std::string text;
-  for (const auto& slice : formats::assign_lanes(pointers)) {
+  for (const auto& slice : render::assign_lanes(pointers)) {
     text += slice.record->subject->path.back() + std::to_string(slice.lane) + " ";
   }
   return text;

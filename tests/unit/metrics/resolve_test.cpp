@@ -32,7 +32,7 @@ bool gives(const Names& metrics, std::string_view name) {
   const auto exact = [&](std::string_view metric) {
     return holds(metrics, std::string(metric)) ? std::optional(1.0) : std::nullopt;
   };
-  return kprof::report::find_value(name, exact).has_value();
+  return kprof::model::find_value(name, exact).has_value();
 }
 
 std::string unit_in(const kprof::metrics::Resolved& resolved, const std::string& name) {
@@ -97,7 +97,7 @@ TEST_CASE("a set of several passes has a one-pass config too") {
 
 TEST_CASE("no set takes more passes than its metrics in alphabetical order") {
   for (const auto& chip : main_chips()) {
-    for (const auto& set : kprof::metrics::set_names()) {
+    for (const auto& set : kprof::model::set_names()) {
       const auto resolved = resolve(MetricSet(set), chip);
       Names sorted = resolved->plan.metrics;
       std::sort(sorted.begin(), sorted.end());
@@ -119,10 +119,10 @@ TEST_CASE("every counter that a rule or a section reads is in a built-in set, an
 }
 
 TEST_CASE("a missing value can be traced to the set that collects it") {
-  CHECK(kprof::metrics::set_collecting("duration") == "overview");
-  CHECK(kprof::metrics::set_collecting("compute_throughput") == "basic");
-  CHECK(kprof::metrics::set_collecting("lts__t_sector_hit_rate.pct") == "memory");
-  CHECK(kprof::metrics::set_collecting("pcie__read_bytes.sum").empty());
+  CHECK(kprof::model::set_collecting("duration") == "overview");
+  CHECK(kprof::model::set_collecting("compute_throughput") == "basic");
+  CHECK(kprof::model::set_collecting("lts__t_sector_hit_rate.pct") == "memory");
+  CHECK(kprof::model::set_collecting("pcie__read_bytes.sum").empty());
 }
 
 TEST_CASE("device-level metrics go alone, and without the self-check") {
@@ -156,7 +156,7 @@ TEST_CASE("derived values take their inputs' units from the chip") {
   };
   for (const auto& derived : resolved->derived)
     values[derived.name] =
-        derived.evaluate([&](std::string_view name) { return kprof::report::find_value(name, exact); })
+        derived.evaluate([&](std::string_view name) { return kprof::model::find_value(name, exact); })
             .value_or(-1);
   CHECK(values["intensity"] == 0.25);
   CHECK(values["rate"] == 5e8);
@@ -169,7 +169,7 @@ TEST_CASE("derived values take their inputs' units from the chip") {
 TEST_CASE("CUPTI's units agree with those of the short names") {
   const auto resolved = resolve(MetricSet::full(), "GH100");
   for (const auto& metric : resolved->plan.metrics) {
-    const auto* entry = kprof::report::short_name_of(metric);
+    const auto* entry = kprof::model::short_name_of(metric);
     if (entry != nullptr) CHECK_MESSAGE(unit_in(*resolved, metric) == std::string(entry->unit), metric);
   }
   CHECK(unit_in(*resolved, "dram__bytes.sum.peak_sustained") == "byte/cycle");

@@ -14,8 +14,8 @@ namespace {
 
 std::optional<double> looked_up(const std::vector<std::pair<std::string, double>>& pairs,
                                 std::string_view name) {
-  const kprof::report::Values values(pairs);
-  return kprof::report::find_value(name, [&](std::string_view exact) { return values.find(exact); });
+  const kprof::model::Values values(pairs);
+  return kprof::model::find_value(name, [&](std::string_view exact) { return values.find(exact); });
 }
 
 }  // namespace
@@ -39,27 +39,27 @@ TEST_CASE("every candidate of a short name is real") {
   using kprof::nvidia::CounterApi;
   const auto chips = kprof::list_chips();
   if (std::count(chips.begin(), chips.end(), "GB202") == 0) return;
-  for (const auto& name : kprof::report::short_names()) {
-    const auto* entry = kprof::report::find_short_name(name);
+  for (const auto& name : kprof::model::short_names()) {
+    const auto* entry = kprof::model::find_short_name(name);
     for (const auto candidate : entry->candidates) {
-      if (candidate.empty() || kprof::metrics::find_own_value(candidate) != nullptr) continue;
+      if (candidate.empty() || kprof::model::find_own_value(candidate) != nullptr) continue;
       const bool real = Catalogue::of("AD102").has(candidate) || Catalogue::of("GB202").has(candidate) ||
                         Catalogue::of("AD102", CounterApi::pm_sampling).has(candidate);
       CHECK_MESSAGE(real, std::string(candidate));
     }
     for (const auto part : entry->parts)
-      CHECK((part.empty() || kprof::report::find_short_name(part) != nullptr));
+      CHECK((part.empty() || kprof::model::find_short_name(part) != nullptr));
   }
 }
 
 TEST_CASE("the docs list every set, and every short name with what it stands for") {
   std::ifstream file("docs/metrics.md");
   const std::string page(std::istreambuf_iterator<char>(file), {});
-  for (const auto& set : kprof::metrics::set_names())
+  for (const auto& set : kprof::model::set_names())
     CHECK_MESSAGE(page.find("| `" + set + "` |") != std::string::npos, set);
-  for (const auto& name : kprof::report::short_names()) {
+  for (const auto& name : kprof::model::short_names()) {
     const std::string row =
-        "| `" + name + "` | `" + std::string(kprof::report::find_short_name(name)->candidates[0]) + "`";
+        "| `" + name + "` | `" + std::string(kprof::model::find_short_name(name)->candidates[0]) + "`";
     CHECK_MESSAGE(page.find(row) != std::string::npos, row);
   }
 }

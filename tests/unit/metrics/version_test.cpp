@@ -14,6 +14,6 @@ TEST_CASE("the CUPTI under test is the one that was asked for, with its own NVPE
   CHECK(version >= 24);
   if (expected == nullptr) return;
   CHECK(std::to_string(version) == expected);
-  CHECK(kprof::report::folder_of(kprof::nvidia::loaded_library("libnvperf_host").value_or("")) ==
-        kprof::report::folder_of(kprof::nvidia::cupti_path()));
+  CHECK(kprof::io::folder_of(kprof::nvidia::loaded_library("libnvperf_host").value_or("")) ==
+        kprof::io::folder_of(kprof::nvidia::cupti_path()));
 }

@@ -169,7 +169,7 @@ TEST_CASE("closed standard descriptors stay closed") {
           run_session(folder / "out.json", "a");
           const Output open_file(folder / "out.json", head_of());
           const Output open_stream("/dev/null", head_of());
-          expect(report::Descriptor("/dev/null", O_RDONLY).number() > 2);
+          expect(io::Descriptor("/dev/null", O_RDONLY).number() > 2);
           for (const int number : {0, 1, 2}) expect(fcntl(number, F_GETFD) < 0);
         }) == 0);
   CHECK(names(Report::load(folder / "out.json")) == "a");
@@ -198,7 +198,7 @@ TEST_CASE("messages follow a redirected stderr, but stay out of a file that took
   const auto after = [&](const std::function<void()>& change) {
     REQUIRE(in_child([&] {
               change();
-              report::print_diagnostic({"code", "message", ""});
+              io::print_diagnostic({"code", "message", ""});
               static_cast<void>(std::fflush(stderr));
             }) == 0);
     return read_file(path);
@@ -219,23 +219,23 @@ TEST_CASE("a message to a pipe that nobody reads raises no signal") {
           std::array<int, 2> ends{};
           expect(pipe(ends.data()) == 0 && dup2(ends[1], STDERR_FILENO) >= 0);
           close(ends[0]);
-          report::print_to_stderr("message\n");
+          io::print_to_stderr("message\n");
         }) == 0);
 }
 
 TEST_CASE("a forked child's output is its own, and its parent keeps its file and its lock") {
   const Folder folder;
   const std::string path = folder / "out.json";
-  CHECK(report::child_output_pattern(path) == folder / "out.%p.json");
-  CHECK(report::child_output_pattern("out-%p.json") == "out-%p.json");
-  CHECK(report::child_output_pattern("100%%p") == "100%%p.%p");
-  CHECK(report::child_output_pattern("/dev/null") == "/dev/null");
+  CHECK(store::child_output_pattern(path) == folder / "out.%p.json");
+  CHECK(store::child_output_pattern("out-%p.json") == "out-%p.json");
+  CHECK(store::child_output_pattern("100%%p") == "100%%p.%p");
+  CHECK(store::child_output_pattern("/dev/null") == "/dev/null");
 
   run_session(path, "a");
   Output parent(path, head_of());
   parent.add(record(launch("b")));
   CHECK(in_child([&] {
-          run_session(report::child_output_pattern(path), "child");
+          run_session(store::child_output_pattern(path), "child");
           expect(names(Report::load(folder / ("out." + std::to_string(getpid()) + ".json"))) == "child");
         }) == 0);
   CHECK(in_child([&] { expect(Output(path, head_of()).path() != path); }) == 0);

@@ -175,7 +175,7 @@ TEST_CASE("nesting is read up to its limit, and refused past it") {
 
 TEST_CASE("input stops soon after what it is allowed") {
   const std::string endless(3 << 20, 'x');
-  report::Input input(endless);
+  io::Input input(endless);
   input.allow(1 << 20, "one entry");
   std::string line;
   CHECK_ERROR(input.read_line(line), "one entry is longer than the limit of 1 MiB");

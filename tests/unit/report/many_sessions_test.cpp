@@ -78,9 +78,9 @@ TEST_CASE("a file that is extended in place is a whole report after every sessio
     start_large_file(path);
     int in_place = 0;
     for (int i = 2; i < 40; ++i) {
-      const auto before = report::FileId::of(path);
+      const auto before = io::FileId::of(path);
       varied_session(path, i, i >= first_curve);
-      in_place += before == report::FileId::of(path) ? 1 : 0;
+      in_place += before == io::FileId::of(path) ? 1 : 0;
       const Report report = file_alone(path);
       const Record last = report.at("k" + std::to_string(i));
       CHECK(last.id() == 1 + 2 * i);

@@ -71,7 +71,7 @@ TEST_CASE("reports that are not of one job do not merge") {
 TEST_CASE("a job is complete only once every rank is merged") {
   const auto of_three = [](int rank) {
     return of_rank(rank, "r", [&](Report::Data& data) {
-      data.processes = {report::describe_this_process(data.run)};
+      data.processes = {store::describe_this_process(data.run)};
       data.processes[0].job_size = 3;
     });
   };
@@ -88,7 +88,7 @@ TEST_CASE("a job is complete only once every rank is merged") {
 TEST_CASE("two processes of one rank merge, each with its own device, but one process does not merge twice") {
   const auto of_process = [](int id, int rank, const std::string& name) {
     return of_rank(rank, name, [&](Report::Data& data) {
-      data.processes = {report::describe_this_process(data.run)};
+      data.processes = {store::describe_this_process(data.run)};
       data.processes[0].id = id;
     });
   };

@@ -9,23 +9,23 @@ using namespace sample;
 
 TEST_CASE("an output path expands its placeholders") {
   const Variable rank("PMI_RANK", "3");
-  CHECK(report::resolve_output_path("/o/%r-%p-100%%.json") ==
+  CHECK(store::resolve_output_path("/o/%r-%p-100%%.json") ==
         "/o/3-" + std::to_string(getpid()) + "-100%.json");
-  CHECK(report::resolve_output_path("/%h") == "/" + report::host_name());
-  CHECK_ERROR(report::resolve_output_path("a%q.json"), R"(unknown placeholder "%q")");
-  CHECK_ERROR(report::resolve_output_path("a%"), "unknown placeholder");
-  CHECK_ERROR(report::resolve_output_path(""), "is empty");
-  CHECK_ERROR(report::resolve_output_path("tests"), "is a folder");
+  CHECK(store::resolve_output_path("/%h") == "/" + store::host_name());
+  CHECK_ERROR(store::resolve_output_path("a%q.json"), R"(unknown placeholder "%q")");
+  CHECK_ERROR(store::resolve_output_path("a%"), "unknown placeholder");
+  CHECK_ERROR(store::resolve_output_path(""), "is empty");
+  CHECK_ERROR(store::resolve_output_path("tests"), "is a folder");
 }
 
 TEST_CASE("the innermost launcher gives the rank") {
   const Variable slurm("SLURM_PROCID", "1");
-  CHECK(report::process_rank() == 1);
+  CHECK(store::process_rank() == 1);
   const Variable mpi("OMPI_COMM_WORLD_RANK", "2");
   const Variable torch("RANK", "3");
-  CHECK(report::process_rank() == 2);
+  CHECK(store::process_rank() == 2);
   const Variable torchrun("TORCHELASTIC_RUN_ID", "job");
-  CHECK(report::process_rank() == 3);
+  CHECK(store::process_rank() == 3);
 }
 
 TEST_CASE("under Bazel a relative path starts where the user will look") {
@@ -35,8 +35,8 @@ TEST_CASE("under Bazel a relative path starts where the user will look") {
   CHECK(fs::exists(folder / "from-bazel.json"));
   CHECK(names(Report::load("from-bazel.json")) == "a");
   const Variable test("TEST_UNDECLARED_OUTPUTS_DIR", "/outputs");
-  CHECK(report::resolve_output_path("x.json") == "/outputs/x.json");
-  CHECK(report::resolve_output_path("/x.json") == "/x.json");
+  CHECK(store::resolve_output_path("x.json") == "/outputs/x.json");
+  CHECK(store::resolve_output_path("/x.json") == "/x.json");
 }
 
 TEST_CASE("a commit gives the file that saving would, and leaves nothing else") {
@@ -50,7 +50,7 @@ TEST_CASE("a commit gives the file that saving would, and leaves nothing else") 
   for (const auto& one : report.records()) output.add(one);
   output.commit();
   auto with_process = std::make_shared<Report::Data>(report.data());
-  with_process->processes = {report::describe_this_process(report.run())};
+  with_process->processes = {store::describe_this_process(report.run())};
   CHECK(read_file(output.path()) == json_of(Report(with_process)));
   CHECK(std::distance(fs::directory_iterator(folder / "new/folder"), {}) == 1);
 }
@@ -301,7 +301,7 @@ TEST_CASE("a path may start with the home folder") {
           Report::load("~/x.json").save("~/y.json");
         }) == 0);
   CHECK(names(Report::load(folder / "y.json")) == "k");
-  CHECK(fs::path(report::resolve_output_path("~x.json")).filename() == "~x.json");
+  CHECK(fs::path(store::resolve_output_path("~x.json")).filename() == "~x.json");
 }
 
 TEST_CASE("a relative pattern can be tied to the current folder, whatever that is named") {
@@ -309,7 +309,7 @@ TEST_CASE("a relative pattern can be tied to the current folder, whatever that i
   fs::create_directory(folder / "100%p");
   CHECK(in_child([&] {
           fs::current_path(folder / "100%p");
-          const std::string pattern = report::absolute_pattern("out-%r.json");
+          const std::string pattern = store::absolute_pattern("out-%r.json");
           fs::current_path("/");
           run_session(pattern, "k");
         }) == 0);

@@ -31,7 +31,7 @@ TEST_CASE("only a record that is ok or incomplete gives its values, and the rest
 
 TEST_CASE("stats describe the repeats, or the one value where there were none") {
   auto data = range({"attn"}, {{"smsp__inst_executed.sum", 25}, {"elapsed", 7}});
-  auto detail = std::make_shared<report::Detail>();
+  auto detail = std::make_shared<model::Detail>();
   detail->samples["smsp__inst_executed.sum"] = {40, 10, 20, 30};
   data.detail = detail;
   const Stats stats = record(data).stats("instructions");
@@ -59,6 +59,6 @@ TEST_CASE("at lists the candidates") {
 }
 
 TEST_CASE("labels are sorted, the later of a key wins, and numbers become text") {
-  CHECK(report::normalised({{"n", 1}, {"alpha", 0.5}, {"n", 4096.0}}) ==
+  CHECK(model::normalised({{"n", 1}, {"alpha", 0.5}, {"n", 4096.0}}) ==
         Labels{{"alpha", "0.5"}, {"n", "4096"}});
 }

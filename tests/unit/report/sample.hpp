@@ -18,18 +18,18 @@ inline constexpr const char* version_1 = "tests/report/version_1.json";
 
 inline Record::Data range(Path path, const std::vector<std::pair<std::string, double>>& values = {},
                           Labels labels = {}) {
-  auto subject = std::make_shared<report::Subject>();
+  auto subject = std::make_shared<model::Subject>();
   subject->name = path.back();
   subject->path = std::move(path);
   subject->labels = std::move(labels);
   Record::Data record;
   record.subject = std::move(subject);
-  record.values = report::Values(values);
+  record.values = model::Values(values);
   return record;
 }
 
 inline Record::Data launch(const std::string& function) {
-  auto subject = std::make_shared<report::Subject>();
+  auto subject = std::make_shared<model::Subject>();
   subject->name = function;
   subject->kernel = std::make_shared<Kernel>(Kernel{"_" + function, function + "()", function});
   Record::Data record;
@@ -52,7 +52,7 @@ inline Report report_of(std::vector<Record::Data> records, Run run = {}) {
 
 inline std::string json_of(const Report& report) {
   std::ostringstream out;
-  report::write_json(out, report.data());
+  store::write_json(out, report.data());
   return out.str();
 }
 

@@ -12,14 +12,14 @@
 
 namespace sample {
 
-using report::Output;
+using store::Output;
 namespace fs = std::filesystem;
 
 inline Report::Data head_of(Mode mode = Mode::ranges, Labels labels = {}) {
   Report::Data head;
   head.run.mode = mode;
   head.run.labels = std::move(labels);
-  head.run.rank = report::process_rank();
+  head.run.rank = store::process_rank();
   return head;
 }
 

@@ -8,7 +8,9 @@
 #include "symbols/kernel_names.hpp"
 
 using namespace kprof;
+using namespace kprof::base;
 using namespace kprof::select;
+using namespace kprof::symbols;
 
 namespace {
 
@@ -57,7 +59,7 @@ struct ScopedVariable {
 };
 
 Record launch_record(const char* symbol, std::uint64_t id, int rank = -1, Kind kind = Kind::kernel) {
-  auto subject = std::make_shared<report::Subject>();
+  auto subject = std::make_shared<model::Subject>();
   subject->name = symbol;
   if (kind == Kind::kernel) subject->kernel = std::make_shared<Kernel>(name_kernel(symbol));
   auto data = std::make_shared<Record::Data>();

@@ -10,7 +10,7 @@
 #include "symbols/symbol_outline.hpp"
 
 using namespace kprof;
-using namespace kprof::select;
+using namespace kprof::symbols;
 
 namespace {
 

@@ -32,7 +32,7 @@ TEST_CASE("shortening and wrapping count columns, not bytes") {
 }
 
 TEST_CASE("a table aligns its cells and drops its empty columns") {
-  kprof::text::Table table({{"name"}, {"unused"}, {"n", kprof::text::Table::right}});
+  kprof::io::Table table({{"name"}, {"unused"}, {"n", kprof::io::Table::right}});
   table.add({"行列", "", "5"});
   table.add({"a|b", "", "100"});
   CHECK(table.plain() == "name    n\n行列    5\na|b   100\n");
@@ -40,7 +40,7 @@ TEST_CASE("a table aligns its cells and drops its empty columns") {
 }
 
 TEST_CASE("Markdown cannot make a list, a link or a mention of text") {
-  CHECK(kprof::text::markdown_text("1. a") == "1\\. a");
-  CHECK(kprof::text::markdown_text("-1.5 ms") == "-1.5 ms");
-  CHECK(kprof::text::markdown_text("@a b://c") == "\\@a b\\://c");
+  CHECK(kprof::io::markdown_text("1. a") == "1\\. a");
+  CHECK(kprof::io::markdown_text("-1.5 ms") == "-1.5 ms");
+  CHECK(kprof::io::markdown_text("@a b://c") == "\\@a b\\://c");
 }
