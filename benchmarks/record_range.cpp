@@ -15,8 +15,9 @@ void measure(const std::string& what, const nvidia::Bytes& image, const std::opt
   const auto resolved = metrics::resolve(MetricSet::overview(), "GA107");
   const auto recorder = std::make_shared<collect::Recorder>(Run{}, output);
   recorder->add_metrics(0, resolved);
-  collect::Batch batch(
-      {std::make_shared<collect::Reader>(resolved->all, resolved->derived, "elapsed"), Replay::none, {}});
+  collect::Batch batch({std::make_shared<collect::ImageReader>(resolved->all, resolved->derived, "elapsed"),
+                        Replay::none,
+                        {}});
   collect::CounterHealth health;
   collect::Workload one_launch;
   one_launch.launches = 1;

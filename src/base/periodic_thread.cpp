@@ -33,7 +33,7 @@ bool only_tickers_are_left() {
   return threads.st_nlink == 3 + started - ended;
 }
 
-// From a new thread, because the exit handler gives tasks to the tickers and then joins them.
+// From a new thread, because the exit handler gives tasks to the periodic threads and then joins them.
 void exit_if_program_has_ended() {
   static std::atomic<bool> exiting{false};
   if (!only_tickers_are_left() || exiting.exchange(true)) return;
@@ -46,9 +46,9 @@ void exit_if_program_has_ended() {
 
 }  // namespace
 
-bool Ticker::runs_this_thread() { return is_own_thread; }
+bool PeriodicThread::runs_this_thread() { return is_own_thread; }
 
-Ticker::Ticker(const char* thread_name, std::chrono::milliseconds period, Task job) {
+PeriodicThread::PeriodicThread(const char* thread_name, std::chrono::milliseconds period, Task job) {
   const BlockedSignals blocked;
   thread_ = std::thread([this, thread_name, period, job = std::move(job)] {
     pthread_setname_np(pthread_self(), thread_name);
@@ -59,7 +59,7 @@ Ticker::Ticker(const char* thread_name, std::chrono::milliseconds period, Task j
   });
 }
 
-Ticker::~Ticker() {
+PeriodicThread::~PeriodicThread() {
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
@@ -68,7 +68,7 @@ Ticker::~Ticker() {
   thread_.join();
 }
 
-void Ticker::work(std::chrono::milliseconds period, const Task& job) {
+void PeriodicThread::work(std::chrono::milliseconds period, const Task& job) {
   auto due = std::chrono::steady_clock::now() + period;
   std::unique_lock lock(mutex_);
   for (;;) {
@@ -94,7 +94,7 @@ void Ticker::work(std::chrono::milliseconds period, const Task& job) {
   }
 }
 
-bool Ticker::run(Task task, std::chrono::milliseconds patience) {
+bool PeriodicThread::run(Task task, std::chrono::milliseconds patience) {
   std::unique_lock lock(mutex_);
   tasks_.push_back(std::move(task));
   const std::uint64_t number = ++last_given_;

@@ -14,15 +14,15 @@ namespace kprof::base {
 /// The thread takes none of the program's signals, and its CUDA calls are not taken for the program's. Nor
 /// does it keep the process alive: once the program's last thread has ended, it has `exit(0)` called, as the
 /// C library would have done without kprof. Neither the job nor a task may throw.
-class Ticker {
+class PeriodicThread {
  public:
   using Task = std::function<void()>;
 
-  Ticker(const char* thread_name, std::chrono::milliseconds period, Task job);
+  PeriodicThread(const char* thread_name, std::chrono::milliseconds period, Task job);
   /// Waits for the job if it is running, and for every task.
-  ~Ticker();
-  Ticker(const Ticker&) = delete;
-  Ticker& operator=(const Ticker&) = delete;
+  ~PeriodicThread();
+  PeriodicThread(const PeriodicThread&) = delete;
+  PeriodicThread& operator=(const PeriodicThread&) = delete;
 
   /// Runs `task` on the thread, after any earlier ones, and waits for it. Returns false if that takes longer
   /// than `patience`, or at once if an earlier task is overdue already. The task then still runs later, so it

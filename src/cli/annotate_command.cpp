@@ -54,8 +54,8 @@ void list_unpaired(std::ostream& out, const std::string& file, const std::vector
   std::map<Mismatch, std::vector<UnpairedGroup>> by_reason;
   for (auto& group : group_unpaired(launches)) by_reason[group.reason].push_back(std::move(group));
   for (const auto& [reason, groups] : by_reason) {
-    io::Table table(
-        {{"Kernel"}, {"Grid"}, {"Block"}, {"Inside"}, {"Launches", io::Table::right}, {"Occurrences"}});
+    io::TextTable table(
+        {{"Kernel"}, {"Grid"}, {"Block"}, {"Inside"}, {"Launches", io::TextTable::right}, {"Occurrences"}});
     std::size_t count = 0;
     for (std::size_t i = 0; i < groups.size(); ++i) {
       const UnpairedGroup& group = groups[i];

@@ -24,7 +24,7 @@ std::vector<MetricInfo> metrics_of_any_chip(const std::string& pattern) {
 }
 
 void print_metrics(const std::vector<MetricInfo>& metrics) {
-  io::Table table({{"Name"}, {"Unit"}, {"Description"}});
+  io::TextTable table({{"Name"}, {"Unit"}, {"Description"}});
   for (const auto& metric : metrics) table.add({metric.name, metric.unit, metric.description});
   std::cout << table.plain();
 }

@@ -19,17 +19,17 @@ Json plan_json(const Plan& plan) {
           {"one_pass", plan.one_pass}, {"derived", plan.derived}, {"dropped", std::move(dropped)}};
 }
 
-void print_plan_part(const std::string& title, const io::Table& rows) {
+void print_plan_part(const std::string& title, const io::TextTable& rows) {
   if (!rows.empty()) std::cout << '\n' << title << '\n' << rows.plain("  ");
 }
 
 void print_plan(const Plan& plan) {
   std::cout << plan.chip << ": " << text::counted(plan.metrics.size(), "metric") << " in "
             << text::counted(static_cast<std::uint64_t>(plan.passes), "pass", "passes") << '\n';
-  io::Table first({{""}});
-  io::Table replayed({{""}});
-  io::Table derived({{""}});
-  io::Table dropped({{""}, {""}});
+  io::TextTable first({{""}});
+  io::TextTable replayed({{""}});
+  io::TextTable derived({{""}});
+  io::TextTable dropped({{""}, {""}});
   for (const auto& name : plan.one_pass) first.add({name});
   for (const auto& name : plan.metrics) {
     if (std::count(plan.one_pass.begin(), plan.one_pass.end(), name) == 0) replayed.add({name});

@@ -23,7 +23,7 @@ class TrialSession {
     settings.mode = mode;
     settings.metrics = metrics;
     settings.sample_interval = sample_interval;
-    const base::ScopedFlag busy(session::this_thread().busy, true);
+    const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
     engine_ = session::start_session(std::move(settings));
   }
   ~TrialSession() {
@@ -37,7 +37,7 @@ class TrialSession {
   TrialSession& operator=(const TrialSession&) = delete;
 
   Report stop() {
-    const base::ScopedFlag busy(session::this_thread().busy, true);
+    const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
     session::stop_session(*engine_);
     return engine_->recorder().snapshot(false, {}, {});
   }

@@ -41,7 +41,7 @@ std::string line_of(std::string_view text, std::size_t offset) {
   return "line " + std::to_string(1 + std::count(text.begin(), text.begin() + offset, '\n'));
 }
 
-store::Reading read_utf8(io::Input& input) {
+store::ParsedReport read_utf8(io::Input& input) {
   const std::string_view start = input.piece();
   if (is_json(start)) return store::read_json(input);
   if (text::starts_with(start, std::string_view("NVR\0", 4))) {
@@ -65,7 +65,7 @@ store::Reading read_utf8(io::Input& input) {
   return {importers::read_ncu_csv(whole), {}};
 }
 
-store::Reading read_any(io::Input& input) {
+store::ParsedReport read_any(io::Input& input) {
   if (!io::is_utf16(input.piece())) return read_utf8(input);
   const std::string converted = io::utf16_to_utf8(read_whole(input));
   io::Input converted_input(converted);
@@ -85,7 +85,7 @@ Report with_findings(Report::Data report) {
   return Report(std::make_shared<Report::Data>(std::move(report)));
 }
 
-store::Reading read_file(int file, const std::string& path) {
+store::ParsedReport read_file(int file, const std::string& path) {
   try {
     io::Input input(file);
     return read_any(input);
@@ -100,8 +100,8 @@ auto time_of_change(const io::Descriptor& file) {
 }
 
 // A journal together with the report that it continues, if `file` is that report.
-std::optional<store::Reading> read_joined(const io::Descriptor& journal, const std::string& journal_path,
-                                          const io::Descriptor& file) {
+std::optional<store::ParsedReport> read_joined(const io::Descriptor& journal, const std::string& journal_path,
+                                               const io::Descriptor& file) {
   const auto header = store::JournalHeader::read(journal.number());
   if (!header || !header->continues || !header->continues->are_in(file.number())) return std::nullopt;
   io::Input input(header->joined(file.number(), journal.number()));
@@ -114,23 +114,23 @@ std::optional<store::Reading> read_joined(const io::Descriptor& journal, const s
 }
 
 // Nothing if the file is the better source.
-std::optional<store::Reading> read_journal(const io::Descriptor& journal, const std::string& journal_path,
-                                           const io::Descriptor& file) {
+std::optional<store::ParsedReport> read_journal(const io::Descriptor& journal,
+                                                const std::string& journal_path, const io::Descriptor& file) {
   const auto header = store::JournalHeader::read(journal.number());
   if (!header) return std::nullopt;
-  auto reading = read_joined(journal, journal_path, file);
+  auto parsed = read_joined(journal, journal_path, file);
   // A journal that continues some other report has, as a rule, just been saved into this one.
   const bool is_newer = header->continues ? time_of_change(journal) > time_of_change(file)
                                           : time_of_change(journal) >= time_of_change(file);
-  if (!reading && is_newer) reading = read_file(journal.number(), journal_path);
-  return reading && file && reading->superseded ? std::nullopt : std::move(reading);
+  if (!parsed && is_newer) parsed = read_file(journal.number(), journal_path);
+  return parsed && file && parsed->superseded ? std::nullopt : std::move(parsed);
 }
 
-store::Reading read_named_file(const io::Descriptor& file, const std::string& path) {
+store::ParsedReport read_named_file(const io::Descriptor& file, const std::string& path) {
   if (text::ends_with(path, store::journal_suffix)) {
     const io::Descriptor beside(path.substr(0, path.size() - store::journal_suffix.size()),
                                 O_RDONLY | O_NONBLOCK);
-    if (auto reading = read_joined(file, path, beside)) return std::move(*reading);
+    if (auto parsed = read_joined(file, path, beside)) return std::move(*parsed);
   }
   return read_file(file.number(), path);
 }
@@ -146,8 +146,8 @@ std::optional<Report> load_newest(const std::string& path) {
     const int cause = errno;
     const struct stat before = file.status();
     try {
-      if (auto reading = read_journal(journal, journal_path, file))
-        return with_findings(std::move(reading->report));
+      if (auto parsed = read_journal(journal, journal_path, file))
+        return with_findings(std::move(parsed->report));
       if (file) return with_findings(read_named_file(file, path).report);
       errno = cause;
       return std::nullopt;

@@ -25,13 +25,13 @@ std::string markdown_text(std::string_view text) {
   return result;
 }
 
-void Table::add(std::vector<std::string> cells) {
+void TextTable::add(std::vector<std::string> cells) {
   cells.resize(columns_.size());
   for (auto& cell : cells) cell = text::printable(cell);
   rows_.push_back(std::move(cells));
 }
 
-std::vector<std::size_t> Table::used_columns() const {
+std::vector<std::size_t> TextTable::used_columns() const {
   std::vector<std::size_t> used;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (std::any_of(rows_.begin(), rows_.end(), [&](auto& row) { return !row[i].empty(); }))
@@ -40,7 +40,7 @@ std::vector<std::size_t> Table::used_columns() const {
   return used;
 }
 
-std::string Table::plain(std::string_view indent) const {
+std::string TextTable::plain(std::string_view indent) const {
   const auto used = used_columns();
   std::vector<std::string> titles;
   std::vector<std::size_t> widths;
@@ -66,7 +66,7 @@ std::string Table::plain(std::string_view indent) const {
   return result;
 }
 
-std::string Table::markdown() const {
+std::string TextTable::markdown() const {
   const auto used = used_columns();
   if (used.empty()) return {};
   std::string result;

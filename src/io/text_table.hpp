@@ -10,7 +10,7 @@ namespace kprof::io {
 std::string markdown_text(std::string_view text);
 
 /// Rows of anyone's text, aligned for a terminal or as Markdown. A column with no cell in it is left out.
-class Table {
+class TextTable {
  public:
   enum Align { left, right };
   struct Column {
@@ -18,7 +18,7 @@ class Table {
     Align align = left;
   };
 
-  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+  explicit TextTable(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
   /// Missing cells are empty.
   void add(std::vector<std::string> cells);

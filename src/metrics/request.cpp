@@ -21,14 +21,14 @@ class RequestBuilder {
  public:
   explicit RequestBuilder(const Catalogue& catalogue) : catalogue_(catalogue) {}
 
-  void add_members(const std::vector<model::SetMember>& members, Claim claim) {
+  void add_members(const std::vector<model::SetMember>& members, Priority priority) {
     for (const model::SetMember& member : members) {
       std::vector<std::string> names;
       for (const auto choice : member.choices) {
         if (catalogue_.has(choice)) names.emplace_back(choice);
       }
       if (!names.empty()) {
-        want({names.front(), claim, claim == Claim::if_room, {names.begin() + 1, names.end()}});
+        want({names.front(), priority, priority == Priority::if_room, {names.begin() + 1, names.end()}});
       } else if (!member.only_some_chips) {
         note_dropped({std::string(member.name), catalogue_.chip() + " has no such counter"});
       }
@@ -73,7 +73,8 @@ class RequestBuilder {
     const auto constants = model::constant_members();
     const auto in_the_way = [&](const Wanted& metric) { return is_context_level(metric.name); };
     const auto asked_for = [&](const Wanted& metric) {
-      return in_the_way(metric) && (metric.claim == Claim::required || !model::lists(constants, metric.name));
+      return in_the_way(metric) &&
+             (metric.priority == Priority::required || !model::lists(constants, metric.name));
     };
     if (std::none_of(metrics.begin(), metrics.end(), asked_for)) erase_where(metrics, in_the_way);
   }
@@ -86,7 +87,7 @@ class RequestBuilder {
     const auto same =
         std::find_if(metrics.begin(), metrics.end(), [&](auto& other) { return other.name == metric.name; });
     if (same != metrics.end()) {
-      same->claim = std::max(same->claim, metric.claim);
+      same->priority = std::max(same->priority, metric.priority);
       same->in_one_pass_set = same->in_one_pass_set || metric.in_one_pass_set;
     } else if (metrics.size() < Request::max_metrics) {
       metrics.push_back(metric);
@@ -124,17 +125,17 @@ class RequestBuilder {
                   " before that is derived; an expression can use only earlier values");
     }
     const std::string name = value_named(catalogue_, input, earlier);
-    if (model::find_own_value(name) == nullptr) want({name, Claim::required, false});
+    if (model::find_own_value(name) == nullptr) want({name, Priority::required, false});
   }
 
   void add(const RecipeStep& step) {
     if (model::is_set_name(step.term))
       return add_members(model::members_of(step.term),
-                         step.term == "overview" ? Claim::if_room : Claim::if_possible);
+                         step.term == "overview" ? Priority::if_room : Priority::if_possible);
     if (find_definition(step.term) != nullptr) return;
     for (const auto& name :
          step.regex ? metrics_matching(catalogue_, *step.regex) : metrics_named(catalogue_, step.term))
-      want({name, Claim::required, false});
+      want({name, Priority::required, false});
   }
 
   template <class Predicate>
@@ -186,7 +187,7 @@ bool is_context_level(std::string_view metric) {
 
 Request expand(const MetricSet::Data& set, const Catalogue& catalogue) {
   RequestBuilder builder(catalogue);
-  builder.add_members(model::constant_members(), Claim::if_room);
+  builder.add_members(model::constant_members(), Priority::if_room);
   builder.follow(set);
   builder.add_inputs();
   builder.make_way_for_device_level();
@@ -195,7 +196,7 @@ Request expand(const MetricSet::Data& set, const Catalogue& catalogue) {
 
 Request expand_one_pass(const std::vector<model::SetMember>& members, const Catalogue& catalogue) {
   RequestBuilder builder(catalogue);
-  builder.add_members(members, Claim::if_room);
+  builder.add_members(members, Priority::if_room);
   return builder.take();
 }
 

@@ -10,17 +10,17 @@
 
 namespace kprof::metrics {
 
-/// How much a metric is wanted. Where it is asked for twice, the stronger claim holds.
-enum class Claim {
-  if_room,      ///< Only if it fits in one pass with the others of this claim.
+/// How much a metric is wanted. Where it is asked for twice, the higher priority holds.
+enum class Priority {
+  if_room,      ///< Only if it fits in one pass with the others of this priority.
   if_possible,  ///< Unless the chip lacks it.
   required,     ///< The user named it.
 };
 
 struct Wanted {
   std::string name;  ///< NVIDIA's full name, which the chip has.
-  Claim claim = Claim::required;
-  bool in_one_pass_set = false;          ///< It takes its room in that pass, whatever its claim has become.
+  Priority priority = Priority::required;
+  bool in_one_pass_set = false;  ///< It takes its room in that pass, whatever its priority has become.
   std::vector<std::string> spares = {};  ///< Other counters of the same thing, to try where it finds no room.
 };
 

@@ -88,7 +88,7 @@ void drop_what_has_no_room(Request& request, const std::string& chip, const Coun
   Names packed =
       pack_one_pass(names_where(request, [](auto& metric) { return metric.in_one_pass_set; }), count);
   const auto left_out = [&](const Wanted& metric) {
-    return metric.claim == Claim::if_room && !among(packed, metric.name);
+    return metric.priority == Priority::if_room && !among(packed, metric.name);
   };
   for (Wanted& metric : request.metrics) {
     for (const auto& spare : metric.spares) {
@@ -168,7 +168,7 @@ Plan schedule(Request request, const std::string& chip, const CountPasses& count
     count({"gpu__time_duration.sum"});
 
     const Names required = names_where(request, [&](auto& metric) {
-      return metric.claim == Claim::required && among(refused, metric.name);
+      return metric.priority == Priority::required && among(refused, metric.name);
     });
     if (!required.empty()) {
       throw Error("CUPTI cannot collect " + some_names(required) + " on this " + chip + " (" +

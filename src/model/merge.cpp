@@ -54,7 +54,7 @@ bool is_another_process(const MergePart& part, const MergePart& earlier) {
 }
 
 // Of the processes that claim a rank, the first to start keeps it. Returns the ranks that are taken.
-std::set<int> settle_shared_ranks(std::vector<MergePart>& parts) {
+std::set<int> resolve_shared_ranks(std::vector<MergePart>& parts) {
   std::vector<MergePart*> by_start;
   by_start.reserve(parts.size());
   for (auto& part : parts) by_start.push_back(&part);
@@ -91,7 +91,7 @@ std::vector<MergePart> ranked_parts(const std::vector<Report>& reports) {
   std::vector<MergePart> parts;
   parts.reserve(reports.size());
   for (const auto& report : reports) parts.push_back({&report.data(), ranks_in(report.data()), std::nullopt});
-  std::set<int> taken = settle_shared_ranks(parts);
+  std::set<int> taken = resolve_shared_ranks(parts);
   int lowest = 0;
   int past_job = static_cast<int>(std::min<std::int64_t>(job_size_of(parts), INT32_MAX / 2));
   for (auto& part : parts) {

@@ -58,15 +58,15 @@ std::vector<std::string> comparison_cells(const MetricComparison& metric) {
 }
 
 struct ComparisonTable {
-  io::Table table{{{"record"},
-                   {"metric"},
-                   {"base", io::Table::right},
-                   {"current", io::Table::right},
-                   {"change", io::Table::right},
-                   {"allowed", io::Table::right},
-                   {"noise", io::Table::right},
-                   {"verdict"},
-                   {"note"}}};
+  io::TextTable table{{{"record"},
+                       {"metric"},
+                       {"base", io::TextTable::right},
+                       {"current", io::TextTable::right},
+                       {"change", io::TextTable::right},
+                       {"allowed", io::TextTable::right},
+                       {"noise", io::TextTable::right},
+                       {"verdict"},
+                       {"note"}}};
   std::vector<std::string> notes;
 };
 

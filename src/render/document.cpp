@@ -43,7 +43,7 @@ void Document::item(std::string_view id, std::string_view message, std::string_v
   }
 }
 
-void Document::table(const io::Table& table, std::string_view title) {
+void Document::table(const io::TextTable& table, std::string_view title) {
   if (table.empty()) return;
   if (is_markdown()) {
     block((title.empty() ? "" : "**" + io::markdown_text(title) + "**\n\n") + table.markdown());

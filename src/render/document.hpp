@@ -22,7 +22,7 @@ class Document {
   void paragraph(std::string_view text);
   /// A finding or a diagnostic: its id, what is so, and what to do about it.
   void item(std::string_view id, std::string_view message, std::string_view advice);
-  void table(const io::Table& table, std::string_view title = {});
+  void table(const io::TextTable& table, std::string_view title = {});
 
   [[nodiscard]] bool is_markdown() const { return style_ == markdown; }
 

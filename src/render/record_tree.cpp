@@ -10,15 +10,15 @@
 namespace kprof::render {
 namespace {
 
-using Place = std::pair<int, Path>;  // A rank, and the ranges around a record.
-using Unclaimed = std::map<Place, std::deque<std::size_t>>;
+using RankAndPath = std::pair<int, Path>;  // A rank, and the ranges around a record.
+using WithoutParent = std::map<RankAndPath, std::deque<std::size_t>>;
 
 std::size_t enclosing_ranges(const Record& record) {
   const auto names = record.path().size();
   return record.kind() == Kind::range && names > 0 ? names - 1 : names;
 }
 
-bool lies_within(const Place& inner, const Place& outer) {
+bool lies_within(const RankAndPath& inner, const RankAndPath& outer) {
   return inner.first == outer.first && inner.second.size() >= outer.second.size() &&
          std::equal(outer.second.begin(), outer.second.end(), inner.second.begin());
 }
@@ -31,17 +31,17 @@ bool starts_after(const Record& record, const Record& range) {
 }
 
 std::vector<std::size_t> claim_children(const Record& range, const std::vector<Record>& records,
-                                        Unclaimed& unclaimed) {
-  const Place inside{range.data().rank, range.path()};
+                                        WithoutParent& without_parent) {
+  const RankAndPath inside{range.data().rank, range.path()};
   std::vector<std::size_t> children;
   if (inside.second.empty()) return children;
-  for (auto entry = unclaimed.lower_bound(inside);
-       entry != unclaimed.end() && lies_within(entry->first, inside);) {
+  for (auto entry = without_parent.lower_bound(inside);
+       entry != without_parent.end() && lies_within(entry->first, inside);) {
     auto& queue = entry->second;
     for (; !queue.empty() && !starts_after(records[queue.front()], range); queue.pop_front()) {
       children.push_back(queue.front());
     }
-    entry = queue.empty() ? unclaimed.erase(entry) : std::next(entry);
+    entry = queue.empty() ? without_parent.erase(entry) : std::next(entry);
   }
   std::sort(children.begin(), children.end());
   return children;
@@ -50,17 +50,17 @@ std::vector<std::size_t> claim_children(const Record& range, const std::vector<R
 }  // namespace
 
 std::vector<TreeRow> tree_order(const std::vector<Record>& records) {
-  Unclaimed unclaimed;
+  WithoutParent without_parent;
   std::map<const Record*, std::vector<std::size_t>> children;
   for (std::size_t i = 0; i < records.size(); ++i) {
     const Record& record = records[i];
-    if (record.kind() == Kind::range) children[&record] = claim_children(record, records, unclaimed);
-    Place place{record.data().rank, record.path()};
+    if (record.kind() == Kind::range) children[&record] = claim_children(record, records, without_parent);
+    RankAndPath place{record.data().rank, record.path()};
     place.second.resize(enclosing_ranges(record));
-    unclaimed[std::move(place)].push_back(i);
+    without_parent[std::move(place)].push_back(i);
   }
   std::vector<std::size_t> roots;
-  for (const auto& [place, queue] : unclaimed) roots.insert(roots.end(), queue.begin(), queue.end());
+  for (const auto& [place, queue] : without_parent) roots.insert(roots.end(), queue.begin(), queue.end());
   std::sort(roots.begin(), roots.end());
 
   std::vector<TreeRow> rows;

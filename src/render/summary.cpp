@@ -73,22 +73,22 @@ std::vector<RecordGroup> group_records(const Report& report, const DisplayNames&
 }
 
 void write_groups(Document& document, const std::vector<RecordGroup>& groups, const char* what) {
-  constexpr auto right = io::Table::right;
+  constexpr auto right = io::TextTable::right;
   const bool by_elapsed =
       std::any_of(groups.begin(), groups.end(), [](auto& group) { return group.elapsed.count > 0; });
   const bool kernels = !groups.empty() && groups[0].longest->kind() == Kind::kernel;
   double all_kernels = 0;
   for (const auto& group : groups) all_kernels += group.kernel_time.total;
 
-  io::Table table({{what},
-                   {"count", right},
-                   {by_elapsed ? "elapsed" : "kernel time", right},
-                   {"share", right},
-                   {"mean", right},
-                   {"min", right},
-                   {"max", right},
-                   {"kernel time", right},
-                   {"findings"}});
+  io::TextTable table({{what},
+                       {"count", right},
+                       {by_elapsed ? "elapsed" : "kernel time", right},
+                       {"share", right},
+                       {"mean", right},
+                       {"min", right},
+                       {"max", right},
+                       {"kernel time", right},
+                       {"findings"}});
   for (std::size_t i = 0; i < std::min(groups.size(), most_groups_listed); ++i) {
     const auto& group = groups[i];
     const auto& time = by_elapsed ? group.elapsed : group.kernel_time;

@@ -21,16 +21,17 @@ constexpr std::size_t most_table_figures = 5;
 constexpr std::size_t most_reasons_listed = 10;
 constexpr std::size_t widest_table_name = 100;
 
-io::Table record_table(const Report& report, const std::vector<TreeRow>& rows, const DisplayNames& names) {
-  constexpr auto right = io::Table::right;
+io::TextTable record_table(const Report& report, const std::vector<TreeRow>& rows,
+                           const DisplayNames& names) {
+  constexpr auto right = io::TextTable::right;
   const auto figures = key_figures(report, most_table_figures);
   const bool several_devices = report.data().devices.size() > 1;
-  std::vector<io::Table::Column> columns = {
+  std::vector<io::TextTable::Column> columns = {
       {"name"}, {"where"}, {"launches", right}, {"grid", right}, {"block", right}};
   for (const auto& figure : figures) columns.push_back({figure.title, right});
   columns.insert(columns.end(), {{"status"}, {"findings"}});
 
-  io::Table table(columns);
+  io::TextTable table(columns);
   for (const auto& row : rows) {
     const Record& record = *row.record;
     const auto& subject = *record.data().subject;
@@ -76,7 +77,7 @@ void write_sections(Document& document, const Record& record, const Report::Data
   // Padding the labels lines the sections up with one another.
   const std::size_t label_width = document.is_markdown() ? 0 : 36;
   for (const auto& section : analyze::Sections(report).of(record.data())) {
-    io::Table table({{}, {"", io::Table::right}, {}});
+    io::TextTable table({{}, {"", io::TextTable::right}, {}});
     for (const auto& row : section.rows) {
       auto label = row.label;
       label.resize(std::max(label.size(), label_width), ' ');

@@ -9,7 +9,7 @@
 #include "io/json_text.hpp"
 #include "model/enum_names.hpp"
 #include "model/short_names.hpp"
-#include "render/trace_rows.hpp"
+#include "render/trace_tracks.hpp"
 
 namespace kprof::render {
 namespace {
@@ -150,11 +150,11 @@ class TraceEvents {
 
   void add_tracks(const std::string& title, std::vector<const Record::Data*> records) {
     const std::size_t first = next_track_;
-    for (const TraceSlice& slice : assign_lanes(std::move(records))) {
-      const std::size_t track = first + slice.lane;
+    for (const TraceSlice& slice : assign_tracks(std::move(records))) {
+      const std::size_t track = first + slice.track;
       if (track == next_track_) {
         const std::string name =
-            slice.lane == 0 ? title : title + " (" + std::to_string(slice.lane + 1) + ")";
+            slice.track == 0 ? title : title + " (" + std::to_string(slice.track + 1) + ")";
         describe("thread_name", track, [&](JsonText& json) { json.key("name").string(name); });
         describe("thread_sort_index", track, [&](JsonText& json) { json.key("sort_index").integer(track); });
         ++next_track_;

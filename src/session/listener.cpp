@@ -12,8 +12,8 @@ void hear_with_or_without_engine(Action action) noexcept {
   collect::Engine* engine = nullptr;
   try {
     ThreadState& thread = this_thread();
-    if (thread.busy || has_call_in_flight(thread)) return;
-    const base::ScopedFlag busy(thread.busy, true);
+    if (thread.in_kprof || has_call_in_flight(thread)) return;
+    const base::ScopedFlag in_kprof(thread.in_kprof, true);
     // It is read before the engine, so that a call is never taken for one of a later subscription.
     const std::uint64_t subscription = subscription_number();
     if (fork_count() != 0 && !running_engine(thread)) start_implicit_session();
@@ -53,10 +53,10 @@ class EngineListener final : public nvidia::Listener {
   // It goes to the engine that heard the entry, whichever runs by now.
   void work_ends(std::uint32_t correlation, bool succeeded) noexcept override {
     ThreadState* thread = this_thread_if_known();
-    if (is_inert() || thread == nullptr || thread->busy) return;
+    if (is_inert() || thread == nullptr || thread->in_kprof) return;
     if (thread->call.context == nullptr || thread->call.correlation != correlation) return;
     try {
-      const base::ScopedFlag busy(thread->busy, true);
+      const base::ScopedFlag in_kprof(thread->in_kprof, true);
       thread->engine->launches().end(thread->call, succeeded);
     } catch (const std::exception& error) {
       diagnose_quietly(nullptr, error);

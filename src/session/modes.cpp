@@ -29,13 +29,13 @@ collect::CollectorFactories factories_for(const collect::Settings& settings) {
   };
   switch (settings.mode) {
     case Mode::ranges:
-      return {
-          collect::RangeLane::traits,
-          for_each_device<collect::RangeLane>({settings.metrics, settings.replay, settings.replay_folder}),
-          times_only, times_of_ranges};
+      return {collect::RangeDeviceProfiler::traits,
+              for_each_device<collect::RangeDeviceProfiler>(
+                  {settings.metrics, settings.replay, settings.replay_folder}),
+              times_only, times_of_ranges};
     case Mode::kernels:
-      return {collect::KernelLane::traits,
-              for_each_device<collect::KernelLane>(
+      return {collect::KernelDeviceProfiler::traits,
+              for_each_device<collect::KernelDeviceProfiler>(
                   {settings.metrics, settings.filter.data().graphs.value_or(false)}),
               times_only, nullptr};
     case Mode::timeline: break;

@@ -85,7 +85,7 @@ Diagnostic forked_too_late() {
 
 void stop_every_session() {
   Process& state = process();
-  const base::ScopedFlag busy(this_thread().busy, true);
+  const base::ScopedFlag in_kprof(this_thread().in_kprof, true);
   const base::Lock lock(state.lifecycle);
   state.variables_were_read = true;
   for (const bool is_implicit : {false, true}) {
@@ -112,7 +112,7 @@ void stop_at_exit() {
   // will never give back.
   const ThreadState* thread = this_thread_if_known();
   bool has_stopped = false;
-  if (thread == nullptr || (!thread->busy && !has_call_in_flight(*thread))) {
+  if (thread == nullptr || (!thread->in_kprof && !has_call_in_flight(*thread))) {
     has_stopped = !collect::in_signal_handler();
     if (has_stopped) stop_every_session();
     if (!has_stopped) has_stopped = !published_engine() || collect::run_on_exit_thread(stop_every_session);
@@ -277,7 +277,7 @@ void start_implicit_session() noexcept {
   Process& state = process();
   if (inert || state.variables_were_read) return;
   try {
-    const base::ScopedFlag busy(this_thread().busy, true);
+    const base::ScopedFlag in_kprof(this_thread().in_kprof, true);
     const base::Lock lock(state.lifecycle);
     if (state.variables_were_read || state.explicit_engine) return;
     try {

@@ -22,8 +22,8 @@ RangeToken* open(const collect::Scopes::Opening& opening) noexcept {
   collect::Engine* engine = nullptr;
   try {
     session::ThreadState& thread = session::this_thread();
-    if (thread.busy) return nullptr;  // in a filter's predicate
-    const base::ScopedFlag busy(thread.busy, true);
+    if (thread.in_kprof) return nullptr;  // in a filter's predicate
+    const base::ScopedFlag in_kprof(thread.in_kprof, true);
     if (!session::running_engine(thread)) session::start_implicit_session();
     auto token = std::make_unique<RangeToken>();
     token->engine = session::running_engine(thread);
@@ -54,7 +54,7 @@ std::uint64_t range_id(const RangeToken* token) noexcept { return token != nullp
 void close_range(RangeToken* token) noexcept {
   if (session::is_inert() || token->fork_count != session::fork_count()) return base::keep_forever(token);
   try {
-    const base::ScopedFlag busy(session::this_thread().busy, true);
+    const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
     const std::unique_ptr<RangeToken> owned(token);
     token->engine->recorder().attempt([&] { token->engine->scopes().close(*token->range); });
   } catch (const std::exception& error) {

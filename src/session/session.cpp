@@ -23,7 +23,7 @@ struct Session::State {
   }
 
   Report report(bool forget_records) {
-    const base::ScopedFlag busy(session::this_thread().busy, true);
+    const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
     return usable_engine().report(forget_records);
   }
 };
@@ -31,7 +31,7 @@ struct Session::State {
 void detail::add_cupti_folder(const char* folder) { nvidia::add_cupti_folder(folder); }
 
 Session::Session(const Options& options) : state_(std::make_unique<State>()) {
-  const base::ScopedFlag busy(session::this_thread().busy, true);
+  const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
   state_->settings = session::explicit_settings(options);
   state_->engine = session::start_session(state_->settings);
 }
@@ -41,7 +41,7 @@ Session::~Session() {
     base::keep_forever(state_.release());
     return;
   }
-  const base::ScopedFlag busy(session::this_thread().busy, true);
+  const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
   try {
     stop();
   } catch (const std::exception& error) {
@@ -55,7 +55,7 @@ Session::~Session() {
 Measurement Session::measure(std::string_view name, const std::function<void()>& work,
                              const MeasureOptions& options) {
   if (!work) throw Error("Session::measure was given no work to call");
-  const base::ScopedFlag busy(session::this_thread().busy, true);
+  const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
   collect::Engine& engine = state_->usable_engine();
   engine.throw_if_unmet();
   const Record record = collect::measure(engine, session::this_thread(), name, work, options.data());
@@ -67,7 +67,7 @@ Report Session::report() { return state_->report(false); }
 Report Session::take_report() { return state_->report(true); }
 
 void Session::stop() {
-  const base::ScopedFlag busy(session::this_thread().busy, true);
+  const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
   session::stop_session(*state_->engine);
 }
 

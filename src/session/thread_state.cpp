@@ -34,7 +34,7 @@ ThreadState& make_thread_state() {
   static thread_local const BeforeExitHandlers hook;
   state_of_thread = new ThreadState;
   state_of_thread->id = ++last_id;
-  state_of_thread->busy = base::Ticker::runs_this_thread();
+  state_of_thread->in_kprof = base::PeriodicThread::runs_this_thread();
   pthread_setspecific(key, state_of_thread);
   return *state_of_thread;
 }

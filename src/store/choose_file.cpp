@@ -66,9 +66,9 @@ std::optional<int> other_rank_in(const std::string& file) {
 }
 
 // Opens the claim's journal, or says what stands in the way.
-std::optional<std::string> take_claim(Claim& claim) {
+std::optional<std::string> try_lock_output(LockedOutput& locked) {
   constexpr const char* in_use = "is in use by another process";
-  const std::string& file = claim.target.path;
+  const std::string& file = locked.target.path;
   const auto ranks_report = [](int rank) { return "holds the report of rank " + std::to_string(rank); };
   // Asked before locking too, so as not to keep its owner out.
   for (const std::string& path : {file, journal_path(file)}) {
@@ -83,10 +83,10 @@ std::optional<std::string> take_claim(Claim& claim) {
       return rank ? ranks_report(*rank) : in_use;
     }
     if (auto kept = keep_crashed_journal(file, journal.number())) {
-      claim.remarks.push_back(std::move(*kept));
+      locked.remarks.push_back(std::move(*kept));
       continue;
     }
-    claim.journal = io::KeptFile(std::move(journal), journal_path(file), O_RDWR, LOCK_EX);
+    locked.journal = io::KeptFile(std::move(journal), journal_path(file), O_RDWR, LOCK_EX);
     return std::nullopt;
   }
 }
@@ -101,7 +101,7 @@ std::vector<std::string> paths_beside(const std::string& wanted) {
 
 }  // namespace
 
-void Claim::replace_journal(const std::function<void()>& fill) {
+void LockedOutput::replace_journal(const std::function<void()>& fill) {
   if (target.stream) {
     journal = nameless_journal();
     return fill();
@@ -117,23 +117,23 @@ void Claim::replace_journal(const std::function<void()>& fill) {
   if (std::rename(partial.c_str(), name.c_str()) != 0) io::refuse_writing(name);
 }
 
-Claim claim_path(const std::string& wanted) {
-  Claim claim{wanted, io::find_target(wanted), {}, {}};
-  if (claim.target.stream) {
+LockedOutput lock_output(const std::string& wanted) {
+  LockedOutput locked{wanted, io::find_target(wanted), {}, {}};
+  if (locked.target.stream) {
     if (access(wanted.c_str(), F_OK) != 0) io::refuse_writing(wanted);
-    claim.journal = nameless_journal();
-    return claim;
+    locked.journal = nameless_journal();
+    return locked;
   }
-  const auto obstacle = take_claim(claim);
-  if (!obstacle) return claim;
+  const auto obstacle = try_lock_output(locked);
+  if (!obstacle) return locked;
   for (const auto& path : paths_beside(wanted)) {
-    claim = {path, io::find_target(path), {}, std::move(claim.remarks)};
-    if (claim.target.stream || take_claim(claim)) continue;
-    claim.remarks.push_back(
+    locked = {path, io::find_target(path), {}, std::move(locked.remarks)};
+    if (locked.target.stream || try_lock_output(locked)) continue;
+    locked.remarks.push_back(
         {"output_taken",
          text::quote(wanted) + " " + *obstacle + ", so this process writes " + text::quote(path),
          "Put %p (the process id) or %r (the rank) in the output path; `kprof merge` joins the files."});
-    return claim;
+    return locked;
   }
   throw text::CodedError("output_taken",
                          text::quote(wanted) + " " + *obstacle + "; put %p or %r in the output path");

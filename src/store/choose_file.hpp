@@ -7,7 +7,7 @@
 namespace kprof::store {
 
 /// The right to write a file: its journal, open and locked. Closing the journal gives the right up.
-struct Claim {
+struct LockedOutput {
   std::string path;  ///< As users know it.
   io::Target target;
   io::KeptFile journal;
@@ -20,7 +20,7 @@ struct Claim {
 
 /// Takes `wanted`, or a path beside it if that belongs to another live process or to another rank. A stream
 /// gets a nameless journal. Records that a dead process left in the journal are moved aside. Throws Error.
-Claim claim_path(const std::string& wanted);
+LockedOutput lock_output(const std::string& wanted);
 
 /// While the result is open, other processes' claims pass this file by.
 io::KeptFile hold_file(const std::string& path);

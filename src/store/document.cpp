@@ -7,27 +7,27 @@
 
 namespace kprof::store {
 
-Document::Document(const io::TextSink& out)
+JsonDocument::JsonDocument(const io::TextSink& out)
     : out_(out), text_(R"({"format":"kprof","version":)" + std::to_string(format_version)) {}
 
-Document::Document(const io::TextSink& out, const FileLayout& layout, List list)
+JsonDocument::JsonDocument(const io::TextSink& out, const FileLayout& layout, List list)
     : out_(out), handed_on_(layout[list].end), layout_(layout), list_(list) {}
 
-void Document::open(List list) {
+void JsonDocument::open(List list) {
   list_ = list;
   text_ += ",\n";
   io::JsonText(text_).key(name_of(list)).open(brackets_of(list)[0]);
   layout_[list].begin = offset();
 }
 
-io::JsonText Document::next_entry() {
+io::JsonText JsonDocument::next_entry() {
   constexpr std::size_t piece = std::size_t{1} << 16;
   if (text_.size() >= piece) flush();
   text_ += offset() == layout_[list_].begin ? "\n" : ",\n";
   return io::JsonText(text_);
 }
 
-void Document::close(bool leave_room) {
+void JsonDocument::close(bool leave_room) {
   // A reader counts the spaces towards its limit on one entry.
   constexpr std::uint64_t least_room = 1024;
   constexpr std::uint64_t most_room = io::limits::entry_bytes / 2;
@@ -38,9 +38,9 @@ void Document::close(bool leave_room) {
   text_ += {'\n', brackets_of(list_)[1]};
 }
 
-void Document::finish() { out_(text_ + "}\n"); }
+void JsonDocument::finish() { out_(text_ + "}\n"); }
 
-void Document::flush() {
+void JsonDocument::flush() {
   out_(text_);
   layout_[list_].end = handed_on_ = offset();
   text_.clear();

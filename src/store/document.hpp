@@ -6,12 +6,12 @@
 namespace kprof::store {
 
 /// Lays a report out with one entry a line, hands it on in large pieces, and notes where its lists are.
-class Document {
+class JsonDocument {
  public:
   /// Starts a new report.
-  explicit Document(const io::TextSink& out);
+  explicit JsonDocument(const io::TextSink& out);
   /// Goes on after the last entry of a list in a report that has this layout.
-  Document(const io::TextSink& out, const FileLayout& layout, List list);
+  JsonDocument(const io::TextSink& out, const FileLayout& layout, List list);
 
   template <class Entry>
   void member(std::string_view name, const Entry& entry) {

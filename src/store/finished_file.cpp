@@ -30,7 +30,7 @@ io::TextSink writer_at(const io::Descriptor& file, const std::string& path, std:
 // file.
 FileLayout extend_list(const io::TextSink& out, const FileLayout& layout, List list,
                        const EntrySource& additions) {
-  Document document(out, layout, list);
+  JsonDocument document(out, layout, list);
   const io::TextSink add = [&](std::string_view entry) { document.next_entry().literal(entry); };
   additions(list, add);
   if (list < first_open_ended(layout)) {

@@ -126,7 +126,7 @@ void Journal::copy_entries(List list, const io::TextSink& take_entry) const {
   }
 }
 
-Reading Journal::read(int report) const {
+ParsedReport Journal::read(int report) const {
   const bool joins = header_.continues && report >= 0;
   const std::uint64_t header_waiting = joins && written_ < header_.size ? header_.size - written_ : 0;
   io::Input input(joins ? header_.joined(report, readable(), written_)

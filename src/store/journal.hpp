@@ -53,7 +53,7 @@ class Journal {
   /// These two include what is waiting, and throw Error if the file cannot be read.
   void copy_entries(List list, const io::TextSink& take_entry) const;
   /// `report` is the descriptor of the report that it continues, or -1 to read the journal alone.
-  [[nodiscard]] Reading read(int report) const;
+  [[nodiscard]] ParsedReport read(int report) const;
 
  private:
   [[nodiscard]] int readable() const;

@@ -26,7 +26,7 @@ struct Room {
 FileLayout write_json(const io::TextSink& out, const Report::Data& head, const Kernels& kernels,
                       const EntrySource& source, Room room = {});
 
-struct Reading {
+struct ParsedReport {
   Report::Data report;
   Kernels kernels;
   /// A journal that adds nothing to the file beside it.
@@ -35,6 +35,6 @@ struct Reading {
 
 /// Reads a report or a journal. Throws Error with the line and the cause. A record's findings are null only
 /// if it has no such key.
-Reading read_json(io::Input& input);
+ParsedReport read_json(io::Input& input);
 
 }  // namespace kprof::store

@@ -59,7 +59,7 @@ class ReportReader {
  public:
   explicit ReportReader(io::Input& input) : input_(input) {}
 
-  Reading read() {
+  ParsedReport read() {
     read_first_object();
     if (format_ == journal_format) {
       read_journal_lines();
@@ -67,7 +67,7 @@ class ReportReader {
       throw Error(place() + "there is more after the end of the report; a file holds one");
     }
     records_.check_kernels();
-    reading_.kernels = records_.kernels();
+    parsed_.kernels = records_.kernels();
     if (const auto& unknown = records_.unknown_enumerators(); !unknown.empty()) {
       report().diagnostics.push_back({"newer_report",
                                       "This version of kprof does not know the report's " +
@@ -75,11 +75,11 @@ class ReportReader {
                                           ". A record of an unknown kind is left out.",
                                       "Upgrade kprof to read all of it."});
     }
-    return std::move(reading_);
+    return std::move(parsed_);
   }
 
  private:
-  Report::Data& report() { return reading_.report; }
+  Report::Data& report() { return parsed_.report; }
   [[nodiscard]] int newest_version() const {
     return format_ == journal_format ? continuing_journal_version : format_version;
   }
@@ -139,7 +139,7 @@ class ReportReader {
            "To read each range as it ends, set Options::read_each_range or KPROF_READ_EACH_RANGE=1."});
     }
     report().run.complete = false;
-    reading_.superseded = saved_ || report().records.size() < carried_;
+    parsed_.superseded = saved_ || report().records.size() < carried_;
   }
 
   void take(io::JsonValue value, std::optional<std::uint64_t> position) {
@@ -234,7 +234,7 @@ class ReportReader {
   }
 
   io::Input& input_;
-  Reading reading_;
+  ParsedReport parsed_;
   RecordReader records_;
   std::string format_;
   std::optional<int> version_;
@@ -248,6 +248,6 @@ class ReportReader {
 
 }  // namespace
 
-Reading read_json(io::Input& input) { return ReportReader(input).read(); }
+ParsedReport read_json(io::Input& input) { return ReportReader(input).read(); }
 
 }  // namespace kprof::store

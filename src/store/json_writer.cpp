@@ -23,7 +23,7 @@ KernelTable kernels_of(const Report::Data& report) {
 
 FileLayout write_json(const io::TextSink& out, const Report::Data& head, const Kernels& kernels,
                       const EntrySource& source, Room room) {
-  Document document(out);
+  JsonDocument document(out);
   document.member("producer", head.producer);
   document.member("run", head.run);
   if (!head.processes.empty()) document.member("processes", head.processes);

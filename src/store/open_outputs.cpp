@@ -9,17 +9,17 @@ namespace {
 
 // A child shares its parent's locks, and would keep them alive after the parent has died.
 void start_child_places() {
-  for (auto& [path, place] : Places::current()->by_target) {
-    if (place.open) place.open->close_inherited();
-    place.hold.close_inherited();
+  for (auto& [path, output] : OpenOutputs::current()->by_target) {
+    if (output.open) output.open->close_inherited();
+    output.hold.close_inherited();
   }
-  Places::current() = new Places{{}, {}, Places::current()};
-  Places::mutex().unlock();
+  OpenOutputs::current() = new OpenOutputs{{}, {}, OpenOutputs::current()};
+  OpenOutputs::mutex().unlock();
 }
 
 }  // namespace
 
-std::mutex& Places::mutex() {
+std::mutex& OpenOutputs::mutex() {
   static auto* const one = [] {
     pthread_atfork([] { mutex().lock(); }, [] { mutex().unlock(); }, start_child_places);
     return new std::mutex();
@@ -27,16 +27,16 @@ std::mutex& Places::mutex() {
   return *one;
 }
 
-Places*& Places::current() {
-  static auto* places = new Places();
-  return places;
+OpenOutputs*& OpenOutputs::current() {
+  static auto* outputs = new OpenOutputs();
+  return outputs;
 }
 
-void Places::hold(Place& place, const std::string& file) {
+void OpenOutputs::hold(OpenOutput& output, const std::string& file) {
   constexpr std::size_t most_held = 16;
-  place.hold = hold_file(file);
-  held.erase(std::remove(held.begin(), held.end(), &place), held.end());
-  held.push_back(&place);
+  output.hold = hold_file(file);
+  held.erase(std::remove(held.begin(), held.end(), &output), held.end());
+  held.push_back(&output);
   if (held.size() <= most_held) return;
   held.front()->hold.close();
   held.front()->tables.reset();

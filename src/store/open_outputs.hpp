@@ -8,7 +8,7 @@
 namespace kprof::store {
 
 /// One output path, through all of a process's sessions.
-struct Place {
+struct OpenOutput {
   std::string path;                  ///< Where they write, which may be beside what they asked for.
   std::unique_ptr<SharedFile> open;  ///< While a session is on it, or it has records that could not be saved.
   int sessions = 0;
@@ -18,17 +18,17 @@ struct Place {
 };
 
 /// A process's output paths. A forked child starts with none.
-struct Places {
+struct OpenOutputs {
   /// Guards `current` and all that it leads to.
   static std::mutex& mutex();
-  static Places*& current();
+  static OpenOutputs*& current();
 
   /// A sweep may write thousands of files, so only the latest few stay held and keep their tables.
-  void hold(Place& place, const std::string& file);
+  void hold(OpenOutput& output, const std::string& file);
 
-  std::map<std::string, Place> by_target;
-  std::deque<Place*> held;
-  const Places* parents = nullptr;  ///< In a child, inherited outputs still point into them.
+  std::map<std::string, OpenOutput> by_target;
+  std::deque<OpenOutput*> held;
+  const OpenOutputs* parents = nullptr;  ///< In a child, inherited outputs still point into them.
 };
 
 }  // namespace kprof::store

@@ -12,36 +12,36 @@ namespace kprof::store {
 struct Output::State {
   // Joins the sessions on its path, unless it is one of them.
   SharedFile& file() {
-    if (!place->open) {
-      place->hold.close();
-      Claim claim = claim_path(place->path);
-      place->path = claim.path;
-      troubles.insert(troubles.end(), claim.remarks.begin(), claim.remarks.end());
-      place->open = std::make_unique<SharedFile>(std::move(claim), head, place->finished,
-                                                 std::exchange(place->tables, std::nullopt));
+    if (!output->open) {
+      output->hold.close();
+      LockedOutput locked = lock_output(output->path);
+      output->path = locked.path;
+      troubles.insert(troubles.end(), locked.remarks.begin(), locked.remarks.end());
+      output->open = std::make_unique<SharedFile>(std::move(locked), head, output->finished,
+                                                  std::exchange(output->tables, std::nullopt));
     }
-    if (!std::exchange(joined, true)) ++place->sessions;
-    path = place->path;
-    return *place->open;
+    if (!std::exchange(joined, true)) ++output->sessions;
+    path = output->path;
+    return *output->open;
   }
 
   void leave() {
-    if (!std::exchange(joined, false) || --place->sessions > 0 || place->open->unsaved()) return;
-    Claim& claim = place->open->claim();
-    if (place->finished && !claim.target.stream) {
-      place->tables = place->open->take_tables();
-      places->hold(*place, claim.target.path);
+    if (!std::exchange(joined, false) || --output->sessions > 0 || output->open->unsaved()) return;
+    LockedOutput& locked = output->open->locked();
+    if (output->finished && !locked.target.stream) {
+      output->tables = output->open->take_tables();
+      outputs->hold(*output, locked.target.path);
     }
-    claim.journal.remove();
-    place->open.reset();
+    locked.journal.remove();
+    output->open.reset();
   }
 
   template <class Change>
   void edit(const Change& change) {
-    const std::lock_guard lock(Places::mutex());
+    const std::lock_guard lock(OpenOutputs::mutex());
     if (inherited()) return;
     change(file());
-    const int cause = place->open->flush();
+    const int cause = output->open->flush();
     if (cause == 0 || std::exchange(failed_before, true)) return;
     troubles.push_back({"journal_failed",
                         "cannot write the journal of " + text::quote(path) + ": " +
@@ -50,10 +50,10 @@ struct Output::State {
                         "Free some space, or choose an output path on another disk."});
   }
 
-  [[nodiscard]] bool inherited() const { return places != Places::current(); }
+  [[nodiscard]] bool inherited() const { return outputs != OpenOutputs::current(); }
 
-  Places* places = nullptr;
-  Place* place = nullptr;
+  OpenOutputs* outputs = nullptr;
+  OpenOutput* output = nullptr;
   Report::Data head;
   std::string path;
   std::int64_t time_shift = 0;
@@ -69,11 +69,11 @@ Output::Output(std::string_view pattern, const Report::Data& head) : state_(std:
   state_->head.run.labels = model::normalised(head.run.labels);
   state_->head.processes = {describe_this_process(head.run)};
   {
-    const std::lock_guard lock(Places::mutex());
-    state_->places = Places::current();
-    state_->place = &state_->places->by_target[io::find_target(wanted).path];
-    if (state_->place->path.empty()) {
-      state_->place->path = wanted;
+    const std::lock_guard lock(OpenOutputs::mutex());
+    state_->outputs = OpenOutputs::current();
+    state_->output = &state_->outputs->by_target[io::find_target(wanted).path];
+    if (state_->output->path.empty()) {
+      state_->output->path = wanted;
       if (const auto remark = misleading_extension(wanted)) state_->troubles.push_back(*remark);
     }
   }
@@ -81,7 +81,7 @@ Output::Output(std::string_view pattern, const Report::Data& head) : state_(std:
 }
 
 Output::~Output() {
-  const std::lock_guard lock(Places::mutex());
+  const std::lock_guard lock(OpenOutputs::mutex());
   if (!state_->inherited()) state_->leave();
 }
 
@@ -127,11 +127,11 @@ std::optional<Diagnostic> Output::take_trouble() {
 }
 
 void Output::commit() {
-  const std::lock_guard lock(Places::mutex());
+  const std::lock_guard lock(OpenOutputs::mutex());
   if (state_->inherited() || !state_->joined) return;
-  Place& place = *state_->place;
-  place.finished = place.open->save();
-  if (place.sessions > 1) place.open->continue_from(*place.finished);
+  OpenOutput& output = *state_->output;
+  output.finished = output.open->save();
+  if (output.sessions > 1) output.open->continue_from(*output.finished);
   state_->leave();
 }
 
@@ -140,7 +140,7 @@ void Output::commit() {
 namespace kprof {
 
 void Report::save(const std::string& path) const {
-  using store::Places;
+  using store::OpenOutputs;
   const std::string wanted = store::resolve_output_path(path);
   io::Target target = io::find_target(wanted);
   target.waits_for_reader = true;
@@ -148,24 +148,24 @@ void Report::save(const std::string& path) const {
   if (const auto remark = store::misleading_extension(wanted)) io::print_diagnostic(*remark);
   if (target.stream) return io::write_target(target, contents);
 
-  const std::lock_guard lock(Places::mutex());
-  auto& places = Places::current()->by_target;
-  if (const auto own = places.find(target.path); own != places.end()) {
+  const std::lock_guard lock(OpenOutputs::mutex());
+  auto& outputs = OpenOutputs::current()->by_target;
+  if (const auto own = outputs.find(target.path); own != outputs.end()) {
     if (const auto& open = own->second.open) {
       open->detach_from_base();
-      return io::write_target(open->claim().target, contents);
+      return io::write_target(open->locked().target, contents);
     }
     own->second.hold.close();
   }
-  store::Claim claim = store::claim_path(wanted);
-  for (const Diagnostic& remark : claim.remarks) io::print_diagnostic(remark);
+  store::LockedOutput locked = store::lock_output(wanted);
+  for (const Diagnostic& remark : locked.remarks) io::print_diagnostic(remark);
   try {
-    io::write_target(claim.target, contents);
+    io::write_target(locked.target, contents);
   } catch (...) {
-    claim.journal.remove();
+    locked.journal.remove();
     throw;
   }
-  claim.journal.remove();
+  locked.journal.remove();
 }
 
 }  // namespace kprof

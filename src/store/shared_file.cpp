@@ -4,9 +4,9 @@
 
 namespace kprof::store {
 
-SharedFile::SharedFile(Claim claim, const Report::Data& head, const std::optional<FinishedFile>& earlier,
-                       std::optional<FileTables> tables)
-    : claim_(std::move(claim)) {
+SharedFile::SharedFile(LockedOutput locked, const Report::Data& head,
+                       const std::optional<FinishedFile>& earlier, std::optional<FileTables> tables)
+    : locked_(std::move(locked)) {
   if (earlier && open_base(*earlier)) {
     time_origin_ = earlier->time_origin;
     records_ = earlier->entries.records;
@@ -39,7 +39,7 @@ void SharedFile::journal_used_kernels() {
 }
 
 void SharedFile::start_journal() {
-  journal_.emplace(claim_.journal, base_ ? std::optional(base_->entries) : std::nullopt);
+  journal_.emplace(locked_.journal, base_ ? std::optional(base_->entries) : std::nullopt);
   journal_entry("producer", tables_.head.producer, "");
   journal_entry("run", tables_.head.run, "");
   if (!tables_.head.processes.empty()) journal_entry("processes", tables_.head.processes, "");
@@ -55,7 +55,7 @@ void SharedFile::start_journal() {
 // The journal becomes a new file, because a reader may be part of the way through the old one.
 void SharedFile::continue_from(const FinishedFile& saved) {
   if (open_base(saved)) {
-    claim_.replace_journal([&] {
+    locked_.replace_journal([&] {
       start_journal();
       journal_->add_saved_mark();
       flush();
@@ -70,7 +70,7 @@ void SharedFile::detach_from_base() {
 }
 
 void SharedFile::close_inherited() {
-  claim_.journal.close_inherited();
+  locked_.journal.close_inherited();
   base_file_.close_inherited();
 }
 
@@ -143,7 +143,7 @@ void SharedFile::adopt_run(const Run& session) {
 // session's labels. The old journal and the base stay as they are until the new journal is whole.
 void SharedFile::rewrite_journal(const Labels& moved_to_records) {
   const Report::Data earlier = journal_->read(base_descriptor()).report;
-  claim_.replace_journal([&] {
+  locked_.replace_journal([&] {
     tables_.head.run.labels = model::unshared_labels(tables_.head.run.labels, moved_to_records);
     base_.reset();
     base_file_.close();

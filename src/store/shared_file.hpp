@@ -28,10 +28,10 @@ class SharedFile {
  public:
   /// Goes on from the file if it is still as `earlier` left it, and otherwise starts from `head`. Without
   /// `tables`, it reads the earlier sessions' tables from the file.
-  SharedFile(Claim claim, const Report::Data& head, const std::optional<FinishedFile>& earlier,
+  SharedFile(LockedOutput locked, const Report::Data& head, const std::optional<FinishedFile>& earlier,
              std::optional<FileTables> tables);
 
-  [[nodiscard]] Claim& claim() { return claim_; }
+  [[nodiscard]] LockedOutput& locked() { return locked_; }
   /// Whether there is anything in the journal that the file lacks, descriptions aside.
   [[nodiscard]] bool unsaved() const { return unsaved_; }
 
@@ -76,7 +76,7 @@ class SharedFile {
   FileLayout write_whole(const io::Target& target);
   std::string rescue();
 
-  Claim claim_;
+  LockedOutput locked_;
   std::optional<Journal> journal_;
   std::optional<FinishedFile> base_;
   io::KeptFile base_file_;

@@ -29,10 +29,10 @@ std::uint64_t front_hash_of(const Report::Data& head) {
 }  // namespace
 
 bool SharedFile::open_base(const FinishedFile& saved) {
-  if (claim_.target.stream) return false;
-  io::Descriptor file(claim_.target.path, O_RDONLY | O_NONBLOCK);
+  if (locked_.target.stream) return false;
+  io::Descriptor file(locked_.target.path, O_RDONLY | O_NONBLOCK);
   if (!file || !saved.is_unchanged(file.status())) return false;
-  base_file_ = io::KeptFile(std::move(file), claim_.target.path, O_RDONLY);
+  base_file_ = io::KeptFile(std::move(file), locked_.target.path, O_RDONLY);
   base_ = saved;
   return true;
 }
@@ -42,16 +42,16 @@ int SharedFile::base_descriptor() {
   if (!base_) return -1;
   const int descriptor = base_file_.descriptor(base_->status.st_size);
   if (descriptor < 0 && base_file_.is_at_its_path() && errno != ESTALE && errno != EFAULT) {
-    io::refuse_writing(claim_.target.path);  // rather than replace the earlier sessions' records
+    io::refuse_writing(locked_.target.path);  // rather than replace the earlier sessions' records
   }
   return base_->entries.are_in(descriptor) ? descriptor : -1;
 }
 
 void SharedFile::read_tables() {
   io::Input input({io::Input::Part(base_descriptor(), 0, base_->entries.layout[List::records].begin)}, "]}");
-  Reading reading = read_json(input);
-  tables_.head = std::move(reading.report);
-  tables_.kernels = KernelTable(std::move(reading.kernels));
+  ParsedReport parsed = read_json(input);
+  tables_.head = std::move(parsed.report);
+  tables_.kernels = KernelTable(std::move(parsed.kernels));
   for (const auto& known : tables_.head.diagnostics) tables_.diagnostics.emplace(known.code, known.message);
   note_tables_saved();
 }
@@ -89,7 +89,7 @@ std::optional<FileLayout> SharedFile::extend_base() {
       base_->front_hash != front_hash_of(tables_.head)) {
     return std::nullopt;
   }
-  return extend_in_place(claim_.target.path, *base_, [&](List list, const io::TextSink& take_entry) {
+  return extend_in_place(locked_.target.path, *base_, [&](List list, const io::TextSink& take_entry) {
     copy_additions(list, take_entry);
   });
 }
@@ -114,13 +114,13 @@ FileLayout SharedFile::write_whole(const io::Target& target) {
 // them all, it tries another disk.
 std::string SharedFile::rescue() {
   const std::string in_journal = "; `kprof show` on that path reads its journal, which has ";
-  const bool has_journal = claim_.journal.is_at_its_path();
+  const bool has_journal = locked_.journal.is_at_its_path();
   if (has_journal && journal_->waiting_bytes() == 0) return in_journal + "every record";
   std::string path;
   try {
     path = io::temporary_file();
     write_whole({path});
-    if (claim_.target.stream) unsaved_ = false;
+    if (locked_.target.stream) unsaved_ = false;
     return "; the whole report is in " + text::quote(path) + " instead";
   } catch (const Error&) {
     unlink(path.c_str());
@@ -133,13 +133,13 @@ FinishedFile SharedFile::save() {
   std::optional<FileLayout> layout;
   try {
     layout = extend_base();
-    if (!layout) layout = write_whole(claim_.target);
+    if (!layout) layout = write_whole(locked_.target);
   } catch (const Error& error) {
     throw text::CodedError("output_failed", error.what() + rescue());
   }
   FinishedFile finished{{}, {}, front_hash_of(tables_.head), time_origin_};
-  if (!claim_.target.stream) {
-    const io::Descriptor file(claim_.target.path, O_RDONLY | O_NONBLOCK);
+  if (!locked_.target.stream) {
+    const io::Descriptor file(locked_.target.path, O_RDONLY | O_NONBLOCK);
     finished.status = file.status();
     finished.entries = SavedEntries::in(file.number(), *layout, records_);
   }

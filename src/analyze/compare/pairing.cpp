@@ -144,7 +144,7 @@ std::map<PairKey, KeyedPool> unpaired_by_key(const KeyedPool& entries, unsigned 
   return pools;
 }
 
-const Record* claim(Keyed* entry) {
+const Record* take(Keyed* entry) {
   entry->paired = true;
   return entry->record;
 }
@@ -168,15 +168,15 @@ void pair_in_rounds(const KeyedPool& base, const KeyedPool& current, std::vector
       const KeyedPool& after = found->second;
       if (pairs_as_a_whole(*before[0]->record) || pairs_as_a_whole(*after[0]->record)) {
         Pairing& whole = pairings.emplace_back();
-        std::transform(before.begin(), before.end(), std::back_inserter(whole.base), claim);
-        std::transform(after.begin(), after.end(), std::back_inserter(whole.current), claim);
+        std::transform(before.begin(), before.end(), std::back_inserter(whole.base), take);
+        std::transform(after.begin(), after.end(), std::back_inserter(whole.current), take);
         continue;
       }
       std::map<std::pair<PairKey, PairKey>, Pairing> alike;
       for (std::size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
         Pairing& pairing = alike[{before[i]->key, after[i]->key}];
-        pairing.base.push_back(claim(before[i]));
-        pairing.current.push_back(claim(after[i]));
+        pairing.base.push_back(take(before[i]));
+        pairing.current.push_back(take(after[i]));
       }
       for (auto& [keys, pairing] : alike) pairings.push_back(std::move(pairing));
     }
@@ -239,7 +239,7 @@ Pairings pair_records(const Report& base, const Report& current, const PairingRu
   for (const Pairing& pairing : whole) split_by_work(pairing, result.all);
   const auto add_unpaired = [&](const KeyedPool& entries, RecordPool Pairing::*side) {
     for (const auto& [key, left] : unpaired_by_key(entries, 0)) {
-      std::transform(left.begin(), left.end(), std::back_inserter(result.all.emplace_back().*side), claim);
+      std::transform(left.begin(), left.end(), std::back_inserter(result.all.emplace_back().*side), take);
     }
   };
   add_unpaired(pool(before, true), &Pairing::base);

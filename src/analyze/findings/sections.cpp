@@ -16,9 +16,9 @@ constexpr std::size_t most_stalls_shown = 6;
 constexpr std::size_t most_other_counters_shown = 30;
 
 // Reads a record, and remembers which of its values were read.
-class Reading {
+class TrackedRecord {
  public:
-  explicit Reading(const Record::Data& record) : record_(record), read_(record.values.size()) {}
+  explicit TrackedRecord(const Record::Data& record) : record_(record), read_(record.values.size()) {}
 
   std::optional<double> operator()(const Input& input) {
     const auto exact = [&](std::string_view name) { return find_exact(name); };
@@ -59,7 +59,7 @@ bool says_nothing_new(const Record::Data& record, std::string_view metric, doubl
 }
 
 void add_lines(std::vector<Section>& sections, const std::vector<const Line*>& lines,
-               const Record::Data& record, Reading& read) {
+               const Record::Data& record, TrackedRecord& read) {
   for (const Line* entry : lines) {
     const Line& line = *entry;
     const auto value = read(line.input);
@@ -75,7 +75,7 @@ void add_lines(std::vector<Section>& sections, const std::vector<const Line*>& l
   }
 }
 
-void add_stalls(std::vector<Section>& sections, Reading& read) {
+void add_stalls(std::vector<Section>& sections, TrackedRecord& read) {
   const auto cycles = read(cycles_per_instruction);
   if (!cycles || *cycles < 1) return;
   std::vector<Row> rows;
@@ -88,7 +88,7 @@ void add_stalls(std::vector<Section>& sections, Reading& read) {
   for (auto& row : rows) add_row(sections, stall_section, std::move(row));
 }
 
-void add_roofline(std::vector<Section>& sections, const Record::Data& record, Reading& read) {
+void add_roofline(std::vector<Section>& sections, const Record::Data& record, TrackedRecord& read) {
   constexpr std::string_view title = "Roofline";
   const auto points = roofline_of(record);
   if (points.empty()) return;
@@ -118,7 +118,7 @@ std::string_view unit_of(std::string_view metric, const Report::Data* report) {
 }
 
 // Derived values are always shown. A long list of counters would bury the sections, so it is only counted.
-void add_other_values(std::vector<Section>& sections, const Record::Data& record, const Reading& read,
+void add_other_values(std::vector<Section>& sections, const Record::Data& record, const TrackedRecord& read,
                       const Report::Data* report) {
   constexpr std::string_view title = other_metrics;
   std::vector<Row> counters;
@@ -158,7 +158,7 @@ const std::vector<const Line*>& Sections::lines_for(const Record::Data& record) 
 
 std::vector<Section> Sections::of(const Record::Data& record) {
   std::vector<Section> sections;
-  Reading read(record);
+  TrackedRecord read(record);
   add_lines(sections, lines_for(record), record, read);
   add_stalls(sections, read);
   add_roofline(sections, record, read);

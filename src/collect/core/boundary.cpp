@@ -9,22 +9,22 @@ CaptureOpen::CaptureOpen()
                "Put the range around the graph's launch instead."}) {}
 
 Boundary::Boundary(Services& services, Context& context, const std::string& name)
-    : pass_(services.captures), alone_(context.gate, std::defer_lock) {
+    : permit_(services.captures), alone_(context.launch_lock, std::defer_lock) {
   if (const Diagnostic* fatal = nvidia::fatal_error()) throw nvidia::Trouble(*fatal);
-  if (!pass_) throw CaptureOpen();
+  if (!permit_) throw CaptureOpen();
   current_.emplace(context.handle);
   const Watchdog::Watch watch(services.watchdog, name);
   if (context.dying) {
     alone_.lock();
     return;
   }
-  // Drain with the gate open: a running kernel may be waiting for one that another thread has yet to launch.
-  // Only against threads that never stop launching is the last wait made with the gate shut.
+  // Drain without the launch lock: a running kernel may be waiting for one that another thread has yet to
+  // launch. Only against threads that never stop launching is the last wait made under the lock.
   for (int tries_left = 2; tries_left >= 0; --tries_left) {
-    const Gate::Traffic traffic = context.gate.traffic();
+    const LaunchLock::Traffic traffic = context.launch_lock.traffic();
     nvidia::synchronise();
     alone_.lock();
-    if (context.gate.traffic() == traffic) return;
+    if (context.launch_lock.traffic() == traffic) return;
     if (tries_left != 0) alone_.unlock();
   }
   nvidia::synchronise();

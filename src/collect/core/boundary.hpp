@@ -34,9 +34,9 @@ class Boundary {
   Boundary(Services& services, Context& context, const std::string& name);
 
  private:
-  Captures::Pass pass_;
+  Captures::Permit permit_;
   std::optional<nvidia::ScopedContext> current_;
-  std::unique_lock<Gate> alone_;
+  std::unique_lock<LaunchLock> alone_;
 };
 
 }  // namespace kprof::collect

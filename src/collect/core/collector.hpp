@@ -15,7 +15,7 @@ namespace kprof::collect {
 struct Context {
   nvidia::ContextHandle handle = nullptr;
   Device device;  ///< Without its chip, which only the profiler knows.
-  Gate gate;
+  LaunchLock launch_lock;
   /// Set before Collector::release. A collector that finds it set must not start on the context again.
   std::atomic<bool> ended{false};
   /// It is being destroyed, and CUPTI allows no synchronising call in that callback. It was drained just
@@ -57,7 +57,8 @@ struct Work {
   std::uint64_t path_hash = 0;
   /// The open ranges that it counts towards. Each was given to this collector, but may be closed by now.
   std::vector<std::shared_ptr<BoundRange>> ranges;
-  /// Set by a collector that took the context's gate alone in `before`. It gives the gate back in `after`.
+  /// Set by a collector that took the context's launch lock alone in `before`. It gives the launch lock back
+  /// in `after`.
   bool alone = false;
 };
 

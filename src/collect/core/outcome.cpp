@@ -18,17 +18,17 @@ auto gravity(Status status) {
 
 }  // namespace
 
-void Verdict::worsen(Verdict other) {
+void Outcome::worsen(Outcome other) {
   if (gravity(other.status) > gravity(status)) *this = std::move(other);
 }
 
-void Verdict::apply(Record::Data& record) const {
+void Outcome::apply(Record::Data& record) const {
   // A range that was cut short may not have reached its work yet, so it is not called empty.
   if (status == Status::empty && record.status == Status::incomplete) return;
   if (gravity(status) > gravity(record.status)) record.set_status(status, reason);
 }
 
-Verdict verdict_of(const std::exception& error, Recorder& recorder) {
+Outcome outcome_of(const std::exception& error, Recorder& recorder) {
   Diagnostic diagnostic = nvidia::diagnose(error);
   recorder.diagnose(diagnostic);
   return {diagnostic.code == "kernel_fault" ? Status::launch_failed : Status::unavailable,

@@ -8,17 +8,17 @@
 namespace kprof::collect {
 
 /// A status and its reason.
-struct Verdict {
+struct Outcome {
   Status status = Status::ok;
   std::string reason;
 
   /// Takes `other` if it is the graver.
-  void worsen(Verdict other);
+  void worsen(Outcome other);
   /// Gives the record this status, unless its own is as grave.
   void apply(Record::Data& record) const;
 };
 
 /// Diagnoses an exception, and says what it makes of the records that it interrupted.
-Verdict verdict_of(const std::exception& error, Recorder& recorder);
+Outcome outcome_of(const std::exception& error, Recorder& recorder);
 
 }  // namespace kprof::collect

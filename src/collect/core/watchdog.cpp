@@ -7,8 +7,8 @@ namespace kprof::collect {
 Watchdog::Watch::Watch(Watchdog& watchdog, const std::string& name) : watchdog_(watchdog) {
   const std::lock_guard lock(watchdog.mutex_);
   if (!watchdog.thread_ && !watchdog.stopped_) {
-    watchdog.thread_ = std::make_unique<base::Ticker>("kprof-watchdog", watchdog.patience_ / 50,
-                                                      [&watchdog] { watchdog.patrol(); });
+    watchdog.thread_ = std::make_unique<base::PeriodicThread>("kprof-watchdog", watchdog.patience_ / 50,
+                                                              [&watchdog] { watchdog.patrol(); });
   }
   wait_ = watchdog.waits_.insert(watchdog.waits_.end(), {&name, Clock::now(), false});
 }

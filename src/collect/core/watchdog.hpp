@@ -49,7 +49,7 @@ class Watchdog {
   const std::chrono::milliseconds patience_;
   std::mutex mutex_;
   std::list<Wait> waits_;
-  std::unique_ptr<base::Ticker> thread_;
+  std::unique_ptr<base::PeriodicThread> thread_;
   bool stopped_ = false;
 };
 

@@ -15,7 +15,7 @@ void Batch::open(std::shared_ptr<BoundRange> range) {
   }
   signature_ = text::stable_hash(range->subject->name, text::mix_hash(signature_, 1));
   open_.push_back(
-      std::make_shared<Member>(Member{std::move(range), opened_++, {}, true, Total(terms_.reader)}));
+      std::make_shared<Member>(Member{std::move(range), opened_++, {}, true, CounterSum(method_.reader)}));
   unread_.emplace_back(Opened{open_.back()});
 }
 
@@ -65,18 +65,18 @@ void Batch::add_segment(const Workload& workload) {
 
 void Batch::read_segment(const Segment& segment, const nvidia::Bytes& image, std::optional<std::size_t> row) {
   if (summing_.empty()) return;
-  Reading reading{{}, {Status::suspect, "CUPTI returned no counts for part of it"}};
-  if (row) reading = terms_.reader->read(image, *row, segment.expected_warps);
+  CounterValues counts{{}, {Status::suspect, "CUPTI returned no counts for part of it"}};
+  if (row) counts = method_.reader->read(image, *row, segment.expected_warps);
   // A gap between two ranges may well have no counts.
-  if (segment.idle && reading.verdict.status != Status::ok) return;
-  if (row) summing_.back()->own.add(reading, image, *row);
-  if (!row) summing_.back()->own.worsen(reading.verdict);
+  if (segment.idle && counts.outcome.status != Status::ok) return;
+  if (row) summing_.back()->own.add(counts, image, *row);
+  if (!row) summing_.back()->own.worsen(counts.outcome);
 }
 
-Total Batch::end_sum(const MemberPointer& member) {
+CounterSum Batch::end_sum(const MemberPointer& member) {
   const auto at = std::prev(std::find(summing_.rbegin(), summing_.rend(), member).base());
   if (at != summing_.begin()) (*std::prev(at))->own.add(member->own);
-  Total whole = std::move(member->own);
+  CounterSum whole = std::move(member->own);
   for (auto later = std::next(at); later != summing_.end(); ++later) whole.add((*later)->own);
   summing_.erase(at);
   return whole;
@@ -95,13 +95,13 @@ void Batch::read_image(const nvidia::Bytes& image, Recorder& recorder, CounterHe
                    found == names.end() ? std::nullopt : std::optional<std::size_t>(found - names.begin()));
     } else {
       const MemberPointer& member = std::get<Closed>(step).member;
-      Total whole = end_sum(member);
+      CounterSum whole = end_sum(member);
       if (!member->has_record) continue;
-      Reading reading = whole.finish(recorder);
-      const auto saw_warps = terms_.reader->saw_warps(reading.values);
+      CounterValues counts = whole.finish(recorder);
+      const auto saw_warps = method_.reader->saw_warps(counts.values);
       if (saw_warps && !member->workload.kernels.counts().empty()) health.note_record(*saw_warps);
       closed_.pop_front();
-      member->range->sink->add(record_of(*member, std::move(reading), terms_.reader->config()->passes()));
+      member->range->sink->add(record_of(*member, std::move(counts), method_.reader->config()->passes()));
     }
   }
   for (const MemberPointer& member : summing_) member->own.detach();
@@ -109,7 +109,7 @@ void Batch::read_image(const nvidia::Bytes& image, Recorder& recorder, CounterHe
   segments_ = 0;
 }
 
-Record::Data Batch::record_of(const Member& member, Reading reading, int passes) const {
+Record::Data Batch::record_of(const Member& member, CounterValues counts, int passes) const {
   const Workload& workload = member.workload;
   model::Detail detail;
   detail.kernels = workload.kernels.counts();
@@ -117,33 +117,33 @@ Record::Data Batch::record_of(const Member& member, Reading reading, int passes)
   detail.selected_launches = workload.launches;
   Record::Data record = member.range->start_record(std::move(detail));
   record.passes = static_cast<std::uint16_t>(passes);
-  record.replay = terms_.replay;
+  record.replay = method_.replay;
 
-  Verdict& verdict = reading.verdict;
-  verdict.worsen(terms_.shortfall);
+  Outcome& outcome = counts.outcome;
+  outcome.worsen(method_.shortfall);
   if (workload.failures != 0) {
-    verdict.worsen(
+    outcome.worsen(
         {Status::launch_failed, text::counted(workload.failures, "launch", "launches") + " in it failed"});
   }
   if (workload.idle()) {
-    verdict.worsen({Status::empty, "no GPU work was launched in it"});
+    outcome.worsen({Status::empty, "no GPU work was launched in it"});
   } else {
-    record.values = std::move(reading.values);
-    if (reading.summed) record.mark(Mark::summed);
+    record.values = std::move(counts.values);
+    if (counts.summed) record.mark(Mark::summed);
   }
-  verdict.apply(record);
+  outcome.apply(record);
   return record;
 }
 
-std::vector<Record::Data> Batch::without_values(const Verdict& verdict, int passes) const {
+std::vector<Record::Data> Batch::without_values(const Outcome& outcome, int passes) const {
   std::vector<Record::Data> records;
-  for (const MemberPointer& member : closed_) records.push_back(record_of(*member, {{}, verdict}, passes));
+  for (const MemberPointer& member : closed_) records.push_back(record_of(*member, {{}, outcome}, passes));
   return records;
 }
 
-std::vector<std::shared_ptr<BoundRange>> Batch::give_up(const Verdict& verdict, int passes) {
+std::vector<std::shared_ptr<BoundRange>> Batch::give_up(const Outcome& outcome, int passes) {
   for (const MemberPointer& member : std::exchange(closed_, {}))
-    member->range->sink->add(record_of(*member, {{}, verdict}, passes));
+    member->range->sink->add(record_of(*member, {{}, outcome}, passes));
   std::vector<std::shared_ptr<BoundRange>> still_open;
   for (const MemberPointer& member : std::exchange(open_, {})) still_open.push_back(member->range);
   return still_open;

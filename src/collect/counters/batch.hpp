@@ -21,13 +21,13 @@ namespace kprof::collect {
 class Batch {
  public:
   /// What all of its records say of how they were measured.
-  struct Terms {
-    std::shared_ptr<const Reader> reader;
+  struct Method {
+    std::shared_ptr<const ImageReader> reader;
     Replay replay = Replay::none;
-    Verdict shortfall;
+    Outcome shortfall;
   };
 
-  explicit Batch(Terms terms) : terms_(std::move(terms)) {}
+  explicit Batch(Method method) : method_(std::move(method)) {}
 
   /// Both act between two segments. Ranges of two threads that are open at once are marked `shared`.
   void open(std::shared_ptr<BoundRange> range);
@@ -51,9 +51,9 @@ class Batch {
   /// Reads the decoded image and hands over the records of closed ranges. Open ones go on in the next image.
   void read_image(const nvidia::Bytes& image, Recorder& recorder, CounterHealth& health);
   /// Records without values for the closed ranges, in the order in which they closed.
-  [[nodiscard]] std::vector<Record::Data> without_values(const Verdict& verdict, int passes) const;
+  [[nodiscard]] std::vector<Record::Data> without_values(const Outcome& outcome, int passes) const;
   /// Hands those over, and returns the ranges that are still open.
-  std::vector<std::shared_ptr<BoundRange>> give_up(const Verdict& verdict, int passes);
+  std::vector<std::shared_ptr<BoundRange>> give_up(const Outcome& outcome, int passes);
 
  private:
   struct Member {
@@ -62,7 +62,7 @@ class Batch {
     Workload workload;  // of its segments that have ended
     bool has_record = true;
     /// Of the segments that have been read, less those that the open ranges after it still hold.
-    Total own;
+    CounterSum own;
   };
   using MemberPointer = std::shared_ptr<Member>;
   struct Opened {
@@ -79,10 +79,10 @@ class Batch {
   [[nodiscard]] std::vector<MemberPointer>::const_iterator find_open(const BoundRange& range) const;
   MemberPointer take_out(const BoundRange& range);
   void read_segment(const Segment& segment, const nvidia::Bytes& image, std::optional<std::size_t> row);
-  Total end_sum(const MemberPointer& member);
-  [[nodiscard]] Record::Data record_of(const Member& member, Reading reading, int passes) const;
+  CounterSum end_sum(const MemberPointer& member);
+  [[nodiscard]] Record::Data record_of(const Member& member, CounterValues counts, int passes) const;
 
-  Terms terms_;
+  Method method_;
   std::vector<MemberPointer> open_;   // in the order in which they opened
   std::deque<MemberPointer> closed_;  // and still owed a record, in the order in which they closed
   std::vector<std::variant<Opened, Closed, Segment>> unread_;

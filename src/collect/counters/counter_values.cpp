@@ -9,8 +9,8 @@
 
 namespace kprof::collect {
 
-Reader::Reader(std::shared_ptr<const nvidia::CounterConfig> config,
-               const std::vector<metrics::Derived>& derived, const char* time_name)
+ImageReader::ImageReader(std::shared_ptr<const nvidia::CounterConfig> config,
+                         const std::vector<metrics::Derived>& derived, const char* time_name)
     : config_(std::move(config)) {
   std::vector<std::string> names = config_->metrics();
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -28,9 +28,9 @@ Reader::Reader(std::shared_ptr<const nvidia::CounterConfig> config,
   duration_ = columns_->find("gpu__time_duration.sum");
 }
 
-Reading Reader::read(const nvidia::Bytes& image, std::size_t index, double expected_warps) const {
-  Reading reading{model::Values(columns_), {}};
-  model::Values& values = reading.values;
+CounterValues ImageReader::read(const nvidia::Bytes& image, std::size_t index, double expected_warps) const {
+  CounterValues counts{model::Values(columns_), {}};
+  model::Values& values = counts.values;
   const std::size_t count = config_->metrics().size();
   config_->evaluate(image, index, values.data());
   if (duration_) values[count] = values[*duration_];
@@ -39,24 +39,24 @@ Reading Reader::read(const nvidia::Bytes& image, std::size_t index, double expec
   const auto lost =
       std::find_if(sums_.begin(), sums_.end(), [&](auto column) { return is_absent(values[column]); });
   if (std::all_of(values.data(), values.data() + count, is_absent)) {
-    reading.verdict = {Status::suspect, "CUPTI returned no counts"};
+    counts.outcome = {Status::suspect, "CUPTI returned no counts"};
   } else if (warps_ && values[*warps_] < expected_warps) {
-    reading.verdict = {Status::suspect, "the counters saw " + text::number(values[*warps_]) +
-                                            " warps start, but " + text::number(expected_warps) +
-                                            " were launched"};
+    counts.outcome = {Status::suspect, "the counters saw " + text::number(values[*warps_]) +
+                                           " warps start, but " + text::number(expected_warps) +
+                                           " were launched"};
   } else if (lost != sums_.end()) {
-    reading.verdict = {Status::incomplete, "CUPTI returned no value for " + config_->metrics()[*lost]};
+    counts.outcome = {Status::incomplete, "CUPTI returned no value for " + config_->metrics()[*lost]};
   }
-  return reading;
+  return counts;
 }
 
-std::optional<bool> Reader::saw_warps(const model::Values& values) const {
+std::optional<bool> ImageReader::saw_warps(const model::Values& values) const {
   if (!warps_) return std::nullopt;
   return values.size() != 0 && values[*warps_] > 0;
 }
 
-void Total::add(const Reading& part, const nvidia::Bytes& image, std::size_t row) {
-  Total one(reader_);
+void CounterSum::add(const CounterValues& part, const nvidia::Bytes& image, std::size_t row) {
+  CounterSum one(reader_);
   one.sum_ = part;
   one.parts_ = 1;
   one.image_of_only_part_ = &image;
@@ -64,8 +64,8 @@ void Total::add(const Reading& part, const nvidia::Bytes& image, std::size_t row
   add(one);
 }
 
-void Total::add(const Total& other) {
-  worsen(other.sum_.verdict);
+void CounterSum::add(const CounterSum& other) {
+  worsen(other.sum_.outcome);
   if (other.parts_ == 0) return;
   if (!refusal_) refusal_ = other.refusal_;
   if (parts_ == 0) {
@@ -85,12 +85,12 @@ void Total::add(const Total& other) {
   }
 }
 
-void Total::detach() {
+void CounterSum::detach() {
   if (const nvidia::Bytes* image = std::exchange(image_of_only_part_, nullptr))
     add_to_combiner(*image, row_of_only_part_);
 }
 
-void Total::add_to_combiner(const nvidia::Bytes& image, std::size_t row) {
+void CounterSum::add_to_combiner(const nvidia::Bytes& image, std::size_t row) {
   if (refusal_) return;
   try {
     if (!combined_) combined_.emplace();
@@ -100,7 +100,7 @@ void Total::add_to_combiner(const nvidia::Bytes& image, std::size_t row) {
   }
 }
 
-model::Values Total::combine() const {
+model::Values CounterSum::combine() const {
   model::Values values = reader_->read(combined_->image(), 0).values;
   for (const std::size_t column : reader_->sums_) {
     const double expected = sum_.values[column];
@@ -115,7 +115,7 @@ model::Values Total::combine() const {
   return values;
 }
 
-Reading Total::finish(Recorder& recorder) {
+CounterValues CounterSum::finish(Recorder& recorder) {
   sum_.summed = parts_ > 1;
   try {
     if (sum_.summed && !refusal_) sum_.values = combine();

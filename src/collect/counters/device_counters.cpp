@@ -19,7 +19,7 @@ void drain_quietly(Recorder& recorder) {
 
 }  // namespace
 
-const CounterUnit::Metrics& CounterUnit::metrics(Context& context) {
+const DeviceCounters::Metrics& DeviceCounters::metrics(Context& context) {
   if (mistake_) std::rethrow_exception(mistake_);
   if (metrics_) return *metrics_;
 
@@ -43,15 +43,15 @@ const CounterUnit::Metrics& CounterUnit::metrics(Context& context) {
   }
   const metrics::Resolved& resolved = *found.resolved;
   recorder_.add_metrics(device.index, found.resolved);
-  found.all = std::make_shared<Reader>(resolved.all, resolved.derived, time_name_);
+  found.all = std::make_shared<ImageReader>(resolved.all, resolved.derived, time_name_);
   if (resolved.one_pass)
-    found.one_pass = std::make_shared<Reader>(resolved.one_pass, resolved.derived, time_name_);
+    found.one_pass = std::make_shared<ImageReader>(resolved.one_pass, resolved.derived, time_name_);
   return metrics_.emplace(std::move(found));
 }
 
-nvidia::RangeProfiler& CounterUnit::ready(Context& context, const Reader& reader, nvidia::RangeMode mode,
-                                          std::size_t capacity,
-                                          std::optional<nvidia::ReplayPosition> resume) {
+nvidia::RangeProfiler& DeviceCounters::ready(Context& context, const ImageReader& reader,
+                                             nvidia::RangeMode mode, std::size_t capacity,
+                                             std::optional<nvidia::ReplayPosition> resume) {
   if (health_.has_failed()) throw nvidia::Trouble(health_.cause());
   nvidia::RangeProfiler::Setup setup{context.handle, reader.config(), mode, capacity};
   const bool fits = profiler_ && !resume && profiler_->setup() == setup;
@@ -66,7 +66,7 @@ nvidia::RangeProfiler& CounterUnit::ready(Context& context, const Reader& reader
   return profiler_.emplace(std::move(setup), std::move(resume));
 }
 
-void CounterUnit::start() {
+void DeviceCounters::start() {
   const bool was_rewound = std::exchange(rewound_, false);
   try {
     profiler_->start();
@@ -82,7 +82,7 @@ void CounterUnit::start() {
   }
 }
 
-void CounterUnit::try_out(Context& context, const Reader& reader, std::size_t capacity) {
+void DeviceCounters::try_out(Context& context, const ImageReader& reader, std::size_t capacity) {
   try {
     ready(context, reader, nvidia::RangeMode::user_replay, capacity);
     start();
@@ -95,7 +95,7 @@ void CounterUnit::try_out(Context& context, const Reader& reader, std::size_t ca
   }
 }
 
-void CounterUnit::disable() noexcept {
+void DeviceCounters::disable() noexcept {
   // The second try is for a failure that passes: a profiler left enabled would block every later one.
   for (int tries = 0; tries < 2 && profiler_; ++tries) {
     try {
@@ -110,7 +110,7 @@ void CounterUnit::disable() noexcept {
   abandon();
 }
 
-void CounterUnit::abandon() noexcept {
+void DeviceCounters::abandon() noexcept {
   if (profiler_) profiler_->abandon();
   profiler_.reset();
 }

@@ -12,32 +12,32 @@ namespace kprof::collect {
 
 /// One GPU's counters: what the metric set comes to on its chip, and its Range Profiler. A GPU has at most
 /// one, and it stays enabled from one use to the next. Not thread-safe.
-class CounterUnit {
+class DeviceCounters {
  public:
   struct Metrics {
     std::shared_ptr<const metrics::Resolved> resolved;
-    std::shared_ptr<const Reader> all;
-    std::shared_ptr<const Reader> one_pass;  ///< Null if nothing fits in one pass.
+    std::shared_ptr<const ImageReader> all;
+    std::shared_ptr<const ImageReader> one_pass;  ///< Null if nothing fits in one pass.
   };
 
-  CounterUnit(Services& services, const MetricSet& set, const char* time_name)
+  DeviceCounters(Services& services, const MetricSet& set, const char* time_name)
       : recorder_(services.recorder), health_(services.health), set_(set), time_name_(time_name) {}
   /// Makes no call: the context may be gone, or not current.
-  ~CounterUnit() { abandon(); }
-  CounterUnit(const CounterUnit&) = delete;
-  CounterUnit& operator=(const CounterUnit&) = delete;
+  ~DeviceCounters() { abandon(); }
+  DeviceCounters(const DeviceCounters&) = delete;
+  DeviceCounters& operator=(const DeviceCounters&) = delete;
 
   /// Throws Error for a mistake in the set, and nvidia::Trouble.
   const Metrics& metrics(Context& context);
 
   /// A profiler at its first pass, or at `resume`, with an empty image. Call it inside a Boundary.
-  nvidia::RangeProfiler& ready(Context& context, const Reader& reader, nvidia::RangeMode mode,
+  nvidia::RangeProfiler& ready(Context& context, const ImageReader& reader, nvidia::RangeMode mode,
                                std::size_t capacity, std::optional<nvidia::ReplayPosition> resume = {});
   /// Starts a pass of the profiler that `ready` gave.
   void start();
   /// Runs one empty pass, since any of its calls may be the one to find the counters forbidden or busy. Call
   /// it inside a Boundary. If it throws, the profiler is disabled.
-  void try_out(Context& context, const Reader& reader, std::size_t capacity);
+  void try_out(Context& context, const ImageReader& reader, std::size_t capacity);
   /// The one that `ready` last gave.
   nvidia::RangeProfiler& profiler() { return *profiler_; }
   /// The context on which it is enabled, if any.

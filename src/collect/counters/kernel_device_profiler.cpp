@@ -39,23 +39,23 @@ std::shared_ptr<model::Subject> subject_of(const Work& work,
 
 }  // namespace
 
-std::unique_lock<std::mutex> KernelLane::lock_between_launches() {
+std::unique_lock<std::mutex> KernelDeviceProfiler::lock_between_launches() {
   std::unique_lock lock(mutex_);
-  solo_ended_.wait(lock, [&] { return !solo_; });
+  launch_ended_.wait(lock, [&] { return !profiled_; });
   return lock;
 }
 
-void KernelLane::end_solo() {
-  solo_.reset();
-  solo_ended_.notify_all();
+void KernelDeviceProfiler::end_launch() {
+  profiled_.reset();
+  launch_ended_.notify_all();
 }
 
-void KernelLane::check(Context& context) {
+void KernelDeviceProfiler::check(Context& context) {
   const auto lock = lock_between_launches();
-  unit_.metrics(context);
+  counters_.metrics(context);
 }
 
-void KernelLane::try_out(Context& context) {
+void KernelDeviceProfiler::try_out(Context& context) {
   const auto lock = lock_between_launches();
   if (context.ended) return;
   const Boundary boundary(services_, context, "the first launch");
@@ -64,14 +64,14 @@ void KernelLane::try_out(Context& context) {
     try {
       return stop_counting();
     } catch (const nvidia::Trouble& trouble) {
-      unit_.disable();
+      counters_.disable();
       if (trouble.diagnostic().code != "call_failed" || !do_without_push(trouble.diagnostic().message)) throw;
     }
   }
 }
 
 // Returns false if that is no way out.
-bool KernelLane::do_without_push(const std::string& cause) {
+bool KernelDeviceProfiler::do_without_push(const std::string& cause) {
   constexpr int cupti_13 = 130000;
   if (mode_ != nvidia::RangeMode::kernel_replay || has_had_rows_ || nvidia::cupti_version() < cupti_13)
     return false;
@@ -83,16 +83,16 @@ bool KernelLane::do_without_push(const std::string& cause) {
 }
 
 // If it throws, the profiler is disabled.
-void KernelLane::start_counting(Context& context) {
+void KernelDeviceProfiler::start_counting(Context& context) {
   bool is_pushing = false;
   try {
-    reader_ = unit_.metrics(context).all;
-    unit_.ready(context, *reader_, mode_, capacity_);
-    unit_.start();
+    reader_ = counters_.metrics(context).all;
+    counters_.ready(context, *reader_, mode_, capacity_);
+    counters_.start();
     is_pushing = mode_ == nvidia::RangeMode::kernel_replay;
-    if (is_pushing) unit_.profiler().push("launch");
+    if (is_pushing) counters_.profiler().push("launch");
   } catch (const nvidia::Trouble& trouble) {
-    unit_.disable();
+    counters_.disable();
     if (!is_pushing || has_had_rows_ || trouble.diagnostic().code != "call_failed") throw;
     if (do_without_push(trouble.diagnostic().message)) return start_counting(context);
     services_.health.fail(trouble.diagnostic());
@@ -100,14 +100,14 @@ void KernelLane::start_counting(Context& context) {
   }
 }
 
-void KernelLane::stop_counting() {
-  nvidia::RangeProfiler& profiler = unit_.profiler();
+void KernelDeviceProfiler::stop_counting() {
+  nvidia::RangeProfiler& profiler = counters_.profiler();
   if (profiler.pushed()) profiler.pop();
   profiler.stop();
   profiler.decode();
 }
 
-void KernelLane::before(Work& work) {
+void KernelDeviceProfiler::before(Work& work) {
   auto lock = lock_between_launches();
   if (work.context->ended || (!work.kernel && graphs_may_not_run_)) return;
   try {
@@ -115,58 +115,58 @@ void KernelLane::before(Work& work) {
       throw nvidia::Trouble({"multi_device_launch", "CUPTI cannot profile a launch that spans several GPUs",
                              "Launch the kernel on each GPU with cudaLaunchCooperativeKernel."});
     }
-    solo_.emplace(services_, work, name_of(work));
+    profiled_.emplace(services_, work, name_of(work));
     start_counting(*work.context);
     work.alone = true;
     awaits_exit_ = true;
   } catch (const std::exception& error) {
-    end_solo();
-    record(work, true, {{}, verdict_of(error, services_.recorder)}, std::nullopt);
+    end_launch();
+    record(work, true, {{}, outcome_of(error, services_.recorder)}, std::nullopt);
   }
   lock.unlock();
   if (nvidia::fatal_error() != nullptr) interrupt();  // it may have come too early to find this launch
 }
 
-void KernelLane::interrupt() {
+void KernelDeviceProfiler::interrupt() {
   // Blocking could wait for a thread in `after`, and so for CUPTI, which is waiting for this callback.
   std::unique_lock lock(mutex_, std::defer_lock);
   while (awaits_exit_ && !lock.try_lock()) std::this_thread::yield();
   if (!lock || !awaits_exit_.exchange(false)) return;
-  const Work work = solo_->work;
-  unit_.abandon();
-  end_solo();
+  const Work work = profiled_->work;
+  counters_.abandon();
+  end_launch();
   record(work, true, {{}, replay_failed(work, Status::unavailable, nvidia::fatal_error()->message)},
          std::nullopt);
 }
 
-void KernelLane::after(Work& work, bool succeeded) {
+void KernelDeviceProfiler::after(Work& work, bool succeeded) {
   progress_.advance();
   if (!work.alone) return;
   const std::lock_guard lock(mutex_);
   if (!awaits_exit_.exchange(false)) return;
-  const base::ScopeExit reopen([this] { end_solo(); });
+  const base::ScopeExit reopen([this] { end_launch(); });
 
   const auto attributes = succeeded ? attributes_of(work) : std::nullopt;
   const bool clustered =
       work.call.cluster.size() != 0 || !attributes || attributes->required_cluster.size() != 0;
-  Reading reading;
+  CounterValues counts;
   try {
-    reading = read_launch(work, succeeded, expected_warps(work, clustered));
+    counts = read_launch(work, succeeded, expected_warps(work, clustered));
   } catch (const std::exception& error) {
-    reading.verdict = verdict_of(error, services_.recorder);
-    if (succeeded && reading.verdict.status == Status::unavailable && !unit_.profiler().spent())
-      reading.verdict = replay_failed(work, Status::unavailable, reading.verdict.reason);
-    unit_.disable();
+    counts.outcome = outcome_of(error, services_.recorder);
+    if (succeeded && counts.outcome.status == Status::unavailable && !counters_.profiler().spent())
+      counts.outcome = replay_failed(work, Status::unavailable, counts.outcome.reason);
+    counters_.disable();
   }
-  if (!succeeded) reading.verdict = {Status::launch_failed, "CUDA refused the launch"};
+  if (!succeeded) counts.outcome = {Status::launch_failed, "CUDA refused the launch"};
   if (work.kernel && !attributes) {
-    reading.verdict.worsen(
+    counts.outcome.worsen(
         {Status::incomplete, "the driver did not give its registers and static shared memory"});
   }
-  record(work, succeeded, std::move(reading), attributes);
+  record(work, succeeded, std::move(counts), attributes);
 }
 
-std::optional<nvidia::KernelAttributes> KernelLane::attributes_of(const Work& work) {
+std::optional<nvidia::KernelAttributes> KernelDeviceProfiler::attributes_of(const Work& work) {
   try {
     if (work.kernel) return nvidia::kernel_attributes(work.call.function, work.context->device.index);
   } catch (const nvidia::Trouble& trouble) {
@@ -176,7 +176,7 @@ std::optional<nvidia::KernelAttributes> KernelLane::attributes_of(const Work& wo
 }
 
 // CUPTI runs the kernel itself when it replays, and does not say whether it got that far.
-Verdict KernelLane::replay_failed(const Work& work, Status status, const std::string& cause) {
+Outcome KernelDeviceProfiler::replay_failed(const Work& work, Status status, const std::string& cause) {
   services_.recorder.diagnose(
       {"replay_failed",
        "CUPTI's replay of " + text::quote(name_of(work)) + " failed, so it may not have run: " + cause,
@@ -185,20 +185,20 @@ Verdict KernelLane::replay_failed(const Work& work, Status status, const std::st
   return {status, "its replay failed, so it may not have run: " + cause};
 }
 
-Reading KernelLane::read_launch(const Work& work, bool succeeded, double expected_warps) {
+CounterValues KernelDeviceProfiler::read_launch(const Work& work, bool succeeded, double expected_warps) {
   nvidia::synchronise();  // tells a kernel's fault from CUPTI's
   stop_counting();
   if (!succeeded) return {};
 
-  const nvidia::Bytes& image = unit_.profiler().image();
+  const nvidia::Bytes& image = counters_.profiler().image();
   const std::size_t rows = nvidia::range_names(image).size();
   has_had_rows_ = has_had_rows_ || rows != 0;
   if (!work.kernel) return read_graph(work, rows);
 
-  Reading reading;
+  CounterValues counts;
   if (rows == 1) {
-    reading = reader_->read(image, 0, expected_warps);
-    add_to_ranges(work, reading, 0);
+    counts = reader_->read(image, 0, expected_warps);
+    add_to_ranges(work, counts, 0);
   } else {
     const Diagnostic mismatch{
         "range_mismatch",
@@ -207,15 +207,15 @@ Reading KernelLane::read_launch(const Work& work, bool succeeded, double expecte
             (rows == 0 ? ", which may not have run if its replay failed" : ", so none can be trusted"),
         "Measure it inside a range, in ranges mode."};
     services_.recorder.diagnose(mismatch);
-    reading.verdict = {Status::suspect, mismatch.message};
+    counts.outcome = {Status::suspect, mismatch.message};
     do_without_push("it returned no counts for the first launch");
   }
-  if (const auto saw_warps = reader_->saw_warps(reading.values)) services_.health.note_record(*saw_warps);
-  return reading;
+  if (const auto saw_warps = reader_->saw_warps(counts.values)) services_.health.note_record(*saw_warps);
+  return counts;
 }
 
 // A graph's launch gives one range for each of its kernels, and no way to tell which is which.
-Reading KernelLane::read_graph(const Work& work, std::size_t rows) {
+CounterValues KernelDeviceProfiler::read_graph(const Work& work, std::size_t rows) {
   if (rows == 0 && !services_.captures.may_have_kernels(work.call.graph))
     return {{}, {Status::empty, "the graph has no kernel"}};
   if (rows == 0) {
@@ -226,10 +226,10 @@ Reading KernelLane::read_graph(const Work& work, std::size_t rows) {
     services_.recorder.diagnose(doubt);
     return {{}, {Status::suspect, doubt.message}};
   }
-  const nvidia::Bytes& image = unit_.profiler().image();
-  Total total(reader_);
+  const nvidia::Bytes& image = counters_.profiler().image();
+  CounterSum total(reader_);
   for (std::size_t row = 0; row < rows; ++row) {
-    const Reading node = reader_->read(image, row);
+    const CounterValues node = reader_->read(image, row);
     total.add(node, image, row);
     add_to_ranges(work, node, row);
   }
@@ -240,27 +240,27 @@ Reading KernelLane::read_graph(const Work& work, std::size_t rows) {
   return total.finish(services_.recorder);
 }
 
-void KernelLane::add_to_ranges(const Work& work, const Reading& reading, std::size_t row) {
+void KernelDeviceProfiler::add_to_ranges(const Work& work, const CounterValues& counts, std::size_t row) {
   for (const auto& range : work.ranges) {
     const auto found = sums_.find(range.get());
     if (found == sums_.end()) continue;
-    std::optional<Total>& total = found->second.total;
+    std::optional<CounterSum>& total = found->second.total;
     if (!total) total.emplace(reader_);
-    total->add(reading, unit_.profiler().image(), row);
+    total->add(counts, counters_.profiler().image(), row);
     total->detach();
   }
 }
 
-void KernelLane::record(const Work& work, bool succeeded, Reading reading,
-                        const std::optional<nvidia::KernelAttributes>& attributes) {
-  const Verdict& verdict = reading.verdict;
+void KernelDeviceProfiler::record(const Work& work, bool succeeded, CounterValues counts,
+                                  const std::optional<nvidia::KernelAttributes>& attributes) {
+  const Outcome& outcome = counts.outcome;
   for (const auto& range : work.ranges) {
     const auto found = sums_.find(range.get());
     if (found == sums_.end()) continue;
     found->second.workload.add(work, succeeded, 0);
-    if (verdict.status == Status::ok || verdict.status == Status::empty) continue;
-    found->second.verdict.worsen(
-        {verdict.status, "launch " + std::to_string(work.id) + " in it: " + verdict.reason});
+    if (outcome.status == Status::ok || outcome.status == Status::empty) continue;
+    found->second.outcome.worsen(
+        {outcome.status, "launch " + std::to_string(work.id) + " in it: " + outcome.reason});
   }
 
   Record::Data launch;
@@ -270,22 +270,22 @@ void KernelLane::record(const Work& work, bool succeeded, Reading reading,
   launch.occurrence = work.occurrence;
   launch.stream = work.stream;
   launch.device = static_cast<std::int16_t>(work.context->device.index);
-  if (reading.values.size() != 0) {
+  if (counts.values.size() != 0) {
     launch.passes = static_cast<std::uint16_t>(reader_->config()->passes());
     launch.replay = Replay::kernel;
   }
-  if (reading.summed) launch.mark(Mark::summed);
-  launch.values = std::move(reading.values);
-  verdict.apply(launch);
+  if (counts.summed) launch.mark(Mark::summed);
+  launch.values = std::move(counts.values);
+  outcome.apply(launch);
   work.sink->add(std::move(launch));
 }
 
-void KernelLane::open(const std::shared_ptr<BoundRange>& range) {
+void KernelDeviceProfiler::open(const std::shared_ptr<BoundRange>& range) {
   const std::lock_guard lock(mutex_);
   sums_.try_emplace(range.get());
 }
 
-void KernelLane::close(const BoundRange& range) {
+void KernelDeviceProfiler::close(const BoundRange& range) {
   const auto lock = lock_between_launches();
   const auto entry = sums_.extract(&range);
   if (entry.empty() || range.discarded) return;
@@ -296,28 +296,28 @@ void KernelLane::close(const BoundRange& range) {
   detail.selected_launches = sum.workload.launches;
   Record::Data total = range.start_record(std::move(detail));
   if (sum.total) {
-    Reading reading = sum.total->finish(services_.recorder);
-    total.values = std::move(reading.values);
+    CounterValues counts = sum.total->finish(services_.recorder);
+    total.values = std::move(counts.values);
     total.passes = static_cast<std::uint16_t>(reader_->config()->passes());
     total.replay = Replay::kernel;
-    if (reading.summed) total.mark(Mark::summed);
-    sum.verdict.worsen(reading.verdict);
-  } else if (sum.verdict.status == Status::ok) {
-    sum.verdict = {Status::empty, range.launches == 0
+    if (counts.summed) total.mark(Mark::summed);
+    sum.outcome.worsen(counts.outcome);
+  } else if (sum.outcome.status == Status::ok) {
+    sum.outcome = {Status::empty, range.launches == 0
                                       ? "no kernel was launched in it"
                                       : "0 of " + text::counted(range.launches, "launch", "launches") +
                                             " in it were selected"};
   }
-  sum.verdict.apply(total);
+  sum.outcome.apply(total);
   range.sink->add(std::move(total));
 }
 
-void KernelLane::release(Context* context) {
+void KernelDeviceProfiler::release(Context* context) {
   progress_.clear();
   const auto lock = lock_between_launches();
-  if (context != nullptr && unit_.holder() != context) return;
-  if (const Captures::Pass pass(services_.captures); pass) unit_.disable();
-  unit_.abandon();
+  if (context != nullptr && counters_.holder() != context) return;
+  if (const Captures::Permit permit(services_.captures); permit) counters_.disable();
+  counters_.abandon();
 }
 
 }  // namespace kprof::collect

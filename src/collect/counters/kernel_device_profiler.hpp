@@ -18,7 +18,7 @@ namespace kprof::collect {
 ///
 /// CUPTI replays the kernel in between, and saves and restores memory around each pass. CUPTI 12 records
 /// a kernel only inside a Push. CUPTI 13 needs none, so there the Push is dropped if it does not work.
-class KernelLane {
+class KernelDeviceProfiler {
  public:
   struct Options {
     MetricSet metrics;
@@ -33,12 +33,12 @@ class KernelLane {
     return wanted;
   }();
 
-  KernelLane(Services& services, const Options& options)
+  KernelDeviceProfiler(Services& services, const Options& options)
       : services_(services),
         progress_(*options.progress),
         graphs_may_not_run_(*options.graphs_may_not_run),
         capacity_(options.graphs ? 256 : 4),
-        unit_(services, options.metrics, "kernel_time") {}
+        counters_(services, options.metrics, "kernel_time") {}
 
   void check(Context& context);
   void try_out(Context& context);
@@ -57,14 +57,14 @@ class KernelLane {
   /// A range's selected launches.
   struct Sum {
     Workload workload;
-    std::optional<Total> total;
-    Verdict verdict;
+    std::optional<CounterSum> total;
+    Outcome outcome;
   };
 
   /// The launch that is being profiled. The watch covers the launch's own call, because that is where CUPTI
   /// waits for the kernel.
-  struct Solo {
-    Solo(Services& services, const Work& launch, const std::string& name)
+  struct ProfiledLaunch {
+    ProfiledLaunch(Services& services, const Work& launch, const std::string& name)
         : work(launch), boundary(services, *launch.context, name), watch(services.watchdog, name) {}
     Work work;
     Boundary boundary;
@@ -72,16 +72,16 @@ class KernelLane {
   };
 
   std::unique_lock<std::mutex> lock_between_launches();
-  void end_solo();
+  void end_launch();
   void start_counting(Context& context);
   void stop_counting();
   bool do_without_push(const std::string& cause);
-  Reading read_launch(const Work& work, bool succeeded, double expected_warps);
-  Reading read_graph(const Work& work, std::size_t rows);
-  Verdict replay_failed(const Work& work, Status status, const std::string& cause);
-  void add_to_ranges(const Work& work, const Reading& reading, std::size_t row);
+  CounterValues read_launch(const Work& work, bool succeeded, double expected_warps);
+  CounterValues read_graph(const Work& work, std::size_t rows);
+  Outcome replay_failed(const Work& work, Status status, const std::string& cause);
+  void add_to_ranges(const Work& work, const CounterValues& counts, std::size_t row);
   std::optional<nvidia::KernelAttributes> attributes_of(const Work& work);
-  void record(const Work& work, bool succeeded, Reading reading,
+  void record(const Work& work, bool succeeded, CounterValues counts,
               const std::optional<nvidia::KernelAttributes>& attributes);
 
   Services& services_;
@@ -95,12 +95,12 @@ class KernelLane {
   std::atomic<bool> awaits_exit_{false};
 
   std::mutex mutex_;  // guards the rest
-  std::condition_variable solo_ended_;
-  std::optional<Solo> solo_;
+  std::condition_variable launch_ended_;
+  std::optional<ProfiledLaunch> profiled_;
   nvidia::RangeMode mode_ = nvidia::RangeMode::kernel_replay;
   bool has_had_rows_ = false;
-  CounterUnit unit_;
-  std::shared_ptr<const Reader> reader_;
+  DeviceCounters counters_;
+  std::shared_ptr<const ImageReader> reader_;
   std::map<const BoundRange*, Sum> sums_;
 };
 

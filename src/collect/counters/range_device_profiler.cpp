@@ -6,28 +6,28 @@
 
 namespace kprof::collect {
 
-void RangeLane::check(Context& context) {
+void RangeDeviceProfiler::check(Context& context) {
   const std::lock_guard lock(mutex_);
-  unit_.metrics(context);
+  counters_.metrics(context);
 }
 
-void RangeLane::try_out(Context& context) {
+void RangeDeviceProfiler::try_out(Context& context) {
   const std::lock_guard lock(mutex_);
   if (context.ended) return;
   if (job_) return;  // a capture put the probe off, and a range has taken the counters since
   const Boundary boundary(services_, context, "the first range");
-  const CounterUnit::Metrics& metrics = unit_.metrics(context);
-  unit_.try_out(context, metrics.one_pass ? *metrics.one_pass : *metrics.all, one_pass_rows_.count());
+  const DeviceCounters::Metrics& metrics = counters_.metrics(context);
+  counters_.try_out(context, metrics.one_pass ? *metrics.one_pass : *metrics.all, one_pass_rows_.count());
 }
 
-std::optional<std::string> RangeLane::obstacle(const BoundRange& range) const {
+std::optional<std::string> RangeDeviceProfiler::obstacle(const BoundRange& range) const {
   if (range.context->ended) return "its context or its session had ended";
   if (!job_ && run_is_over_ && !range.measurement) {
     return "this run's pass had already ended, at a report, a measurement or the end of a context";
   }
   if (!job_) return std::nullopt;
   if (job_->context != range.context) return "another context on the same GPU was being measured";
-  if (job_->terms.replay == Replay::application && job_->last_range == nullptr &&
+  if (job_->method.replay == Replay::application && job_->last_range == nullptr &&
       job_->batch->open_count() == 0 && job_->batch->segment_count() == most_replayed_segments) {
     return "application replay measures only the first " + std::to_string(most_replayed_segments) +
            " segments of a run";
@@ -41,7 +41,7 @@ std::optional<std::string> RangeLane::obstacle(const BoundRange& range) const {
   return std::nullopt;
 }
 
-void RangeLane::open(const std::shared_ptr<BoundRange>& range) {
+void RangeDeviceProfiler::open(const std::shared_ptr<BoundRange>& range) {
   // The work that is being traced may be waiting for this thread, so a plain range does not wait long.
   const Arbiter::Turn turn = services_.arbiter.take(Facility::range_profiler, range->thread,
                                                     std::chrono::seconds(range->measurement ? 60 : 2));
@@ -56,18 +56,18 @@ void RangeLane::open(const std::shared_ptr<BoundRange>& range) {
   try {
     if (has_room()) cut_to_open(range, turn);
   } catch (const CaptureOpen& refusal) {
-    refused_[range.get()] = verdict_of(refusal, services_.recorder);
+    refused_[range.get()] = outcome_of(refusal, services_.recorder);
   } catch (const std::exception& error) {
-    const Verdict verdict = verdict_of(error, services_.recorder);
+    const Outcome outcome = outcome_of(error, services_.recorder);
     const bool is_echo = job_ && job_->first_pass;
-    fail(verdict);
-    if (!is_echo) refused_[range.get()] = verdict;
+    fail(outcome);
+    if (!is_echo) refused_[range.get()] = outcome;
   }
   count_unread();
 }
 
 // A replayed job cannot decode and go on, so past a full image it stops cutting and keeps its outer range.
-bool RangeLane::has_room() {
+bool RangeDeviceProfiler::has_room() {
   if (!job_ || !job_->batch || !job_->replays()) return true;
   if (job_->last_range != nullptr) return false;
   if (job_->batch->open_count() == 0 || job_->batch->segment_count() + 1 < job_->replayed_rows) return true;
@@ -85,13 +85,13 @@ bool RangeLane::has_room() {
   return false;
 }
 
-void RangeLane::cut_to_open(const std::shared_ptr<BoundRange>& range, const Arbiter::Turn& turn) {
+void RangeDeviceProfiler::cut_to_open(const std::shared_ptr<BoundRange>& range, const Arbiter::Turn& turn) {
   const Boundary boundary(services_, *range->context, range->subject->name);
   if (!job_) begin_job(*range);
   turns_[range.get()] = turn;
   if (job_->replays() && !job_->turn) job_->turn = turn;
   if (!job_->batch) {
-    job_->batch.emplace(job_->terms);
+    job_->batch.emplace(job_->method);
     if (job_->subject) job_->owner = range.get();
   }
   pop();
@@ -103,22 +103,22 @@ void RangeLane::cut_to_open(const std::shared_ptr<BoundRange>& range, const Arbi
   push();
 }
 
-void RangeLane::close(const BoundRange& range) {
+void RangeDeviceProfiler::close(const BoundRange& range) {
   const std::lock_guard lock(mutex_);
   const auto is_measured = [&] { return job_ && job_->batch && job_->batch->is_open(range); };
   try {
     if (is_measured()) cut_to_close(range);
   } catch (const CaptureOpen& refusal) {
     // The segment stays open, and is ended at the next boundary.
-    const Verdict verdict = verdict_of(refusal, services_.recorder);
+    const Outcome outcome = outcome_of(refusal, services_.recorder);
     if (job_->replays()) {
-      fail(verdict);
+      fail(outcome);
     } else {
       job_->batch->forget(range);
-      refused_[&range] = verdict;
+      refused_[&range] = outcome;
     }
   } catch (const std::exception& error) {
-    fail(verdict_of(error, services_.recorder));
+    fail(outcome_of(error, services_.recorder));
   }
 
   count_unread();
@@ -130,7 +130,7 @@ void RangeLane::close(const BoundRange& range) {
   range.sink->add(std::move(record));
 }
 
-void RangeLane::cut_to_close(const BoundRange& range) {
+void RangeDeviceProfiler::cut_to_close(const BoundRange& range) {
   const bool ends_pass = &range == job_->owner;
   if (!ends_pass && job_->batch->open_count() > 1 && !has_room() && !job_->batch->is_open(range)) return;
   const bool is_last = job_->batch->open_count() == 1;
@@ -146,37 +146,37 @@ void RangeLane::cut_to_close(const BoundRange& range) {
     if (is_due || is_full()) read_image(!is_due);
   }
   if (!is_last) return push();
-  if (!job_->replays() && !unit_.profiler().started()) job_.reset();
+  if (!job_->replays() && !counters_.profiler().started()) job_.reset();
 }
 
-bool RangeLane::is_full() const { return job_->batch->segment_count() == one_pass_rows_.count(); }
+bool RangeDeviceProfiler::is_full() const { return job_->batch->segment_count() == one_pass_rows_.count(); }
 
 // Without a journal, nothing is gained by reading inside an open range.
-bool RangeLane::reading_is_due() const {
+bool RangeDeviceProfiler::reading_is_due() const {
   const Recorder& recorder = services_.recorder;
   return (job_->batch->open_count() == 0 || recorder.journals()) && recorder.pace().is_due(last_reading_);
 }
 
-void RangeLane::push() {
-  if (!unit_.profiler().started()) {
+void RangeDeviceProfiler::push() {
+  if (!counters_.profiler().started()) {
     const auto began = Clock::now();
-    if (!job_->replays()) unit_.ready(*job_->context, *job_->terms.reader, job_->mode, rows_for(*job_));
-    unit_.start();
+    if (!job_->replays()) counters_.ready(*job_->context, *job_->method.reader, job_->mode, rows_for(*job_));
+    counters_.start();
     if (!job_->replays() && !job_->is_measurement) services_.recorder.add_reading_cost(Clock::now() - began);
   }
-  unit_.profiler().push(job_->batch->next_segment_name());
+  counters_.profiler().push(job_->batch->next_segment_name());
   log_.begin(*job_->context);
 }
 
-void RangeLane::pop() {
-  if (!unit_.profiler().pushed()) return;
+void RangeDeviceProfiler::pop() {
+  if (!counters_.profiler().pushed()) return;
   job_->batch->add_segment(log_.end());
-  unit_.profiler().pop();
+  counters_.profiler().pop();
 }
 
-void RangeLane::read_image(bool for_room) {
+void RangeDeviceProfiler::read_image(bool for_room) {
   const auto began = Clock::now();
-  nvidia::RangeProfiler& profiler = unit_.profiler();
+  nvidia::RangeProfiler& profiler = counters_.profiler();
   if (!profiler.stop())
     throw nvidia::Trouble(
         {"call_failed", "cuptiRangeProfilerStop wants a second pass of a one-pass set", ""});
@@ -190,41 +190,41 @@ void RangeLane::read_image(bool for_room) {
   if (!job_->is_measurement) recorder.add_reading_cost(last_reading_ - began);
 }
 
-void RangeLane::fit_image(bool was_full) {
+void RangeDeviceProfiler::fit_image(bool was_full) {
   // Where every range is read as it ends, a larger image would be cleared for each of them.
   const Recorder& recorder = services_.recorder;
   if (was_full && (!recorder.journals() || recorder.pace().in_batches())) {
-    one_pass_rows_.note_overflow(unit_.profiler().image().size());
+    one_pass_rows_.note_overflow(counters_.profiler().image().size());
   } else {
     one_pass_rows_.note_reading(job_->batch->segment_count());
   }
 }
 
-void RangeLane::count_unread() {
+void RangeDeviceProfiler::count_unread() {
   const bool counts = job_ && job_->batch && !job_->replays() && !job_->is_measurement;
   const std::size_t before = std::exchange(unread_, counts ? job_->batch->closed_count() : 0);
   if (unread_ != before) services_.recorder.count_unread(static_cast<std::int64_t>(unread_ - before));
 }
 
-void RangeLane::flush() {
+void RangeDeviceProfiler::flush() {
   const std::lock_guard lock(mutex_);
   if (!job_ || !job_->batch) return;
   const bool is_idle = job_->batch->open_count() == 0;
   if (is_idle || (!job_->replays() && job_->batch->closed_count() != 0)) read_ended_ranges();
 }
 
-void RangeLane::read_ended_ranges() {
+void RangeDeviceProfiler::read_ended_ranges() {
   try {
     finish("the report");
   } catch (const CaptureOpen& refusal) {
     services_.recorder.diagnose(refusal);
   } catch (const std::exception& error) {
-    fail(verdict_of(error, services_.recorder));
+    fail(outcome_of(error, services_.recorder));
   }
 }
 
 // Brings in what has ended. Ranges that are still open go on.
-void RangeLane::finish(const std::string& occasion) {
+void RangeDeviceProfiler::finish(const std::string& occasion) {
   const Boundary boundary(services_, *job_->context, occasion);
   pop();
   if (job_->replays()) return end_pass();
@@ -234,13 +234,13 @@ void RangeLane::finish(const std::string& occasion) {
   job_.reset();
 }
 
-void RangeLane::end_job(const std::string& occasion) {
+void RangeDeviceProfiler::end_job(const std::string& occasion) {
   if (job_ && job_->batch) finish(occasion);
   if (!job_) return;
-  fail(job_->replays() ? short_of_passes() : Verdict{Status::incomplete, "it was still open at " + occasion});
+  fail(job_->replays() ? short_of_passes() : Outcome{Status::incomplete, "it was still open at " + occasion});
 }
 
-void RangeLane::prepare_measurement(Context& context, bool may_enable_again) {
+void RangeDeviceProfiler::prepare_measurement(Context& context, bool may_enable_again) {
   const std::lock_guard lock(mutex_);
   if (context.ended || (job_ && job_->context != &context && !job_->only_holds_unread())) return;
   may_enable_again_ = may_enable_again;
@@ -249,43 +249,43 @@ void RangeLane::prepare_measurement(Context& context, bool may_enable_again) {
     end_job("a measurement");
     const Boundary boundary(services_, context, "a measurement");
     const Job job = plan(context, true);
-    unit_.ready(context, *job.terms.reader, job.mode, rows_for(job));
+    counters_.ready(context, *job.method.reader, job.mode, rows_for(job));
   } catch (const std::exception& error) {
-    fail(verdict_of(error, services_.recorder));
+    fail(outcome_of(error, services_.recorder));
   }
 }
 
-void RangeLane::release(Context* context) {
+void RangeDeviceProfiler::release(Context* context) {
   const std::lock_guard lock(mutex_);
-  if (unit_.holder() == nullptr || (context != nullptr && unit_.holder() != context)) return;
+  if (counters_.holder() == nullptr || (context != nullptr && counters_.holder() != context)) return;
   try {
     end_job("the end of the session");
-    if (unit_.holder() == nullptr) return;
-    const Boundary boundary(services_, *unit_.holder(), "the end of the session");
-    unit_.disable();
+    if (counters_.holder() == nullptr) return;
+    const Boundary boundary(services_, *counters_.holder(), "the end of the session");
+    counters_.disable();
   } catch (const std::exception& error) {
-    fail(verdict_of(error, services_.recorder));
-    unit_.abandon();
+    fail(outcome_of(error, services_.recorder));
+    counters_.abandon();
   }
 }
 
-void RangeLane::fail(const Verdict& verdict) {
+void RangeDeviceProfiler::fail(const Outcome& outcome) {
   log_.end();
   if (job_ && (job_->first_pass || job_->batch)) {
-    Batch& books = job_->first_pass ? *job_->first_pass : *job_->batch;
+    Batch& batch = job_->first_pass ? *job_->first_pass : *job_->batch;
     // The GPU was waited for as each closed range ended, so the kernel that faulted was in none of them.
-    const bool spares_closed = verdict.status == Status::launch_failed && !job_->replays();
-    const Verdict unread{Status::unavailable,
+    const bool spares_closed = outcome.status == Status::launch_failed && !job_->replays();
+    const Outcome unread{Status::unavailable,
                          "its counts had not been read when a later kernel faulted; with an output file, "
                          "Options::read_each_range (KPROF_READ_EACH_RANGE=1) reads each range as it ends"};
-    for (const auto& range : books.give_up(spares_closed ? unread : verdict, job_->passes_done))
-      refused_[range.get()] = verdict;
+    for (const auto& range : batch.give_up(spares_closed ? unread : outcome, job_->passes_done))
+      refused_[range.get()] = outcome;
   }
   if (job_ && job_->state) run_is_over_ = true;
   job_.reset();
   count_unread();
-  // During a capture it has to stay as it is. CounterUnit::ready will not take it for a fresh one.
-  if (const Captures::Pass pass(services_.captures); pass) unit_.disable();
+  // During a capture it has to stay as it is. DeviceCounters::ready will not take it for a fresh one.
+  if (const Captures::Permit permit(services_.captures); permit) counters_.disable();
 }
 
 }  // namespace kprof::collect

@@ -20,7 +20,7 @@ namespace kprof::collect {
 /// a journal waits for. Where ReadingPace has changed to batches, it reads less often, and the profiler stays
 /// started between ranges with nothing pushed. With more passes, they come from entries of one range
 /// (Replay::loop, and Session::measure) or from runs of the program, and the image is read after the last.
-class RangeLane {
+class RangeDeviceProfiler {
  public:
   struct Options {
     MetricSet metrics;
@@ -33,8 +33,8 @@ class RangeLane {
     return wanted;
   }();
 
-  RangeLane(Services& services, const Options& options)
-      : services_(services), options_(options), unit_(services, options.metrics, "elapsed") {}
+  RangeDeviceProfiler(Services& services, const Options& options)
+      : services_(services), options_(options), counters_(services, options.metrics, "elapsed") {}
 
   void check(Context& context);
   void try_out(Context& context);
@@ -63,7 +63,7 @@ class RangeLane {
     Arbiter::Turn turn;  // between the passes of a replay, when no range has one
     bool is_measurement = false;
     std::size_t replayed_rows = 0;
-    Batch::Terms terms;
+    Batch::Method method;
     nvidia::RangeMode mode = nvidia::RangeMode::user_replay;
     std::optional<Batch> batch;       // this pass's; nothing between passes
     std::optional<Batch> first_pass;  // whose ranges get the records
@@ -74,7 +74,7 @@ class RangeLane {
     const BoundRange* last_range = nullptr;         // once the image is full, the only range still measured
     std::optional<ReplayState> state;
 
-    [[nodiscard]] bool replays() const { return terms.replay != Replay::none; }
+    [[nodiscard]] bool replays() const { return method.replay != Replay::none; }
     /// It has one pass and no open range, and waits to be read.
     [[nodiscard]] bool only_holds_unread() const { return !replays() && batch && batch->open_count() == 0; }
   };
@@ -94,7 +94,7 @@ class RangeLane {
   void read_ended_ranges();
   void finish(const std::string& occasion);
   void end_job(const std::string& occasion);
-  void fail(const Verdict& verdict);
+  void fail(const Outcome& outcome);
 
   // range_lane_passes.cpp: jobs and their passes
   Job plan(Context& context, bool measurement);
@@ -102,14 +102,14 @@ class RangeLane {
   [[nodiscard]] std::size_t rows_for(const Job& job) const;
   void end_pass();
   void end_run(bool last_pass);
-  [[nodiscard]] Verdict short_of_passes() const;
+  [[nodiscard]] Outcome short_of_passes() const;
 
   Services& services_;
   const Options& options_;
   SegmentLog log_;
 
   std::mutex mutex_;  // taken before a Boundary; guards the rest
-  CounterUnit unit_;
+  DeviceCounters counters_;
   ImageRows one_pass_rows_;
   std::size_t measurement_rows_ = most_replayed_segments;
   bool may_enable_again_ = true;  // during the latest measurement
@@ -117,7 +117,7 @@ class RangeLane {
   std::size_t unread_ = 0;  // ranges that have ended, as the journal was last told
   std::optional<Job> job_;
   std::map<const BoundRange*, Arbiter::Turn> turns_;  // of the open ranges
-  std::map<const BoundRange*, Verdict> refused_;      // open ranges that will have no values
+  std::map<const BoundRange*, Outcome> refused_;      // open ranges that will have no values
   bool run_is_over_ = false;  // this process has given its pass of an application replay
 };
 

@@ -11,18 +11,18 @@ constexpr const char* how_to_replay =
 
 }  // namespace
 
-RangeLane::Job RangeLane::plan(Context& context, bool measurement) {
-  const CounterUnit::Metrics& metrics = unit_.metrics(context);
+RangeDeviceProfiler::Job RangeDeviceProfiler::plan(Context& context, bool measurement) {
+  const DeviceCounters::Metrics& metrics = counters_.metrics(context);
   const int passes = metrics.all->config()->passes();
   Job job;
   job.context = &context;
   job.is_measurement = measurement;
   job.replayed_rows = measurement ? measurement_rows_ : most_replayed_segments;
-  job.terms.reader = metrics.all;
+  job.method.reader = metrics.all;
   if (passes <= 1) return job;
 
-  job.terms.replay = measurement ? Replay::measure : options_.replay;
-  if (job.terms.replay == Replay::application) job.mode = nvidia::RangeMode::application_replay;
+  job.method.replay = measurement ? Replay::measure : options_.replay;
+  if (job.method.replay == Replay::application) job.mode = nvidia::RangeMode::application_replay;
   if (job.replays()) return job;
 
   const std::size_t fitting = metrics.one_pass ? metrics.one_pass->config()->metrics().size() : 0;
@@ -33,24 +33,24 @@ RangeLane::Job RangeLane::plan(Context& context, bool measurement) {
                              how_to_replay};
   if (!metrics.one_pass) throw nvidia::Trouble(shortfall);
   services_.recorder.diagnose(shortfall);
-  job.terms.reader = metrics.one_pass;
-  job.terms.shortfall = {Status::incomplete,
-                         shortfall.message + "; Session::measure, a Replay or kernels mode gets the rest"};
+  job.method.reader = metrics.one_pass;
+  job.method.shortfall = {Status::incomplete,
+                          shortfall.message + "; Session::measure, a Replay or kernels mode gets the rest"};
   return job;
 }
 
-std::size_t RangeLane::rows_for(const Job& job) const {
+std::size_t RangeDeviceProfiler::rows_for(const Job& job) const {
   return job.replays() ? job.replayed_rows : one_pass_rows_.count();
 }
 
-void RangeLane::begin_job(const BoundRange& range) {
+void RangeDeviceProfiler::begin_job(const BoundRange& range) {
   Job job = plan(*range.context, range.measurement);
   const auto began = Clock::now();
-  const bool is_set_up = unit_.holder() == nullptr;  // which says nothing of what reading costs
+  const bool is_set_up = counters_.holder() == nullptr;  // which says nothing of what reading costs
   std::optional<nvidia::ReplayPosition> resume;
-  if (job.terms.replay == Replay::application) {
+  if (job.method.replay == Replay::application) {
     run_is_over_ = true;  // unless its state is accepted
-    job.state.emplace(options_.replay_folder, job.context->device.index, *job.terms.reader->config());
+    job.state.emplace(options_.replay_folder, job.context->device.index, *job.method.reader->config());
     if (auto saved = job.state->load()) {
       job.passes_done = saved->passes_done;
       job.signature = saved->signature;
@@ -60,13 +60,13 @@ void RangeLane::begin_job(const BoundRange& range) {
   } else if (job.replays()) {
     job.subject = range.subject;
   }
-  unit_.ready(*job.context, *job.terms.reader, job.mode, rows_for(job), std::move(resume));
+  counters_.ready(*job.context, *job.method.reader, job.mode, rows_for(job), std::move(resume));
   if (!job.replays() && !job.is_measurement && !is_set_up)
     services_.recorder.add_reading_cost(Clock::now() - began);
   job_ = std::move(job);
 }
 
-void RangeLane::end_pass() {
+void RangeDeviceProfiler::end_pass() {
   Job& job = *job_;
   if (job.owner != nullptr && !job.batch->is_open(*job.owner) &&
       (job.owner->discarded || !job.owner->cut_short.empty()))
@@ -74,7 +74,7 @@ void RangeLane::end_pass() {
   if (job.is_measurement && job.replayed_rows < measurement_rows_) {
     // It has outgrown its image. With no record, Session::measure runs the work again.
     job_.reset();
-    return unit_.disable();
+    return counters_.disable();
   }
   if (job.batch->open_count() != 0) {
     return fail({Status::unavailable, "a range that began inside " + text::quote(job.subject->name) +
@@ -88,8 +88,8 @@ void RangeLane::end_pass() {
                      " had other ranges or launches (kernel, grid, block, shared memory) than the first"});
   }
 
-  const bool last_pass = unit_.profiler().stop();
-  if (++job.passes_done > 2 * job.terms.reader->config()->passes() && !last_pass) {
+  const bool last_pass = counters_.profiler().stop();
+  if (++job.passes_done > 2 * job.method.reader->config()->passes() && !last_pass) {
     throw nvidia::Trouble(
         {"call_failed", "cuptiRangeProfilerStop keeps asking for more passes", "Collect fewer metrics."});
   }
@@ -98,34 +98,34 @@ void RangeLane::end_pass() {
   job.owner = nullptr;
   if (job.state) return end_run(last_pass);
   if (!last_pass) return;
-  unit_.profiler().decode();
-  job.first_pass->read_image(unit_.profiler().image(), services_.recorder, services_.health);
+  counters_.profiler().decode();
+  job.first_pass->read_image(counters_.profiler().image(), services_.recorder, services_.health);
   job_.reset();
 }
 
 // Under application replay a process gives one pass, and leaves the counter image to the next.
-void RangeLane::end_run(bool last_pass) {
-  unit_.profiler().decode();
+void RangeDeviceProfiler::end_run(bool last_pass) {
+  counters_.profiler().decode();
   if (last_pass) {
-    job_->first_pass->read_image(unit_.profiler().image(), services_.recorder, services_.health);
+    job_->first_pass->read_image(counters_.profiler().image(), services_.recorder, services_.health);
     job_->state->remove();
   } else {
-    job_->state->save({job_->passes_done, job_->signature, unit_.profiler().position()});
+    job_->state->save({job_->passes_done, job_->signature, counters_.profiler().position()});
   }
   fail(short_of_passes());
 }
 
-Verdict RangeLane::short_of_passes() const {
+Outcome RangeDeviceProfiler::short_of_passes() const {
   const std::string progress = "it has had " + std::to_string(job_->passes_done) + " of its " +
-                               std::to_string(job_->terms.reader->config()->passes()) + " passes; ";
+                               std::to_string(job_->method.reader->config()->passes()) + " passes; ";
   return {Status::incomplete,
           progress + (job_->state ? "run the program again, or under `kprof replay`"
                                   : "each entry of " + text::quote(job_->subject->name) + " gives one")};
 }
 
-std::vector<Record::Data> RangeLane::unfinished() {
+std::vector<Record::Data> RangeDeviceProfiler::unfinished() {
   const std::lock_guard lock(mutex_);
-  if (!job_ || !job_->first_pass || job_->terms.replay != Replay::loop) return {};
+  if (!job_ || !job_->first_pass || job_->method.replay != Replay::loop) return {};
   return job_->first_pass->without_values(short_of_passes(), job_->passes_done);
 }
 

@@ -10,7 +10,7 @@ namespace kprof::collect {
 void Collectors::start(std::optional<std::string> obstacle, bool later) {
   {
     const base::Lock setting_up(set_up_);
-    stage_ = obstacle ? Stage::final : Stage::unmade;
+    state_ = obstacle ? State::final : State::unmade;
     traits_ = obstacle ? nullptr : &factories_.traits;
     const base::Lock lock(mutex_);
     obstacle_ = std::move(obstacle);
@@ -20,7 +20,7 @@ void Collectors::start(std::optional<std::string> obstacle, bool later) {
 
 void Collectors::make_now() {
   const base::Lock setting_up(set_up_);
-  if (stage_ == Stage::unmade) make([this] { return factories_.own(services_); });
+  if (state_ == State::unmade) make([this] { return factories_.own(services_); });
 }
 
 void Collectors::make(const std::function<std::shared_ptr<Collector>()>& factory) {
@@ -38,7 +38,7 @@ void Collectors::make(const std::function<std::shared_ptr<Collector>()>& factory
     if (obstacle) obstacle_ = std::move(obstacle);
   }
   traits_ = traits;
-  stage_ = traits != nullptr && traits->reads_counters ? Stage::unproven : Stage::final;
+  state_ = traits != nullptr && traits->reads_counters ? State::unproven : State::final;
 }
 
 void Collectors::fall_back(const std::string& cause) {
@@ -52,7 +52,7 @@ void Collectors::fall_back(const std::string& cause) {
 void Collectors::try_out(ContextState& context) {
   try {
     route().collector->try_out(context);
-    if (!context.ended) stage_ = Stage::counting;
+    if (!context.ended) state_ = State::counting;
   } catch (const CaptureOpen&) {
     return;  // the next range or launch tries again
   } catch (const nvidia::Trouble& trouble) {
@@ -61,7 +61,7 @@ void Collectors::try_out(ContextState& context) {
     if (!reset_mends_it && nvidia::fatal_error() == nullptr) fall_back(cause);
   } catch (const Error& mistake) {
     services_.recorder.diagnose(mistake);
-    stage_ = Stage::counting;
+    state_ = State::counting;
   }
 }
 
@@ -69,31 +69,31 @@ void Collectors::replace_failed_counters() {
   const std::vector<ContextState*> contexts = contexts_.all();
   // A measurement keeps the collector that it began with, and may be tracing.
   if (std::any_of(contexts.begin(), contexts.end(),
-                  [](const ContextState* each) { return each->has_detour.load(); }))
+                  [](const ContextState* each) { return each->has_measurement.load(); }))
     return;
   // During a capture the profiler cannot be disabled, and nothing is traced while it is enabled.
-  const Captures::Pass pass(services_.captures);
-  if (!pass) return;
+  const Captures::Permit permit(services_.captures);
+  if (!permit) return;
   services_.recorder.diagnose(services_.health.cause());
   route().collector->give_back_counters();
   fall_back(services_.health.cause().message);
 }
 
 Route Collectors::proven(ContextState& context) {
-  const Stage stage = stage_;
-  if (stage == Stage::unmade) make_now();
-  if (stage == Stage::unmade || stage == Stage::unproven ||
-      (stage == Stage::counting && services_.health.has_failed())) {
+  const State state = state_;
+  if (state == State::unmade) make_now();
+  if (state == State::unmade || state == State::unproven ||
+      (state == State::counting && services_.health.has_failed())) {
     const base::Lock setting_up(set_up_);
-    if (stage_ == Stage::unproven) try_out(context);
-    if (stage_ == Stage::counting && services_.health.has_failed()) replace_failed_counters();
+    if (state_ == State::unproven) try_out(context);
+    if (state_ == State::counting && services_.health.has_failed()) replace_failed_counters();
   }
   return route();
 }
 
 void Collectors::check(ContextState& context) {
   const base::Lock setting_up(set_up_);
-  if (stage_ == Stage::unproven) route().collector->check(context);
+  if (state_ == State::unproven) route().collector->check(context);
 }
 
 Route Collectors::route() const {
@@ -117,7 +117,7 @@ void Collectors::interrupt(const std::string& obstacle) {
 
 std::shared_ptr<Collector> Collectors::start_timer() {
   const base::Lock setting_up(set_up_);
-  if (stage_ != Stage::counting) return nullptr;
+  if (state_ != State::counting) return nullptr;
   route().collector->give_back_counters();
   return timer_ = factories_.timer(services_);
 }
@@ -129,7 +129,7 @@ void Collectors::finish_timer() {
 
 void Collectors::stop_setting_up() {
   const base::Lock setting_up(set_up_);
-  stage_ = Stage::stopped;
+  state_ = State::stopped;
 }
 
 void Collectors::finish() {

@@ -55,7 +55,7 @@ class Collectors {
   void finish_timer();
 
  private:
-  enum class Stage : std::uint8_t { stopped, unmade, unproven, counting, final };
+  enum class State : std::uint8_t { stopped, unmade, unproven, counting, final };
 
   void make(const std::function<std::shared_ptr<Collector>()>& factory) KPROF_REQUIRES(set_up_);
   void try_out(ContextState& context) KPROF_REQUIRES(set_up_);
@@ -67,7 +67,7 @@ class Collectors {
   const std::shared_ptr<Sink> sink_;
   const CollectorFactories factories_;
   std::atomic<const CollectorTraits*> traits_{nullptr};
-  std::atomic<Stage> stage_{Stage::stopped};  // changes only under `set_up_`
+  std::atomic<State> state_{State::stopped};  // changes only under `set_up_`
 
   base::Mutex set_up_{base::Rank::collector_set_up};
   std::shared_ptr<Collector> timer_ KPROF_GUARDED_BY(set_up_);

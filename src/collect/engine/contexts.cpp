@@ -7,17 +7,17 @@
 
 namespace kprof::collect {
 
-std::optional<Detour> ContextState::detour() const {
-  if (!has_detour) return std::nullopt;
+std::optional<ActiveMeasurement> ContextState::measurement() const {
+  if (!has_measurement) return std::nullopt;
   const base::Lock lock(mutex);
-  return detour_;
+  return measurement_;
 }
 
-void ContextState::set_detour(std::optional<Detour> detour) {
+void ContextState::set_measurement(std::optional<ActiveMeasurement> measurement) {
   const base::Lock lock(mutex);
-  has_detour = detour.has_value();
-  detour_.swap(detour);  // the old route is let go after the lock
-  detour_occurrences = {};
+  has_measurement = measurement.has_value();
+  measurement_.swap(measurement);  // the old route is let go after the lock
+  measurement_occurrences = {};
 }
 
 void Contexts::start() {

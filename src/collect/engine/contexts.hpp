@@ -21,7 +21,7 @@ struct Route {
 };
 
 /// The route that Session::measure gives a context, in place of the session's.
-struct Detour {
+struct ActiveMeasurement {
   Route route;
   ThreadId thread = 0;
   std::uint64_t first_range_id = 0;  ///< Older ranges are around the measurement.
@@ -39,14 +39,14 @@ struct ContextState : Context {
   std::atomic<bool> closing{false};
   /// The number of the last profiler window that has a range on this context.
   std::atomic<std::uint64_t> window{0};
-  std::atomic<bool> has_detour{false};
+  std::atomic<bool> has_measurement{false};
 
-  [[nodiscard]] std::optional<Detour> detour() const;
-  void set_detour(std::optional<Detour> detour);
+  [[nodiscard]] std::optional<ActiveMeasurement> measurement() const;
+  void set_measurement(std::optional<ActiveMeasurement> measurement);
 
   mutable base::Mutex mutex;
   /// Each run of a measurement counts the occurrences of its launches from one.
-  base::RecentCounts detour_occurrences KPROF_GUARDED_BY(mutex);
+  base::RecentCounts measurement_occurrences KPROF_GUARDED_BY(mutex);
   /// What its launches' handles stood for. The driver uses handles again, so `handles_epoch` dates them.
   std::unordered_map<void*, const KnownKernel*> kernels KPROF_GUARDED_BY(mutex);
   std::map<std::uintptr_t, std::uint32_t> stream_ids KPROF_GUARDED_BY(mutex);
@@ -58,7 +58,7 @@ struct ContextState : Context {
   nvidia::CacheFlusher flusher KPROF_GUARDED_BY(staging);
 
  private:
-  std::optional<Detour> detour_ KPROF_GUARDED_BY(mutex);
+  std::optional<ActiveMeasurement> measurement_ KPROF_GUARDED_BY(mutex);
 };
 
 /// The CUDA contexts that a session has seen. A context is listed from its first use until it or the session

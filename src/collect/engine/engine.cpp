@@ -93,8 +93,9 @@ void Engine::begin_work(const nvidia::WorkCall& call, Thread& thread) {
   if (capturing && call.is_launch() && services_.captures.swallows(call.stream)) return;
   ContextState* context = context_of(call, thread);
   if (context == nullptr) return;
-  // While the session stops, work still waits at the gate: CUPTI may be replaying another thread's kernel,
-  // and would restore memory over it. A copy's stream is not read, so during a capture it may or may not run.
+  // While the session stops, work still waits at the launch lock: CUPTI may be replaying another thread's
+  // kernel, and would restore memory over it. A copy's stream is not read, so during a capture it may or may
+  // not run.
   launches_.begin(call, thread, *context,
                   scopes_.is_running() && !thread.muted && (call.is_launch() || !capturing));
 }
@@ -112,7 +113,7 @@ void Engine::context_may_end() {
   const auto collector = collectors_.route().collector;
   // The flush comes first, since the wait throws after a kernel's fault.
   if (collector && collector->traits().needs_flush) collector->flush();
-  if (const Captures::Pass pass(services_.captures); pass) nvidia::synchronise();
+  if (const Captures::Permit permit(services_.captures); permit) nvidia::synchronise();
 }
 
 void Engine::context_ends(nvidia::ContextHandle handle) {
@@ -129,25 +130,25 @@ void Engine::retire(ContextState& context, const std::string& reason) {
   context.ended = true;
   recorder_->attempt([&] {
     const auto own = collectors_.route().collector;
-    const auto detour = context.detour();
-    if (detour && detour->route.collector && detour->route.collector != own)
-      detour->route.collector->release(context);
+    const auto measurement = context.measurement();
+    if (measurement && measurement->route.collector && measurement->route.collector != own)
+      measurement->route.collector->release(context);
     if (own) own->release(context);
     const base::Lock lock(context.staging);
-    const Captures::Pass pass(services_.captures);
-    if (!pass || context.dying || !context.flusher.prepared()) return;
+    const Captures::Permit permit(services_.captures);
+    if (!permit || context.dying || !context.flusher.prepared()) return;
     const nvidia::ScopedContext current(context.handle);
     context.flusher.release();
   });
-  // Only now: until the collector has let go, launches must find the context and keep to its gate.
+  // Only now: until the collector has let go, launches must find the context and keep to its launch lock.
   contexts_.unlist(context);
-  context.gate.forget_launches();
+  context.launch_lock.forget_launches();
 }
 
 void Engine::cupti_failed() {
   const Diagnostic& fatal = *nvidia::fatal_error();
   recorder_->diagnose(fatal);
-  for (ContextState* context : contexts_.all()) context->gate.forget_launches();
+  for (ContextState* context : contexts_.all()) context->launch_lock.forget_launches();
   collectors_.interrupt(fatal.message);
 }
 

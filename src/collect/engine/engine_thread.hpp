@@ -21,7 +21,7 @@ struct Thread {
   ThreadId id = 0;
   /// The thread is in kprof's own code. Its CUDA calls are then not the program's, even if CUPTI calls back
   /// for them.
-  bool busy = false;
+  bool in_kprof = false;
   bool in_measure = false;
   /// Session::measure is running its work to warm up, or to time it. Ranges on other GPUs are then only
   /// labels.

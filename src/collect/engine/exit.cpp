@@ -15,7 +15,7 @@ namespace {
 
 struct ExitThread {
   base::Mutex mutex;
-  std::shared_ptr<base::Ticker> ticker KPROF_GUARDED_BY(mutex);
+  std::shared_ptr<base::PeriodicThread> worker KPROF_GUARDED_BY(mutex);
 };
 
 // In static storage that is never destroyed, so that neither a first use nor the exit touches the heap.
@@ -32,18 +32,19 @@ void prepare_for_exit() {
   ExitThread& thread = exit_thread();
   const base::Lock lock(thread.mutex);
   try {
-    if (!thread.ticker)
-      thread.ticker = std::make_shared<base::Ticker>("kprof-exit", std::chrono::milliseconds(250), [] {});
+    if (!thread.worker)
+      thread.worker =
+          std::make_shared<base::PeriodicThread>("kprof-exit", std::chrono::milliseconds(250), [] {});
   } catch (const std::system_error&) {
     // With no thread to spare, an exit from a signal handler leaves the journal in place of the report.
   }
 }
 
 void stop_exit_thread() {
-  std::shared_ptr<base::Ticker> ticker;  // it is joined after the lock is gone
+  std::shared_ptr<base::PeriodicThread> worker;  // it is joined after the lock is gone
   ExitThread& thread = exit_thread();
   const base::Lock lock(thread.mutex);
-  ticker.swap(thread.ticker);
+  worker.swap(thread.worker);
 }
 
 bool in_signal_handler() {
@@ -60,13 +61,13 @@ bool in_signal_handler() {
 }
 
 bool run_on_exit_thread(void (*task)()) {
-  std::shared_ptr<base::Ticker> ticker;
+  std::shared_ptr<base::PeriodicThread> worker;
   {
     ExitThread& thread = exit_thread();
     const base::Lock lock(thread.mutex);
-    ticker = thread.ticker;
+    worker = thread.worker;
   }
-  return ticker && ticker->run(task, std::chrono::seconds(5));
+  return worker && worker->run(task, std::chrono::seconds(5));
 }
 
 }  // namespace kprof::collect

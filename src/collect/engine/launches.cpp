@@ -12,7 +12,7 @@ void Launches::begin(const nvidia::WorkCall& call, Thread& thread, ContextState&
   InFlightCall& in_flight = thread.call;
   const bool selected = may_select && select(call, thread, context);
   if (selected) recorder_.attempt([&] { in_flight.collector->before(in_flight.work); });
-  if (!selected || !in_flight.work.alone) context.gate.enter();
+  if (!selected || !in_flight.work.alone) context.launch_lock.enter();
   in_flight.context = &context;
   in_flight.correlation = call.correlation;
 }
@@ -25,7 +25,7 @@ void Launches::end(InFlightCall& call, bool succeeded) {
     call.work.sink = nullptr;
     call.work.ranges.clear();
   }
-  if (!collector || !call.work.alone) context->gate.leave();
+  if (!collector || !call.work.alone) context->launch_lock.leave();
 }
 
 // Fills in the thread's call if it is selected.
@@ -35,10 +35,10 @@ bool Launches::select(const nvidia::WorkCall& call, Thread& thread, ContextState
   Work& work = thread.call.work;
   work.id = is_launch ? next_id_.fetch_add(1, std::memory_order_relaxed) : 0;
 
-  const std::optional<Detour> detour = context.detour();
-  const CollectorTraits* traits = !detour                   ? collectors_.traits()
-                                  : detour->route.collector ? &detour->route.collector->traits()
-                                                            : nullptr;
+  const std::optional<ActiveMeasurement> measurement = context.measurement();
+  const CollectorTraits* traits = !measurement                   ? collectors_.traits()
+                                  : measurement->route.collector ? &measurement->route.collector->traits()
+                                                                 : nullptr;
   if (traits == nullptr || (!is_launch && !traits->wants_copies)) return false;
   const KnownKernel* kernel = call.kind == Kind::kernel ? &kernel_of(call, context) : nullptr;
   work.kernel_hash = kernel != nullptr ? kernel->hash : 0;
@@ -47,7 +47,8 @@ bool Launches::select(const nvidia::WorkCall& call, Thread& thread, ContextState
   work.stream = 0;
 
   if (traits->filters_launches) {
-    const bool is_eligible = detour || (around.is_profiling && (around.in_selected_range || !needs_range_));
+    const bool is_eligible =
+        measurement || (around.is_profiling && (around.in_selected_range || !needs_range_));
     if (!is_launch && (!is_eligible || has_filter_)) return false;
     if (kernel != nullptr && (is_eligible ? selector_.rules_out(*kernel->state, context.device.index)
                                           : select::LaunchSelector::rejects_name(*kernel->state)))
@@ -64,7 +65,7 @@ bool Launches::select(const nvidia::WorkCall& call, Thread& thread, ContextState
 
   if (traits->wants_stream_ids) work.stream = stream_id(call, context);
   // Where counters cover the context, only a range makes it worth taking them.
-  const Route route = detour                     ? detour->route
+  const Route route = measurement                ? measurement->route
                       : traits->filters_launches ? collectors_.proven(context)
                                                  : collectors_.route();
   if (!route.collector) return false;
@@ -105,9 +106,9 @@ std::uint32_t Launches::count_occurrence(const nvidia::WorkCall& call, const Wor
                                          ContextState& context, bool selected) {
   const std::uint64_t key =
       model::hash_shape(text::mix_hash(work.kernel_hash, work.path_hash), call.grid, call.block);
-  if (context.has_detour) {
+  if (context.has_measurement) {
     const base::Lock lock(context.mutex);
-    return static_cast<std::uint32_t>(context.detour_occurrences.count(key, selected) + 1);
+    return static_cast<std::uint32_t>(context.measurement_occurrences.count(key, selected) + 1);
   }
   const base::Lock lock(mutex_);
   return static_cast<std::uint32_t>(occurrences_.count(key, selected) + 1);

@@ -14,8 +14,8 @@ struct KnownKernel {
 };
 
 /// Gives each launch, copy and memset its identity, decides whether it is selected, and hands it to the
-/// collector from its entry to its exit. Meanwhile the call is inside its context's gate, unless the
-/// collector holds the gate alone.
+/// collector from its entry to its exit. Meanwhile the call is inside its context's launch lock, unless the
+/// collector holds the launch lock alone.
 ///
 /// A kernel's name is read once and found by its handle from then on. A launch that its name rules out
 /// allocates nothing, calls nothing, and takes no lock that another GPU's launches take. Thread-safe.
@@ -31,7 +31,7 @@ class Launches {
         has_filter_(has_filter),
         needs_range_(needs_range) {}
 
-  /// With `may_select` off, the call only goes through the gate.
+  /// With `may_select` off, the call only goes through the launch lock.
   void begin(const nvidia::WorkCall& call, Thread& thread, ContextState& context, bool may_select);
   void end(InFlightCall& call, bool succeeded);
   /// The driver reuses the handles of unloaded kernels and destroyed streams.

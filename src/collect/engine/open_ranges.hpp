@@ -27,7 +27,7 @@ struct Binding {
   State state = State::label;
   std::shared_ptr<BoundRange> bound;
   std::shared_ptr<Collector> collector;
-  Verdict refusal;
+  Outcome refusal;
   std::uint64_t launches = 0;
   bool told_of_other_context = false;
 };

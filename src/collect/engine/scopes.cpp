@@ -25,15 +25,15 @@ Scope::Judge judge_by(select::RangeSelector& ranges, const RangeFilter& filter,
 }
 
 // A measurement's own thread gets its ranges back only after many runs. Another thread's are cut short.
-Verdict met_a_measurement(ThreadId owner, ThreadId measuring) {
+Outcome met_a_measurement(ThreadId owner, ThreadId measuring) {
   if (owner == measuring || owner == 0)
     return {Status::unavailable, "it was open around Session::measure, which runs its work many times"};
   return {Status::incomplete, "Session::measure began on another thread while it was open"};
 }
 
-void record_without_values(const BoundRange& range, const Verdict& verdict) {
+void record_without_values(const BoundRange& range, const Outcome& outcome) {
   Record::Data record = range.start_record();
-  verdict.apply(record);
+  outcome.apply(record);
   range.sink->add(std::move(record));
 }
 
@@ -86,15 +86,15 @@ std::shared_ptr<const model::Subject> Scopes::subject_for(Thread& thread, std::s
 select::RangeChoice Scopes::choose(const Thread& thread, const Scope& scope,
                                    const select::RangeChoice& parent, const ContextState* context) {
   // Every run of a measurement must see the same ranges, so there they are matched by name but not counted.
-  if (const auto detour = context != nullptr ? context->detour() : std::nullopt) {
-    return detour->takes_ranges ? selector_.choose(scope.name, scope.match.by_range_filter, {true, true})
-                                : select::RangeChoice{};
+  if (const auto measurement = context != nullptr ? context->measurement() : std::nullopt) {
+    return measurement->takes_ranges ? selector_.choose(scope.name, scope.match.by_range_filter, {true, true})
+                                     : select::RangeChoice{};
   }
   if (thread.muted || thread.in_uncounted_run || (!from_start_ && open_window_ == 0)) return {};
   return selector_.choose(scope.name, scope.match.by_range_filter, parent);
 }
 
-void Scopes::owe_record(OpenRange& range, State state, Labels labels, Verdict refusal) {
+void Scopes::owe_record(OpenRange& range, State state, Labels labels, Outcome refusal) {
   auto bound = std::make_shared<BoundRange>();
   bound->subject = range.scope->subject(std::move(labels));
   bound->sink = collectors_.route().sink;
@@ -119,13 +119,13 @@ RangePointer Scopes::open(Thread& thread, const Opening& opening) {
   }
 
   ContextState* context = opening.measured_on;
-  Verdict refusal;
+  Outcome refusal;
   if (const auto obstacle = collectors_.traits() == nullptr ? collectors_.obstacle() : std::nullopt)
     refusal = {Status::unavailable, *obstacle};
   try {
     if (context == nullptr && refusal.status == Status::ok) context = contexts_.current();
   } catch (const std::exception& error) {
-    refusal = verdict_of(error, recorder_);
+    refusal = outcome_of(error, recorder_);
   }
 
   auto range = std::make_shared<OpenRange>();
@@ -188,13 +188,13 @@ void Scopes::bind(OpenRange& range, ContextState& context) {
   }
   bound->context = &context;
 
-  Verdict refusal;
+  Outcome refusal;
   if (const auto obstacle = collectors_.obstacle()) refusal = {Status::unavailable, *obstacle};
-  if (const auto detour = context.detour()) {
-    route = detour->route;
-    const bool is_inside = bound->thread != 0 && range.id >= detour->first_range_id;
-    if (!is_inside) refusal = met_a_measurement(bound->thread, detour->thread);
-    if (is_inside && !detour->takes_ranges && !bound->measurement) route = {};
+  if (const auto measurement = context.measurement()) {
+    route = measurement->route;
+    const bool is_inside = bound->thread != 0 && range.id >= measurement->first_range_id;
+    if (!is_inside) refusal = met_a_measurement(bound->thread, measurement->thread);
+    if (is_inside && !measurement->takes_ranges && !bound->measurement) route = {};
   }
   if (context.closing && refusal.status == Status::ok)
     refusal = {Status::incomplete, "its context or its session was ending when it opened"};
@@ -203,7 +203,7 @@ void Scopes::bind(OpenRange& range, ContextState& context) {
     try {
       route.collector->open(bound);
     } catch (const std::exception& error) {
-      refusal = verdict_of(error, recorder_);
+      refusal = outcome_of(error, recorder_);
     }
   }
 
@@ -286,7 +286,7 @@ void Scopes::end(OpenRange& range, const std::string& cut_short, bool discard) {
     if (discard) return;
     record_without_values(bound, binding.state == State::refused
                                      ? binding.refusal
-                                     : Verdict{Status::empty, "no GPU work was launched in it"});
+                                     : Outcome{Status::empty, "no GPU work was launched in it"});
   });
 }
 
@@ -295,9 +295,9 @@ void Scopes::close(OpenRange& range, bool discard) {
   // Another thread may be about to cut it short, and its last launches have then gone uncounted already.
   std::string cut_short = running_ ? "" : stopped_because_.load();
   const auto* context = static_cast<const ContextState*>(range.context.load());
-  const auto detour = context != nullptr ? context->detour() : std::nullopt;
-  if (detour && range.id < detour->first_range_id && range.owner->thread != detour->thread)
-    cut_short = met_a_measurement(range.owner->thread, detour->thread).reason;
+  const auto measurement = context != nullptr ? context->measurement() : std::nullopt;
+  if (measurement && range.id < measurement->first_range_id && range.owner->thread != measurement->thread)
+    cut_short = met_a_measurement(range.owner->thread, measurement->thread).reason;
   end(range, cut_short, discard);
   if (range.owner->remove(range)) --listed_;
 }
@@ -327,9 +327,9 @@ void Scopes::make_way_for_measurement(const Context& context, ThreadId measuring
   for (auto at = ranges.rbegin(); at != ranges.rend(); ++at) {
     OpenRange& range = **at;
     if (range.context != &context) continue;
-    const Verdict verdict = met_a_measurement(range.owner->thread, measuring);
-    if (verdict.status == Status::incomplete) end(range, verdict.reason);
-    if (verdict.status != Status::incomplete) surrender(range);
+    const Outcome outcome = met_a_measurement(range.owner->thread, measuring);
+    if (outcome.status == Status::incomplete) end(range, outcome.reason);
+    if (outcome.status != Status::incomplete) surrender(range);
   }
 }
 
@@ -400,7 +400,7 @@ void Scopes::close_window() {
   const std::vector<RangePointer> ranges = open_.all();
   for (auto at = ranges.rbegin(); at != ranges.rend() && !from_start_; ++at) {
     const auto* context = static_cast<const ContextState*>((*at)->context.load());
-    if ((*at)->owner != windows_ && (context == nullptr || !context->has_detour))
+    if ((*at)->owner != windows_ && (context == nullptr || !context->has_measurement))
       end(**at, "the profiler window closed while it was open");
   }
   for (auto at = ranges.rbegin(); at != ranges.rend(); ++at) {

@@ -76,7 +76,7 @@ class Scopes {
   ThreadRanges::Parent parent_of(ThreadRanges& ranges, const Opening& opening);
   select::RangeChoice choose(const Thread& thread, const Scope& scope, const select::RangeChoice& parent,
                              const ContextState* context);
-  void owe_record(OpenRange& range, Binding::State state, Labels labels, Verdict refusal);
+  void owe_record(OpenRange& range, Binding::State state, Labels labels, Outcome refusal);
   void add_window(ContextState& context);
   void bind_waiting(const ThreadRanges* ranges, ContextState& context, bool with_windows);
   void bind(OpenRange& range, ContextState& context);

@@ -51,7 +51,7 @@ class Measurer {
       records = measure_on(find_context());
     } catch (const Error& error) {
       if (in_user_code_) throw;
-      records = {unmeasured(obstacle_ ? *obstacle_ : verdict_of(error, engine_.recorder()))};
+      records = {unmeasured(obstacle_ ? *obstacle_ : outcome_of(error, engine_.recorder()))};
       if (runs_ == runs_undone_) run_unmeasured();  // the work must take effect
     }
     for (std::size_t i = 0; i + 1 < records.size(); ++i) engine_.recorder().add(std::move(records[i]));
@@ -59,8 +59,8 @@ class Measurer {
   }
 
  private:
-  [[noreturn]] void give_up(Verdict verdict) {
-    obstacle_ = std::move(verdict);
+  [[noreturn]] void give_up(Outcome outcome) {
+    obstacle_ = std::move(outcome);
     throw Error(obstacle_->reason);
   }
 
@@ -93,8 +93,8 @@ class Measurer {
     if (traits.replays_kernels) options_.cache = Cache::uncontrolled;
 
     first_range_id_ = Scopes::next_range_id();
-    const base::ScopeExit back_on_route([&] { context.set_detour(std::nullopt); });
-    set_detour({}, false);
+    const base::ScopeExit back_on_route([&] { context.set_measurement(std::nullopt); });
+    set_measurement({}, false);
     engine_.scopes().make_way_for_measurement(context, thread_.id);
     // Enabling the profiler allocates device memory, which a checkpoint does not survive.
     const auto prepare = [&] { route.collector->prepare_measurement(context, !options_.restore_memory); };
@@ -127,8 +127,8 @@ class Measurer {
     return records;
   }
 
-  void set_detour(Route route, bool takes_ranges) {
-    context_->set_detour(Detour{std::move(route), thread_.id, first_range_id_, takes_ranges});
+  void set_measurement(Route route, bool takes_ranges) {
+    context_->set_measurement(ActiveMeasurement{std::move(route), thread_.id, first_range_id_, takes_ranges});
   }
 
   void prepare_run(bool is_measured) {
@@ -160,7 +160,7 @@ class Measurer {
   }
 
   std::vector<Repeat> repeat_traced() {
-    Verdict refusal{Status::unavailable,
+    Outcome refusal{Status::unavailable,
                     "a range stayed open on another GPU, and tracing must wait for all counters"};
     std::shared_ptr<Collector> timer;
     const Arbiter::Turn turn =
@@ -169,7 +169,7 @@ class Measurer {
       if (turn) timer = engine_.collectors().start_timer();
       if (turn && !timer) refusal.reason = "its session ended while it ran";
     } catch (const nvidia::Trouble& trouble) {
-      refusal = verdict_of(trouble, engine_.recorder());
+      refusal = outcome_of(trouble, engine_.recorder());
     }
     if (!timer) return std::vector<Repeat>(static_cast<std::size_t>(options_.repeats), {unmeasured(refusal)});
 
@@ -185,17 +185,17 @@ class Measurer {
   // last to leave it unless the work itself leaves one open.
   Path run_pass(const Route& route) {
     prepare_run(true);
-    const base::ScopeExit mute([&] { set_detour({}, false); });
-    set_detour(route, false);
+    const base::ScopeExit mute([&] { set_measurement({}, false); });
+    set_measurement(route, false);
     Scopes& scopes = engine_.scopes();
     const RangePointer range = scopes.open(thread_, {name_, nullptr, 0, std::nullopt, context_});
     if (!range) give_up({Status::unavailable, "its session ended while it ran"});
     const auto close = [&](bool discard) {
-      set_detour(route, false);
+      set_measurement(route, false);
       scopes.cut_short(*context_, "it outlasted a run of Session::measure on another thread", thread_.id);
       scopes.close(*range, discard);
     };
-    set_detour(route, true);
+    set_measurement(route, true);
     try {
       call_work();
     } catch (...) {
@@ -220,19 +220,19 @@ class Measurer {
   }
 
   void call(const std::function<void()>& callback) {
-    const base::ScopedFlag heard(thread_.busy, false);
+    const base::ScopedFlag heard(thread_.in_kprof, false);
     in_user_code_ = true;  // stays set if it throws
     callback();
     in_user_code_ = false;
   }
 
-  [[nodiscard]] Record::Data unmeasured(const Verdict& verdict) const {
+  [[nodiscard]] Record::Data unmeasured(const Outcome& outcome) const {
     BoundRange range;
     range.subject = engine_.scopes().subject_for(thread_, name_, options_.labels);
     range.context = context_;
     Record::Data record = range.start_record();
     record.replay = Replay::measure;
-    verdict.apply(record);
+    outcome.apply(record);
     return record;
   }
 
@@ -245,7 +245,7 @@ class Measurer {
   ContextState* context_ = nullptr;
   Stage* stage_ = nullptr;
   std::uint64_t first_range_id_ = 0;
-  std::optional<Verdict> obstacle_;
+  std::optional<Outcome> obstacle_;
   int runs_ = 0;
   int runs_undone_ = 0;
   bool in_user_code_ = false;

@@ -37,7 +37,7 @@ void take_kernel_times(Repeat& counted, const Repeat& timed) {
     } else {
       const std::string reason =
           twin != nullptr && twin->detail ? twin->detail->reason : "its timed run has no record";
-      Verdict{Status::incomplete, "its kernel_time was not measured: " + reason}.apply(counted[i]);
+      Outcome{Status::incomplete, "its kernel_time was not measured: " + reason}.apply(counted[i]);
     }
   }
 }
@@ -75,20 +75,20 @@ Record::Data fold(const std::vector<const Record::Data*>& samples, const Measure
   if (!record.usable() || samples.size() == 1) return record;
 
   auto detail = record.detail ? *record.detail : model::Detail();
-  Verdict verdict;
+  Outcome outcome;
   for (const Record::Data* sample : samples) {
-    if (sample->status != Status::ok) verdict.worsen({sample->status, sample->detail->reason});
+    if (sample->status != Status::ok) outcome.worsen({sample->status, sample->detail->reason});
     if (!launched_the_same(record, *sample))
-      verdict.worsen({Status::unstable, "its repeats launched different kernels or grids"});
+      outcome.worsen({Status::unstable, "its repeats launched different kernels or grids"});
     for (const auto& [name, value] : sample->values.pairs()) detail.samples[name].push_back(value);
   }
-  if (verdict.status == Status::unstable) {
+  if (outcome.status == Status::unstable) {
     record.values = {};
   } else {
     for (const auto& [name, values] : detail.samples) record.values.set(name, model::stats_of(values).median);
     record.detail = std::make_shared<model::Detail>(std::move(detail));
   }
-  verdict.apply(record);
+  outcome.apply(record);
   return record;
 }
 

@@ -31,8 +31,8 @@ void Stage::ready_cache() {
 Stage::~Stage() {
   if (!checkpoint_) return;
   const base::Lock lock(context_.staging);
-  const Captures::Pass pass(services_.captures);
-  if (context_.ended || !pass) {
+  const Captures::Permit permit(services_.captures);
+  if (context_.ended || !permit) {
     checkpoint_->abandon();
     return;
   }

@@ -12,17 +12,17 @@ bool has_item(const std::vector<Item>& items, Item item) {
 
 }  // namespace
 
-Captures::Pass::Pass(Captures& captures) {
+Captures::Permit::Permit(Captures& captures) {
   const std::lock_guard lock(captures.mutex_);
   if (!captures.open_.empty()) return;
-  ++captures.passes_;
+  ++captures.permits_;
   captures_ = &captures;
 }
 
-Captures::Pass::~Pass() {
+Captures::Permit::~Permit() {
   if (captures_ == nullptr) return;
   const std::lock_guard lock(captures_->mutex_);
-  if (--captures_->passes_ == 0) captures_->passes_returned_.notify_all();
+  if (--captures_->permits_ == 0) captures_->permits_returned_.notify_all();
 }
 
 Captures::Capture* Captures::holding(nvidia::Stream stream) {
@@ -43,7 +43,7 @@ void Captures::begin(nvidia::ContextHandle context, nvidia::Stream stream) {
   std::unique_lock lock(mutex_);
   open_.push_back({context, {stream.key()}, {}, false});
   any_ = true;
-  passes_returned_.wait(lock, [&] { return passes_ == 0; });
+  permits_returned_.wait(lock, [&] { return permits_ == 0; });
 }
 
 void Captures::end(nvidia::Stream stream, void* graph) {

@@ -15,12 +15,12 @@ class Captures {
  public:
   /// Leave to synchronise and to call the profiler. While one is held, no capture begins. It is refused, and
   /// tests false, if a capture is open.
-  class Pass {
+  class Permit {
    public:
-    explicit Pass(Captures& captures);
-    ~Pass();
-    Pass(const Pass&) = delete;
-    Pass& operator=(const Pass&) = delete;
+    explicit Permit(Captures& captures);
+    ~Permit();
+    Permit(const Permit&) = delete;
+    Permit& operator=(const Permit&) = delete;
     explicit operator bool() const { return captures_ != nullptr; }
 
    private:
@@ -31,7 +31,7 @@ class Captures {
   /// Whether a launch on this stream is recorded into a graph instead of being run.
   bool swallows(nvidia::Stream stream);
 
-  /// Waits for the passes that are out.
+  /// Waits for the permits that are out.
   void begin(nvidia::ContextHandle context, nvidia::Stream stream);
   /// `graph` is what was captured, or null.
   void end(nvidia::Stream stream, void* graph = nullptr);
@@ -59,12 +59,12 @@ class Captures {
   Capture* holding(nvidia::Stream stream);
 
   std::mutex mutex_;
-  std::condition_variable passes_returned_;
+  std::condition_variable permits_returned_;
   std::vector<Capture> open_;
   std::set<void*> graphs_without_kernels_;
   std::set<void*> executables_without_kernels_;
   std::atomic<bool> any_{false};
-  int passes_ = 0;
+  int permits_ = 0;
 };
 
 }  // namespace kprof::collect

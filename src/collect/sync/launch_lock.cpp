@@ -2,7 +2,7 @@
 
 namespace kprof::collect {
 
-void Gate::enter() {
+void LaunchLock::enter() {
   const base::Lock lock(mutex_);
   if (closed_) {
     ++waiting_to_enter_;
@@ -12,12 +12,12 @@ void Gate::enter() {
   ++entered_;
 }
 
-void Gate::leave() {
+void LaunchLock::leave() {
   const base::Lock lock(mutex_);
   if (++left_ == entered_ && closed_) changed_.notify_all();
 }
 
-void Gate::lock() {
+void LaunchLock::lock() {
   const base::Lock lock(mutex_);
   // Launches that the last holder kept waiting go first, so that a run of boundaries cannot starve them.
   while (closed_ || waiting_to_enter_ != 0) changed_.wait(mutex_);
@@ -25,19 +25,19 @@ void Gate::lock() {
   while (left_ != entered_ && waits_for_launches_) changed_.wait(mutex_);
 }
 
-void Gate::unlock() {
+void LaunchLock::unlock() {
   const base::Lock lock(mutex_);
   closed_ = false;
   changed_.notify_all();
 }
 
-void Gate::forget_launches() {
+void LaunchLock::forget_launches() {
   const base::Lock lock(mutex_);
   waits_for_launches_ = false;
   changed_.notify_all();
 }
 
-Gate::Traffic Gate::traffic() const {
+LaunchLock::Traffic LaunchLock::traffic() const {
   const base::Lock lock(mutex_);
   return {entered_, left_};
 }

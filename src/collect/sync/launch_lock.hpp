@@ -10,7 +10,7 @@ namespace kprof::collect {
 /// Keeps the launches of one context apart from its range boundaries, like a reader-writer lock. Any number
 /// of launches may be between `enter` and `leave` at once. A boundary or a profiled launch holds it alone
 /// with `lock`, and goes ahead of launches that arrive later. It may be unlocked from another thread.
-class Gate {
+class LaunchLock {
  public:
   void enter();
   void leave();
@@ -19,8 +19,8 @@ class Gate {
   /// From now on `lock` does not wait for launches to leave. Call it when their exits will go unheard.
   void forget_launches();
 
-  /// How many launches have entered and left. If it is the same once the gate is held alone, none was inside
-  /// meanwhile.
+  /// How many launches have entered and left. If it is the same once the launch lock is held alone, none was
+  /// inside meanwhile.
   using Traffic = std::pair<std::uint64_t, std::uint64_t>;
   [[nodiscard]] Traffic traffic() const;
 

@@ -17,18 +17,18 @@ bool among(const std::vector<Pointer>& contexts, const Context* context) {
 
 }  // namespace
 
-void Ledger::open(const std::shared_ptr<BoundRange>& range) {
+void ActivityMatcher::open(const std::shared_ptr<BoundRange>& range) {
   (ranges_[range.get()] = std::make_shared<RangeTotals>())->range = range;
 }
 
-void Ledger::close(const std::shared_ptr<BoundRange>& range, bool unheard) {
+void ActivityMatcher::close(const std::shared_ptr<BoundRange>& range, bool unheard) {
   const auto known = ranges_.find(range.get());
   if (known == ranges_.end()) return;
-  if (unheard) known->second->worst = std::max(known->second->worst, Fate::partial);
+  if (unheard) known->second->worst = std::max(known->second->worst, TraceResult::partial);
   closed_.push_back({++clock_, known->second});
 }
 
-void Ledger::begin(Work work, GraphCall graph) {
+void ActivityMatcher::begin(Work work, GraphCall graph) {
   ++clock_;
   Entry& entry = waiting_.try_emplace(waiting_.end(), clock_)->second;
   entry.began = clock_;
@@ -50,7 +50,7 @@ void Ledger::begin(Work work, GraphCall graph) {
   by_correlation_.emplace(entry.work.call.correlation, &entry);
 }
 
-void Ledger::end(std::uint32_t correlation, bool succeeded) {
+void ActivityMatcher::end(std::uint32_t correlation, bool succeeded) {
   for (auto [at, last] = by_correlation_.equal_range(correlation); at != last; ++at) {
     if (at->second->returned != 0) continue;
     at->second->returned = ++clock_;
@@ -61,7 +61,7 @@ void Ledger::end(std::uint32_t correlation, bool succeeded) {
 }
 
 // The driver calls that one runtime call makes share its correlation id.
-Ledger::Entry* Ledger::owner_of(const nvidia::Activity& activity) {
+ActivityMatcher::Entry* ActivityMatcher::owner_of(const nvidia::Activity& activity) {
   const auto unfitness = [&](const Entry* entry) {
     return std::tuple(!entry->succeeded, entry->work.call.kind != activity.kind, !entry->parts.empty(),
                       entry->began);
@@ -74,7 +74,7 @@ Ledger::Entry* Ledger::owner_of(const nvidia::Activity& activity) {
   return owner;
 }
 
-void Ledger::receive(const nvidia::ActivityBatch& batch) {
+void ActivityMatcher::receive(const nvidia::ActivityBatch& batch) {
   ++batches_;
   loans_ = batch.loans;
   losses_.dropped += batch.dropped;
@@ -99,12 +99,12 @@ void Ledger::receive(const nvidia::ActivityBatch& batch) {
   }
 }
 
-Ledger::Entry& Ledger::entry_of(std::uint64_t began) {
+ActivityMatcher::Entry& ActivityMatcher::entry_of(std::uint64_t began) {
   const auto waiting = waiting_.find(began);
   return waiting != waiting_.end() ? waiting->second : passed_over_.at(began);
 }
 
-void Ledger::attach(Entry& entry, TracedWork::Part part) {
+void ActivityMatcher::attach(Entry& entry, TracedWork::Part part) {
   if (auto node = passed_over_.extract(entry.began)) waiting_.insert(std::move(node));
   entry.parts.push_back(std::move(part));
   entry.clock = clock_;
@@ -116,7 +116,7 @@ void Ledger::attach(Entry& entry, TracedWork::Part part) {
   latest = std::max(latest, entry.began);
 }
 
-void Ledger::match_graphs(std::uint64_t tick, const std::function<bool(const Entry&)>& is_overdue) {
+void ActivityMatcher::match_graphs(std::uint64_t tick, const std::function<bool(const Entry&)>& is_overdue) {
   for (auto& match :
        graphs_.match(tick, [&](std::uint64_t launch) { return is_overdue(entry_of(launch)); })) {
     Entry& entry = entry_of(match.launch);
@@ -127,18 +127,18 @@ void Ledger::match_graphs(std::uint64_t tick, const std::function<bool(const Ent
 }
 
 // Records are matched a whole flush after they came, so that all which ran before them are there too.
-void Ledger::tick() {
+void ActivityMatcher::tick() {
   if (++ticks_ >= 2)
     match_graphs(ticks_ - 2, [&](const Entry& entry) { return ticks_ - entry.tick >= patience; });
 }
 
 // Whether records that found no launch, or have not found one yet, may be this launch's.
-bool Ledger::may_lack_nodes(const Entry& entry) const {
+bool ActivityMatcher::may_lack_nodes(const Entry& entry) const {
   if (entry.work.call.kind != Kind::graph || entry.has_own_kernels) return false;
   return entry.unmatched != graphs_.unmatched() || graphs_.holds_records_for(entry.graph, entry.began);
 }
 
-void Ledger::note_idle(const Context& context) {
+void ActivityMatcher::note_idle(const Context& context) {
   for (Entries* entries : {&waiting_, &passed_over_}) {
     for (auto& [began, entry] : *entries)
       entry.waited_for = entry.waited_for || entry.work.context == &context;
@@ -146,7 +146,7 @@ void Ledger::note_idle(const Context& context) {
 }
 
 // Nothing says which kernel faulted. The last one either did, or did not run to its end.
-void Ledger::note_fault(const Context& context) {
+void ActivityMatcher::note_fault(const Context& context) {
   waiting_.merge(passed_over_);
   Entry* last = nullptr;
   for (auto& [began, entry] : waiting_) {
@@ -158,18 +158,18 @@ void Ledger::note_fault(const Context& context) {
 }
 
 // A stream keeps its order, so the end of a later launch proves the end of this one.
-bool Ledger::followed(const Entry& entry) const {
+bool ActivityMatcher::followed(const Entry& entry) const {
   const auto latest = latest_traced_.find({entry.work.context, entry.work.call.stream.key()});
   return latest != latest_traced_.end() && latest->second > entry.began;
 }
 
 // A launch that is known to have ended is still awaited for a while: its record may be in the next buffer.
-bool Ledger::is_awaited(const Entry& entry) const {
+bool ActivityMatcher::is_awaited(const Entry& entry) const {
   if (!runs_kernels(entry.work) || !entry.parts.empty() || !entry.succeeded) return false;
   return ticks_ - entry.tick < patience || !(entry.waited_for || followed(entry));
 }
 
-std::uint64_t Ledger::first_awaited() {
+std::uint64_t ActivityMatcher::first_awaited() {
   auto at = waiting_.lower_bound(awaited_from_);
   while (at != waiting_.end() && !is_awaited(at->second)) ++at;
   return awaited_from_ = at != waiting_.end() ? at->first : clock_ + 1;
@@ -177,7 +177,7 @@ std::uint64_t Ledger::first_awaited() {
 
 // Whatever overlapped this work was launched before its record came. Of that, selected kernels are known and
 // awaited; the rest, and this work's other parts, lie in buffers that were on loan by then.
-bool Ledger::ready(const Entry& entry, std::uint64_t awaited) const {
+bool ActivityMatcher::ready(const Entry& entry, std::uint64_t awaited) const {
   if (entry.returned == 0) return false;
   if (entry.parts.empty()) return !entry.succeeded;
   if (awaited <= entry.clock || entry.batch == batches_ || writer_.awaits_samples(entry)) return false;
@@ -187,12 +187,12 @@ bool Ledger::ready(const Entry& entry, std::uint64_t awaited) const {
 }
 
 // Its record may yet come, or never.
-bool Ledger::overtaken(const Entry& entry) const {
+bool ActivityMatcher::overtaken(const Entry& entry) const {
   if (!entry.parts.empty() || entry.returned == 0 || is_awaited(entry)) return false;
   return ticks_ - entry.tick >= patience;
 }
 
-void Ledger::write_ready() {
+void ActivityMatcher::write_ready() {
   std::uint64_t awaited = first_awaited();
   while (!waiting_.empty()) {
     const auto first = waiting_.begin();
@@ -213,16 +213,16 @@ void Ledger::write_ready() {
   forget_history();
 }
 
-bool Ledger::settle(const Settlement& settlement) {
+bool ActivityMatcher::write_drained(const DrainResult& drained) {
   waiting_.merge(passed_over_);
   const auto had_returned = [&](const Entry& entry) {
-    return entry.returned != 0 && entry.returned <= settlement.since;
+    return entry.returned != 0 && entry.returned <= drained.since;
   };
   for (auto& [began, entry] : waiting_) {
-    if (had_returned(entry) && among(settlement.idle, entry.work.context)) entry.waited_for = true;
+    if (had_returned(entry) && among(drained.idle, entry.work.context)) entry.waited_for = true;
   }
-  if (settlement.last || settlement.all_delivered || clock_ == settlement.since)
-    match_graphs(ticks_, [&](const Entry& entry) { return settlement.last || entry.waited_for; });
+  if (drained.last || drained.all_delivered || clock_ == drained.since)
+    match_graphs(ticks_, [&](const Entry& entry) { return drained.last || entry.waited_for; });
   const bool missing = std::any_of(waiting_.begin(), waiting_.end(), [&](const auto& waiting) {
     const Entry& entry = waiting.second;
     return had_returned(entry) && entry.waited_for && entry.succeeded && runs_kernels(entry.work) &&
@@ -230,39 +230,39 @@ bool Ledger::settle(const Settlement& settlement) {
   });
 
   // A buffer that is still out may be empty, or be held by work that another thread has launched since.
-  const bool certain = settlement.all_delivered || (!missing && clock_ == settlement.since);
-  bool settled = !settlement.failed;
+  const bool certain = drained.all_delivered || (!missing && clock_ == drained.since);
+  bool all_written = !drained.failed;
   for (auto at = waiting_.begin(); at != waiting_.end();) {
     const Entry& entry = at->second;
     const bool whole = certain || (entry.work.call.kind != Kind::graph && !entry.parts.empty());
-    if (settlement.last || (entry.waited_for && whole)) {
-      at = write(at, settlement.last && !(entry.waited_for && settlement.all_delivered));
+    if (drained.last || (entry.waited_for && whole)) {
+      at = write(at, drained.last && !(entry.waited_for && drained.all_delivered));
     } else {
-      settled = settled && !entry.waited_for;
+      all_written = all_written && !entry.waited_for;
       ++at;
     }
   }
   write_ranges(UINT64_MAX);
   forget_history();
-  return settled;
+  return all_written;
 }
 
-Fate Ledger::fate_of(const Entry& entry, bool doubtful) const {
+TraceResult ActivityMatcher::result_of(const Entry& entry, bool doubtful) const {
   const bool launch = runs_kernels(entry.work);
-  if (!entry.succeeded && entry.parts.empty()) return launch ? Fate::refused : Fate::traced;
+  if (!entry.succeeded && entry.parts.empty()) return launch ? TraceResult::refused : TraceResult::traced;
   const auto timed = static_cast<std::size_t>(
       std::count_if(entry.parts.begin(), entry.parts.end(), [](const auto& part) { return part.timed; }));
   const bool cut_short = entry.context_faulted && (timed == 0 || timed < entry.parts.size());
-  if (entry.blamed || cut_short) return Fate::faulted;
-  if (timed == 0 && (launch || !entry.parts.empty())) return Fate::lost;
+  if (entry.blamed || cut_short) return TraceResult::faulted;
+  if (timed == 0 && (launch || !entry.parts.empty())) return TraceResult::lost;
   // Only of a plain launch is it known how many records it gives.
   const bool uncounted = entry.work.call.kind != Kind::kernel && (doubtful || entry.gaps != gaps_);
-  return uncounted || timed < entry.parts.size() ? Fate::partial : Fate::traced;
+  return uncounted || timed < entry.parts.size() ? TraceResult::partial : TraceResult::traced;
 }
 
-Ledger::Entries::iterator Ledger::write(Entries::iterator at, bool doubtful) {
+ActivityMatcher::Entries::iterator ActivityMatcher::write(Entries::iterator at, bool doubtful) {
   write_ranges(at->first);
-  // Out of the books first, so that an exception from the sink cannot have it written twice.
+  // Out of the shared trace first, so that an exception from the sink cannot have it written twice.
   const auto next = std::next(at);
   auto node = waiting_.extract(at);
   Entry& entry = node.mapped();
@@ -277,10 +277,10 @@ Ledger::Entries::iterator Ledger::write(Entries::iterator at, bool doubtful) {
     losses_.unmatched += graphs_.unmatched() - std::max(entry.unmatched, unmatched_counted_);
     unmatched_counted_ = graphs_.unmatched();
   }
-  const Fate fate = fate_of(entry, doubtful || lacks_nodes);
+  const TraceResult traced_as = result_of(entry, doubtful || lacks_nodes);
   const bool untimed = std::any_of(entry.parts.begin(), entry.parts.end(), [](auto& p) { return !p.timed; });
-  if (fate == Fate::lost || (fate == Fate::partial && untimed)) ++losses_.untraced;
-  writer_.write(entry, fate);
+  if (traced_as == TraceResult::lost || (traced_as == TraceResult::partial && untimed)) ++losses_.untraced;
+  writer_.write(entry, traced_as);
 
   std::map<std::uint64_t, const RangeTotals*> released;
   for (const auto& totals : entry.ranges) {
@@ -290,7 +290,7 @@ Ledger::Entries::iterator Ledger::write(Entries::iterator at, bool doubtful) {
   return next;
 }
 
-void Ledger::write_ranges(std::uint64_t closed_before) {
+void ActivityMatcher::write_ranges(std::uint64_t closed_before) {
   while (!closed_.empty() && closed_.front().clock < closed_before) {
     const auto [clock, totals] = std::move(closed_.front());
     closed_.pop_front();
@@ -302,12 +302,12 @@ void Ledger::write_ranges(std::uint64_t closed_before) {
   }
 }
 
-void Ledger::write_range(const RangeTotals& totals) {
+void ActivityMatcher::write_range(const RangeTotals& totals) {
   ranges_.erase(totals.range.get());
   writer_.write(totals);
 }
 
-void Ledger::forget_history() {
+void ActivityMatcher::forget_history() {
   // Clocks of different GPUs, and of samples and kernels, agree only roughly.
   constexpr std::int64_t margin = 1'000'000'000;
   constexpr std::uint64_t batches_between = 32;
@@ -318,7 +318,7 @@ void Ledger::forget_history() {
     if (is_awaited(entry)) needed = std::min(needed, entry.not_before);
   }
   for (const auto& [range, totals] : ranges_) {
-    if (!totals->exposure.empty()) needed = std::min(needed, totals->exposure.span().end);
+    if (!totals->covered.empty()) needed = std::min(needed, totals->covered.span().end);
   }
   if (needed > INT64_MIN + margin) writer_.forget_until(needed - margin);
 
@@ -328,7 +328,7 @@ void Ledger::forget_history() {
     at = at->second < oldest ? latest_traced_.erase(at) : std::next(at);
 }
 
-std::vector<Context*> Ledger::busy_contexts() const {
+std::vector<Context*> ActivityMatcher::busy_contexts() const {
   std::vector<Context*> contexts;
   for (const Entries* entries : {&waiting_, &passed_over_}) {
     for (const auto& [began, entry] : *entries) {
@@ -338,7 +338,7 @@ std::vector<Context*> Ledger::busy_contexts() const {
   return contexts;
 }
 
-bool Ledger::awaits_samples() const {
+bool ActivityMatcher::awaits_samples() const {
   return std::any_of(waiting_.rbegin(), waiting_.rend(),
                      [&](const auto& entry) { return writer_.awaits_samples(entry.second); });
 }

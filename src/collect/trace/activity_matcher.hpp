@@ -11,8 +11,8 @@
 namespace kprof::collect {
 
 /// What a wait for the GPU, and the flush after it, have shown.
-struct Settlement {
-  std::uint64_t since = 0;  ///< Ledger::clock before the wait.
+struct DrainResult {
+  std::uint64_t since = 0;  ///< ActivityMatcher::clock before the wait.
   std::vector<const Context*> idle;
   bool faulted = false;        ///< One of them is idle because a kernel faulted.
   bool failed = false;         ///< A wait failed, and told nothing of its context.
@@ -31,7 +31,7 @@ struct GraphCall {
 ///
 /// CUPTI delivers late and out of order, says neither how many nodes a graph has nor which records it
 /// dropped, and gives none for an empty copy. Not thread-safe; it makes no CUDA or CUPTI call.
-class Ledger {
+class ActivityMatcher {
  public:
   /// With more calls than this waiting behind one, they stop waiting for it.
   static constexpr std::size_t most_waiting = 65536;
@@ -46,10 +46,10 @@ class Ledger {
     std::uint64_t unmatched = 0;  ///< Records of graphs that may belong to a launch which lacks them.
   };
 
-  explicit Ledger(TraceWriter& writer) : writer_(writer) {}
+  explicit ActivityMatcher(TraceWriter& writer) : writer_(writer) {}
 
   void open(const std::shared_ptr<BoundRange>& range);
-  /// With `unheard`, the range may hold calls that the ledger was never told of.
+  /// With `unheard`, the range may hold calls that the matcher was never told of.
   void close(const std::shared_ptr<BoundRange>& range, bool unheard = false);
   void begin(Work work, GraphCall graph = {});
   void end(std::uint32_t correlation, bool succeeded);
@@ -63,7 +63,7 @@ class Ledger {
   /// Writes what needs no wait.
   void write_ready();
   /// Writes what the wait has made certain. False if some of the work it waited for is left.
-  bool settle(const Settlement& settlement);
+  bool write_drained(const DrainResult& drained);
 
   /// Counts what the program did.
   [[nodiscard]] std::uint64_t clock() const { return clock_; }
@@ -114,7 +114,7 @@ class Ledger {
   std::uint64_t first_awaited();
   [[nodiscard]] bool ready(const Entry& entry, std::uint64_t awaited) const;
   [[nodiscard]] bool overtaken(const Entry& entry) const;
-  [[nodiscard]] Fate fate_of(const Entry& entry, bool doubtful) const;
+  [[nodiscard]] TraceResult result_of(const Entry& entry, bool doubtful) const;
   Entries::iterator write(Entries::iterator at, bool doubtful);
   void write_ranges(std::uint64_t closed_before);
   void write_range(const RangeTotals& totals);

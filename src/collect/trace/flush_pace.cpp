@@ -6,7 +6,7 @@
 
 namespace kprof::collect {
 
-bool TracePace::count_range(Clock::time_point now) {
+bool FlushPace::count_range(Clock::time_point now) {
   constexpr Clock::duration spacing = std::chrono::milliseconds(2);
   constexpr Clock::duration longest_burst = 32 * spacing;
   const std::lock_guard lock(mutex_);
@@ -18,18 +18,18 @@ bool TracePace::count_range(Clock::time_point now) {
 }
 
 // A reading must not make the ranges look further apart than the program put them.
-void TracePace::add_reading(Clock::duration time, Clock::time_point now) {
+void FlushPace::add_reading(Clock::duration time, Clock::time_point now) {
   const std::lock_guard lock(mutex_);
   reading_ += time;
   last_range_ = std::max(now, last_range_);
 }
 
-void TracePace::add_catching_up(Clock::duration time) {
+void FlushPace::add_catching_up(Clock::duration time) {
   const std::lock_guard lock(mutex_);
   catching_up_ += time;
 }
 
-std::optional<Diagnostic> TracePace::take_diagnostic(Clock::time_point now) {
+std::optional<Diagnostic> FlushPace::take_diagnostic(Clock::time_point now) {
   const std::lock_guard lock(mutex_);
   const bool fell_behind = catching_up_.count() > 0;
   const bool read_at_length = reading_ >= std::chrono::milliseconds(250) && reading_ * 100 >= now - start_;

@@ -10,11 +10,11 @@ namespace kprof::collect {
 
 /// Keeps a timeline from holding up the program unnoticed: a thread that waits for kprof launches nothing,
 /// and the timeline shows that as an idle GPU. Thread-safe.
-class TracePace {
+class FlushPace {
  public:
   using Clock = std::chrono::steady_clock;
 
-  explicit TracePace(Clock::time_point start = Clock::now()) : start_(start), last_range_(start) {}
+  explicit FlushPace(Clock::time_point start = Clock::now()) : start_(start), last_range_(start) {}
 
   /// Counts a range's end. Returns true while the run is busy, which is once 32 more ranges have ended than
   /// one in every 2 ms. Reading each of them would then cost more than the program's own work.

@@ -91,7 +91,7 @@ void SampleHistory::forget_until(std::int64_t time) {
   spans_.erase(spans_.begin(), kept);
 }
 
-void Exposure::extend(Span more, KernelHistory& kernels, const SampleHistory& samples) {
+void SampledSpan::extend(Span more, KernelHistory& kernels, const SampleHistory& samples) {
   if (empty_) span_ = {more.start, more.start};
   for (const Span added : {Span{more.start, span_.start}, Span{span_.end, more.end}}) {
     if (added.start >= added.end) continue;

@@ -65,7 +65,7 @@ class SampleHistory {
 
 /// All that went on in a span which grows as a range's work comes in. Only the added parts are looked up, so
 /// the history behind a long range can be forgotten.
-class Exposure {
+class SampledSpan {
  public:
   void extend(Span more, KernelHistory& kernels, const SampleHistory& samples);
 

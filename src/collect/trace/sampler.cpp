@@ -61,27 +61,27 @@ nvidia::SamplingPlan plan_sampling(int device, std::string_view chip, std::int64
 }
 
 CurveSampler::CurveSampler(int device, std::int64_t interval, Recorder& recorder, Captures& captures,
-                           TraceBooks& books)
+                           SharedTrace& shared)
     : device_(device),
       interval_(interval),
       captures_(captures),
       recorder_(&recorder),
-      books_(&books),
+      shared_(&shared),
       thread_("kprof-samples", drain_period, [this] { decode_unless_capturing(); }) {}
 
 template <class Use>
 void CurveSampler::tell(Use use) {
   const std::lock_guard lock(telling_);
-  if (recorder_ != nullptr) use(*recorder_, *books_);
+  if (recorder_ != nullptr) use(*recorder_, *shared_);
 }
 
-bool CurveSampler::run(base::Ticker::Task step) {
+bool CurveSampler::run(base::PeriodicThread::Task step) {
   if (thread_.run([this, step = std::move(step)] { attempt(step); }, sampler_patience)) return true;
-  tell([](Recorder& recorder, TraceBooks&) { recorder.diagnose(sampler_is_late()); });
+  tell([](Recorder& recorder, SharedTrace&) { recorder.diagnose(sampler_is_late()); });
   return false;
 }
 
-void CurveSampler::attempt(const base::Ticker::Task& step) {
+void CurveSampler::attempt(const base::PeriodicThread::Task& step) {
   try {
     step();
   } catch (const std::exception& error) {
@@ -91,12 +91,12 @@ void CurveSampler::attempt(const base::Ticker::Task& step) {
   }
 }
 
-void CurveSampler::stop_parked(const SharedPass& pass) {
+void CurveSampler::stop_parked(const SharedPass& permit) {
   std::unique_lock lock(parked_samplers().mutex);
   const auto parked = std::exchange(parked_samplers().samplers, {});
   lock.unlock();
   for (const auto& sampler : parked) {
-    if (!sampler->run([old = sampler.get(), pass] { old->sampler_.reset(); })) park(sampler);
+    if (!sampler->run([old = sampler.get(), permit] { old->sampler_.reset(); })) park(sampler);
   }
 }
 
@@ -111,27 +111,27 @@ bool CurveSampler::loader_is_free() {
 }
 
 // Scheduling the metrics can take seconds and needs no sampler, so this thread does it, with no time limit.
-bool CurveSampler::start(Device device, const SharedPass& pass) {
+bool CurveSampler::start(Device device, const SharedPass& permit) {
   if (!loader_is_free()) return false;
   start_was_tried_ = true;
   try {
-    stop_parked(pass);
+    stop_parked(permit);
     {
       const base::BlockedSignals blocked;
       nvidia::initialise_profiler();
       nvidia::require_support(device_, nvidia::CounterApi::pm_sampling);
       device.chip = nvidia::chip_name(device_);
     }
-    tell([&](Recorder& recorder, TraceBooks&) { recorder.add_device(device); });
+    tell([&](Recorder& recorder, SharedTrace&) { recorder.add_device(device); });
     const auto availability = std::make_shared<std::optional<nvidia::Bytes>>();
-    const auto ask = [this, availability, pass] { *availability = nvidia::sampling_availability(device_); };
+    const auto ask = [this, availability, permit] { *availability = nvidia::sampling_availability(device_); };
     if (!thread_.run([this, ask] { attempt(ask); }, sampler_patience)) throw sampler_is_late();
     if (!*availability) return true;
 
     const auto curves = metrics::resolve_curves(device.chip, **availability);
     nvidia::SamplingPlan plan = plan_sampling(device_, device.chip, interval_);
     plan.config = curves->all;
-    run([this, plan, curves, pass] { begin_sampling(plan, curves); });
+    run([this, plan, curves, permit] { begin_sampling(plan, curves); });
   } catch (const std::exception& error) {
     report_failure(error, false);
   }
@@ -142,9 +142,11 @@ void CurveSampler::begin_sampling(const nvidia::SamplingPlan& plan,
                                   const std::shared_ptr<const metrics::Resolved>& curves) {
   plan_ = plan;
   sampler_ = std::make_unique<nvidia::PmSampler>(plan_);
-  tell([&](Recorder& recorder, TraceBooks& books) {
+  tell([&](Recorder& recorder, SharedTrace& shared) {
     recorder.add_metrics(device_, curves);
-    books.with([&](Ledger&, TraceWriter& writer) { writer.begin_samples(device_, plan_.config->metrics()); });
+    shared.with([&](ActivityMatcher&, TraceWriter& writer) {
+      writer.begin_samples(device_, plan_.config->metrics());
+    });
   });
   // The first sample is junk, and would otherwise hold the first kernels.
   wait_for_sample();
@@ -171,7 +173,9 @@ bool CurveSampler::decode() {
   nvidia::Samples samples;
   const Decoded decoded = sampler_->decode(samples);
   if (!samples.spans.empty()) {
-    tell([&](Recorder&, TraceBooks& books) { books.note(TraceBooks::Sampled{device_, std::move(samples)}); });
+    tell([&](Recorder&, SharedTrace& shared) {
+      shared.note(SharedTrace::Sampled{device_, std::move(samples)});
+    });
   }
   if (decoded == Decoded::all) return true;
   report_loss(decoded == Decoded::overflow
@@ -191,8 +195,8 @@ void CurveSampler::decode_or_restart() {
 
 void CurveSampler::decode_unless_capturing() {
   if (!sampler_ || finishing_) return;
-  const Captures::Pass pass(captures_);
-  if (pass) attempt([this] { decode_or_restart(); });
+  const Captures::Permit permit(captures_);
+  if (permit) attempt([this] { decode_or_restart(); });
 }
 
 void CurveSampler::drain() {
@@ -210,10 +214,10 @@ void CurveSampler::stop() {
 
 void CurveSampler::finish() {
   finishing_ = true;
-  const auto pass = std::make_shared<const Captures::Pass>(captures_);
+  const auto permit = std::make_shared<const Captures::Permit>(captures_);
   const auto has_stopped = std::make_shared<bool>(false);
-  const bool answered = run([this, pass, has_stopped] {
-    if (*pass) attempt([this] { stop(); });
+  const bool answered = run([this, permit, has_stopped] {
+    if (*permit) attempt([this] { stop(); });
     *has_stopped = !sampler_;
   });
   if (!answered || !*has_stopped) {
@@ -224,14 +228,14 @@ void CurveSampler::finish() {
   }
   const std::lock_guard lock(telling_);
   recorder_ = nullptr;
-  std::exchange(books_, nullptr)->with([&](Ledger&, TraceWriter& writer) {
+  std::exchange(shared_, nullptr)->with([&](ActivityMatcher&, TraceWriter& writer) {
     writer.end_samples(device_, "");
   });
 }
 
 void CurveSampler::report_loss(const std::string& cause, const std::string& fix) {
   const std::string message = "the curves of GPU " + std::to_string(device_) + " have gaps: " + cause;
-  tell([&](Recorder& recorder, TraceBooks&) { recorder.diagnose({"samples_lost", message, fix}); });
+  tell([&](Recorder& recorder, SharedTrace&) { recorder.diagnose({"samples_lost", message, fix}); });
 }
 
 void CurveSampler::report_failure(const std::exception& error, bool had_started) {
@@ -241,8 +245,8 @@ void CurveSampler::report_failure(const std::exception& error, bool had_started)
   diagnostic.message = had_started ? "the curves of " + gpu + " end early: " + cause
                                    : gpu + " gets kernel times and launch statistics but no curves: " + cause;
   diagnostic.fix += " To do without curves, set Options::sample_interval or KPROF_SAMPLE_INTERVAL to 0.";
-  tell([&](Recorder& recorder, TraceBooks& books) {
-    books.with([&](Ledger&, TraceWriter& writer) { writer.end_samples(device_, cause); });
+  tell([&](Recorder& recorder, SharedTrace& shared) {
+    shared.with([&](ActivityMatcher&, TraceWriter& writer) { writer.end_samples(device_, cause); });
     // A fatal error ends more than the curves, and is said once for all.
     const Diagnostic* fatal = nvidia::fatal_error();
     recorder.diagnose(fatal != nullptr ? *fatal : diagnostic);

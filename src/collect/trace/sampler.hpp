@@ -22,27 +22,29 @@ nvidia::SamplingPlan plan_sampling(int device, std::string_view chip, std::int64
 class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
  public:
   /// Shared with the task that needs it, which may outlast the wait for it.
-  using SharedPass = std::shared_ptr<const Captures::Pass>;
+  using SharedPass = std::shared_ptr<const Captures::Permit>;
 
-  CurveSampler(int device, std::int64_t interval, Recorder& recorder, Captures& captures, TraceBooks& books);
+  CurveSampler(int device, std::int64_t interval, Recorder& recorder, Captures& captures,
+               SharedTrace& shared);
 
   /// `pass` has been granted. Returns false if it is too early, and is to be called again.
-  bool start(Device device, const SharedPass& pass);
+  bool start(Device device, const SharedPass& permit);
   [[nodiscard]] bool awaits_start() const { return !start_was_tried_; }
   /// Hands over the completed samples, unless a capture is open.
   void drain();
   /// Gives the sample in progress time to complete.
   void wait_for_sample() const;
-  /// Hands over the last samples and frees the counters. The recorder and the books are not used afterwards.
+  /// Hands over the last samples and frees the counters. The recorder and the shared trace are not used
+  /// afterwards.
   void finish();
 
  private:
   using Decoded = nvidia::PmSampler::Decoded;
 
   bool loader_is_free();
-  static void stop_parked(const SharedPass& pass);
+  static void stop_parked(const SharedPass& permit);
   /// Returns false, and says so, if the thread has not done it in time.
-  bool run(base::Ticker::Task step);
+  bool run(base::PeriodicThread::Task step);
   /// Calls `use(recorder, books)`, unless the sampler has finished.
   template <class Use>
   void tell(Use use);
@@ -50,7 +52,7 @@ class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
   void report_failure(const std::exception& error, bool had_started);
 
   // These run on the sampler's thread:
-  void attempt(const base::Ticker::Task& step);
+  void attempt(const base::PeriodicThread::Task& step);
   void begin_sampling(const nvidia::SamplingPlan& plan,
                       const std::shared_ptr<const metrics::Resolved>& curves);
   bool decode();
@@ -64,14 +66,14 @@ class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
   std::atomic<bool> start_was_tried_{false};
   std::atomic<bool> finishing_{false};
 
-  std::mutex telling_;  // taken before the books' lock, and never held across a call to CUPTI
+  std::mutex telling_;  // taken before the shared trace' lock, and never held across a call to CUPTI
   Recorder* recorder_;
-  TraceBooks* books_;
+  SharedTrace* shared_;
 
   // Only the sampler's thread uses these two.
   nvidia::SamplingPlan plan_;
   std::unique_ptr<nvidia::PmSampler> sampler_;
-  base::Ticker thread_;
+  base::PeriodicThread thread_;
 };
 
 }  // namespace kprof::collect

@@ -5,10 +5,10 @@
 
 namespace kprof::collect {
 
-bool TraceBooks::note(Note note) {
+bool SharedTrace::note(Note note) {
   constexpr std::size_t notes_between_checks = 4096;
-  // Several periods' worth for the busiest program, and short of where the ledger stops waiting for records.
-  constexpr std::size_t most_unwritten = Ledger::most_waiting / 2;
+  // Several periods' worth for the busiest program, and short of where the matcher stops waiting for records.
+  constexpr std::size_t most_unwritten = ActivityMatcher::most_waiting / 2;
   const auto* closed = std::get_if<Closed>(&note);
   if (closed != nullptr && is_journalled(*closed->range)) ++ranges_ended_;
   // Help is asked for only as a call returns or a range closes, when that work can be written.
@@ -22,7 +22,7 @@ bool TraceBooks::note(Note note) {
          most_unwritten;
 }
 
-void TraceBooks::read_notes() {
+void SharedTrace::read_notes() {
   reading_.clear();
   {
     const std::lock_guard lock(notes_mutex_);
@@ -32,25 +32,25 @@ void TraceBooks::read_notes() {
   for (; !reading_.empty(); reading_.pop_front()) {
     Note& note = reading_.front();
     if (auto* called = std::get_if<Called>(&note)) {
-      ledger_.begin(std::move(called->work), called->graph);
+      matcher_.begin(std::move(called->work), called->graph);
     } else if (const auto* returned = std::get_if<Returned>(&note)) {
-      ledger_.end(returned->correlation, returned->succeeded);
+      matcher_.end(returned->correlation, returned->succeeded);
     } else if (const auto* opened = std::get_if<Opened>(&note)) {
-      ledger_.open(opened->range);
+      matcher_.open(opened->range);
     } else if (const auto* sampled = std::get_if<Sampled>(&note)) {
       writer_.add_samples(sampled->device, sampled->samples);
     } else {
-      ledger_.close(std::get<Closed>(note).range, std::get<Closed>(note).unheard);
+      matcher_.close(std::get<Closed>(note).range, std::get<Closed>(note).unheard);
     }
   }
-  backlog_.store(ledger_.backlog(), std::memory_order_relaxed);
+  backlog_.store(matcher_.backlog(), std::memory_order_relaxed);
 }
 
-void TraceBooks::receive(const nvidia::ActivityBatch& batch) noexcept {
+void SharedTrace::receive(const nvidia::ActivityBatch& batch) noexcept {
   try {
-    with([&](Ledger& ledger, TraceWriter&) {
-      ledger.receive(batch);
-      ledger.write_ready();
+    with([&](ActivityMatcher& matcher, TraceWriter&) {
+      matcher.receive(batch);
+      matcher.write_ready();
     });
     if (!batch.activities.empty()) count_unread();
     if (batch.error) std::rethrow_exception(batch.error);
@@ -59,14 +59,14 @@ void TraceBooks::receive(const nvidia::ActivityBatch& batch) noexcept {
   }
 }
 
-void TraceBooks::count_unread(bool roughly) {
+void SharedTrace::count_unread(bool roughly) {
   const auto change = [&] {
     const std::uint64_t written = writer_.journalled_ranges();  // first, so that the count is never negative
     return static_cast<std::int64_t>(ranges_ended_ - written) - unread_;
   };
   const bool may_lag = roughly && unread_ != 0;
   if (change() == 0 || (may_lag && change() < 64)) return;
-  // Whoever holds the books is writing to the journal, and will count afterwards.
+  // Whoever holds the shared trace is writing to the journal, and will count afterwards.
   std::unique_lock idle(mutex_, std::defer_lock);
   if (may_lag && !idle.try_lock()) return;
   const std::lock_guard lock(unread_mutex_);
@@ -75,9 +75,10 @@ void TraceBooks::count_unread(bool roughly) {
   recorder_.count_unread(more);
 }
 
-void TraceBooks::report_losses() {
+void SharedTrace::report_losses() {
   count_unread();
-  const Ledger::Losses losses = with([](Ledger& ledger, TraceWriter&) { return ledger.take_losses(); });
+  const ActivityMatcher::Losses losses =
+      with([](ActivityMatcher& matcher, TraceWriter&) { return matcher.take_losses(); });
   if (losses.cut_short > 0) {
     cut_short_ += losses.cut_short;
     recorder_.diagnose({"records_dropped",

@@ -9,16 +9,16 @@
 
 namespace kprof::collect {
 
-/// The ledger and the writer, for many threads. The program and the samplers only leave notes, so neither
+/// The matcher and the writer, for many threads. The program and the samplers only leave notes, so neither
 /// waits while a buffer of records is worked through.
-class TraceBooks final : public nvidia::ActivityReceiver {
+class SharedTrace final : public nvidia::ActivityReceiver {
  public:
   struct Opened {
     std::shared_ptr<BoundRange> range;
   };
   struct Closed {
     std::shared_ptr<BoundRange> range;
-    bool unheard;  ///< As for Ledger::close.
+    bool unheard;  ///< As for ActivityMatcher::close.
   };
   struct Called {
     Work work;
@@ -34,19 +34,19 @@ class TraceBooks final : public nvidia::ActivityReceiver {
   };
   using Note = std::variant<Called, Returned, Opened, Closed, Sampled>;
 
-  TraceBooks(Recorder& recorder, const TraceOptions& options, std::uint64_t origin)
-      : recorder_(recorder), writer_(recorder, options, origin), ledger_(writer_) {}
+  SharedTrace(Recorder& recorder, const TraceOptions& options, std::uint64_t origin)
+      : recorder_(recorder), writer_(recorder, options, origin), matcher_(writer_) {}
 
   /// True now and then while so much is unwritten that the caller should help.
   bool note(Note note);
   void receive(const nvidia::ActivityBatch& batch) noexcept override;
 
-  /// Calls `use(ledger, writer)` once they have every note. It must not call CUDA or CUPTI.
+  /// Calls `use(matcher, writer)` once they have every note. It must not call CUDA or CUPTI.
   template <class Use>
   auto with(Use use) {
     const std::lock_guard lock(mutex_);
     read_notes();
-    return use(ledger_, writer_);
+    return use(matcher_, writer_);
   }
 
   /// Whether the range's record goes straight to a journal.
@@ -76,7 +76,7 @@ class TraceBooks final : public nvidia::ActivityReceiver {
   std::mutex mutex_;
   std::deque<Note> reading_;
   TraceWriter writer_;
-  Ledger ledger_;
+  ActivityMatcher matcher_;
   // Running totals, so that a second loss of the same size is not taken for a repeated message.
   std::uint64_t dropped_ = 0;
   std::uint64_t untraced_ = 0;

@@ -27,35 +27,35 @@ class TraceCollector final : public Collector {
       : recorder_(recorder),
         captures_(captures),
         options_(std::move(options)),
-        books_(recorder, options_, recorder.time_origin(nvidia::cupti_timestamp())),
-        trace_(std::in_place, books_) {}
+        shared_(recorder, options_, recorder.time_origin(nvidia::cupti_timestamp())),
+        trace_(std::in_place, shared_) {}
 
   [[nodiscard]] const CollectorTraits& traits() const override { return tracing_traits; }
 
   void open(const std::shared_ptr<BoundRange>& range) override {
     if (!live()) return;
     if (range->context != nullptr) prepare(*range->context);
-    note(TraceBooks::Opened{range});
+    note(SharedTrace::Opened{range});
   }
   void close(const std::shared_ptr<BoundRange>& range) override {
-    note(TraceBooks::Closed{range, cupti_has_ended()});
-    if (live() && books_.is_journalled(*range) && !forked()) read_for_journal(*range);
+    note(SharedTrace::Closed{range, cupti_has_ended()});
+    if (live() && shared_.is_journalled(*range) && !forked()) read_for_journal(*range);
   }
 
   // The note is there before the launch, because its record may be delivered before the call returns.
   void before(Work& work) override {
     if (!live()) return;
     prepare(*work.context);
-    note(TraceBooks::Called{work, identify_graph(work.call)});
+    note(SharedTrace::Called{work, identify_graph(work.call)});
   }
   void after(Work& work, bool succeeded) override {
-    note(TraceBooks::Returned{work.call.correlation, succeeded});
+    note(SharedTrace::Returned{work.call.correlation, succeeded});
   }
 
   void flush() override {
     if (forked()) return;
     const std::lock_guard lock(control_);
-    if (live()) settle(nullptr);
+    if (live()) write_drained(nullptr);
   }
 
   void release(Context& context) override {
@@ -65,7 +65,7 @@ class TraceCollector final : public Collector {
     if (context.dying) {
       note_drained(context);
     } else {
-      settle(&context);
+      write_drained(&context);
     }
     const std::lock_guard preparing(preparing_);
     last_prepared_ = nullptr;
@@ -84,11 +84,11 @@ class TraceCollector final : public Collector {
     if (finished_.exchange(true)) return;
     const std::lock_guard preparing(preparing_);
     ticker_.reset();
-    Settlement settlement;
-    settlement.last = true;
+    DrainResult drained;
+    drained.last = true;
     if (!cupti_has_ended()) {
       recorder_.attempt([&] { trace_->disable(); });
-      settlement.all_delivered = recorder_.attempt([&] { trace_->flush(true); });
+      drained.all_delivered = recorder_.attempt([&] { trace_->flush(true); });
     }
     for (const auto& [device, sampler] : samplers_) sampler->finish();
     samplers_.clear();
@@ -96,7 +96,7 @@ class TraceCollector final : public Collector {
       const std::lock_guard collecting(collecting_);
       trace_.reset();
     }
-    books_.with([&](Ledger& ledger, TraceWriter&) { ledger.settle(settlement); });
+    shared_.with([&](ActivityMatcher& matcher, TraceWriter&) { matcher.write_drained(drained); });
     report_shortcomings();
   }
 
@@ -108,7 +108,7 @@ class TraceCollector final : public Collector {
   static bool cupti_has_ended() { return nvidia::fatal_error() != nullptr; }
 
   void report_shortcomings() {
-    books_.report_losses();
+    shared_.report_losses();
     if (const auto waited = pace_.take_diagnostic()) recorder_.diagnose(*waited);
   }
 
@@ -122,30 +122,31 @@ class TraceCollector final : public Collector {
   }
 
   // A program that launches faster than kprof's thread writes has to help, so that memory stays bounded.
-  void note(TraceBooks::Note note) {
-    if (!live() || !books_.note(std::move(note)) || forked()) return;
-    const auto start = TracePace::Clock::now();
+  void note(SharedTrace::Note note) {
+    if (!live() || !shared_.note(std::move(note)) || forked()) return;
+    const auto start = FlushPace::Clock::now();
     collect([&] { catch_up_with_samples(0); });
-    pace_.add_catching_up(TracePace::Clock::now() - start);
+    pace_.add_catching_up(FlushPace::Clock::now() - start);
   }
 
   // A process may end by _exit or a signal right after a range, as a pool's workers do. So what has finished
   // is journalled now, while that is cheap. Otherwise the thread does it within a few periods.
   void read_for_journal(const BoundRange& range) {
-    const auto start = TracePace::Clock::now();
+    const auto start = FlushPace::Clock::now();
     const bool is_busy = pace_.count_range(start) && !options_.read_each_range;
     // A range that is cut short may end in a resource callback, which must not flush.
     if (is_busy || recorder_.pace().in_batches() || !range.cut_short.empty())
-      return books_.count_unread(is_busy);
+      return shared_.count_unread(is_busy);
     collect([&] {
-      const bool needs_only_samples = books_.with(
-          [](Ledger& ledger, TraceWriter&) { return !ledger.awaits_launches() && ledger.awaits_samples(); });
+      const bool needs_only_samples = shared_.with([](ActivityMatcher& matcher, TraceWriter&) {
+        return !matcher.awaits_launches() && matcher.awaits_samples();
+      });
       if (!needs_only_samples) return;
       if (options_.sample_interval > longest_awaited_interval) return catch_up_with_samples(0);
       for (const auto& sampler : samplers()) sampler->wait_for_sample();
       catch_up_with_samples(most_sample_waits);
     });
-    const auto cost = TracePace::Clock::now() - start;
+    const auto cost = FlushPace::Clock::now() - start;
     pace_.add_reading(cost);
     recorder_.add_reading_cost(cost);
   }
@@ -165,16 +166,16 @@ class TraceCollector final : public Collector {
   bool start_sampler(const Device& device) {
     const auto known = samplers_.find(device.index);
     if (known != samplers_.end() && !known->second->awaits_start()) return true;
-    const auto pass = std::make_shared<const Captures::Pass>(captures_);
-    if (!*pass) return false;
+    const auto permit = std::make_shared<const Captures::Permit>(captures_);
+    if (!*permit) return false;
     bool too_early = false;
     recorder_.attempt([&] {
       const auto sampler = known != samplers_.end()
                                ? known->second
                                : std::make_shared<CurveSampler>(device.index, options_.sample_interval,
-                                                                recorder_, captures_, books_);
+                                                                recorder_, captures_, shared_);
       samplers_[device.index] = sampler;
-      too_early = !sampler->start(device, pass);
+      too_early = !sampler->start(device, permit);
       trace_->enable();
     });
     return !too_early;
@@ -186,7 +187,7 @@ class TraceCollector final : public Collector {
     const base::BlockedSignals blocked;
     recorder_.attempt([&] { flush_unless_capturing(); });
     ticker_.emplace("kprof-trace", flush_period, [this] {
-      collect([&] { books_.with([](Ledger& ledger, TraceWriter&) { ledger.tick(); }); });
+      collect([&] { shared_.with([](ActivityMatcher& matcher, TraceWriter&) { matcher.tick(); }); });
     });
   }
 
@@ -198,9 +199,9 @@ class TraceCollector final : public Collector {
   }
 
   void flush_unless_capturing() {
-    const Captures::Pass pass(captures_);
+    const Captures::Permit permit(captures_);
     const std::lock_guard lock(collecting_);
-    if (pass && live()) trace_->flush();
+    if (permit && live()) trace_->flush();
   }
 
   // Writes what is ready, with no wait for the GPU. `between` runs after the flush and before the writing.
@@ -210,52 +211,53 @@ class TraceCollector final : public Collector {
       if (cupti_has_ended()) return write_everything();
       flush_unless_capturing();
       between();
-      books_.with([](Ledger& ledger, TraceWriter&) { ledger.write_ready(); });
+      shared_.with([](ActivityMatcher& matcher, TraceWriter&) { matcher.write_ready(); });
     });
-    books_.count_unread();
+    shared_.count_unread();
   }
 
   // After CUPTI's fatal error no more records can come, so nothing waits for them.
   void write_everything() {
-    Settlement settlement;
-    settlement.last = true;
-    books_.with([&](Ledger& ledger, TraceWriter&) { ledger.settle(settlement); });
+    DrainResult drained;
+    drained.last = true;
+    shared_.with([&](ActivityMatcher& matcher, TraceWriter&) { matcher.write_drained(drained); });
   }
 
   // Waits for one context, or with none for all that have work, and writes that work.
-  void settle(Context* only) {
+  void write_drained(Context* only) {
     // A launch by another thread after the wait holds its buffer back, with the earlier records in it.
     constexpr int most_attempts = 3;
-    const Captures::Pass pass(captures_);
-    bool settled = !pass;
-    for (int count = 0; count < most_attempts && !settled && !cupti_has_ended(); ++count) {
+    const Captures::Permit permit(captures_);
+    bool all_written = !permit;
+    for (int count = 0; count < most_attempts && !all_written && !cupti_has_ended(); ++count) {
       recorder_.attempt([&] {
-        Settlement settlement = wait_for_gpu(only);
+        DrainResult drained = wait_for_gpu(only);
         const std::uint64_t lent = trace_->loans().lent;
         // The records of a faulted context never complete.
-        trace_->flush(settlement.faulted);
-        settlement.all_delivered = trace_->loans().returned >= lent;
+        trace_->flush(drained.faulted);
+        drained.all_delivered = trace_->loans().returned >= lent;
         catch_up_with_samples(most_sample_waits);
-        settled = books_.with([&](Ledger& ledger, TraceWriter&) { return ledger.settle(settlement); });
+        all_written = shared_.with(
+            [&](ActivityMatcher& matcher, TraceWriter&) { return matcher.write_drained(drained); });
       });
     }
     if (cupti_has_ended()) write_everything();
-    books_.with([](Ledger& ledger, TraceWriter&) { ledger.write_ready(); });
+    shared_.with([](ActivityMatcher& matcher, TraceWriter&) { matcher.write_ready(); });
     report_shortcomings();
   }
 
   // A resource callback may neither wait nor flush. The engine has waited, and the next flush gets the
   // records.
   void note_drained(const Context& context) {
-    books_.with([&](Ledger& ledger, TraceWriter&) { ledger.note_idle(context); });
+    shared_.with([&](ActivityMatcher& matcher, TraceWriter&) { matcher.note_idle(context); });
     for (const auto& sampler : samplers()) sampler->wait_for_sample();
   }
 
-  Settlement wait_for_gpu(Context* only) {
-    Settlement settlement;
-    const auto busy = books_.with([&](Ledger& ledger, TraceWriter&) {
-      settlement.since = ledger.clock();
-      return ledger.busy_contexts();
+  DrainResult wait_for_gpu(Context* only) {
+    DrainResult drained;
+    const auto busy = shared_.with([&](ActivityMatcher& matcher, TraceWriter&) {
+      drained.since = matcher.clock();
+      return matcher.busy_contexts();
     });
     for (Context* context : busy) {
       if (only != nullptr ? context != only : context->ended.load()) continue;
@@ -265,15 +267,15 @@ class TraceCollector final : public Collector {
       } catch (const nvidia::Trouble& trouble) {
         recorder_.diagnose(trouble);
         if (trouble.diagnostic().code != "kernel_fault") {
-          settlement.failed = true;
+          drained.failed = true;
           continue;
         }
-        settlement.faulted = true;
-        books_.with([&](Ledger& ledger, TraceWriter&) { ledger.note_fault(*context); });
+        drained.faulted = true;
+        shared_.with([&](ActivityMatcher& matcher, TraceWriter&) { matcher.note_fault(*context); });
       }
-      settlement.idle.push_back(context);
+      drained.idle.push_back(context);
     }
-    return settlement;
+    return drained;
   }
 
   // Drains the samplers until they cover the traced work. The sample that holds its end may not be complete
@@ -282,7 +284,8 @@ class TraceCollector final : public Collector {
     const auto all = samplers();
     while (!all.empty()) {
       for (const auto& sampler : all) sampler->drain();
-      if (!books_.with([](Ledger& ledger, TraceWriter&) { return ledger.awaits_samples(); })) return;
+      if (!shared_.with([](ActivityMatcher& matcher, TraceWriter&) { return matcher.awaits_samples(); }))
+        return;
       if (waits-- == 0) return;
       all.front()->wait_for_sample();
     }
@@ -293,10 +296,10 @@ class TraceCollector final : public Collector {
   const TraceOptions options_;
   const pid_t process_ = getpid();
   std::atomic<bool> finished_{false};
-  TraceBooks books_;
-  TracePace pace_;
+  SharedTrace shared_;
+  FlushPace pace_;
 
-  // Locks are taken in this order: control_, preparing_, collecting_ or a sampler's, the books'.
+  // Locks are taken in this order: control_, preparing_, collecting_ or a sampler's, the shared trace'.
   std::mutex control_;     // held while waiting for the GPU, so a launch must never ask for it
   std::mutex collecting_;  // keeps trace_ alive for a flush without control_
   std::optional<nvidia::ActivityTrace> trace_;
@@ -305,7 +308,7 @@ class TraceCollector final : public Collector {
   std::atomic<const Context*> last_prepared_{nullptr};
   std::set<const Context*> prepared_;
   std::map<int, std::shared_ptr<CurveSampler>> samplers_;
-  std::optional<base::Ticker> ticker_;
+  std::optional<base::PeriodicThread> ticker_;
 };
 
 }  // namespace

@@ -56,39 +56,40 @@ Record::Data launch_record(const Work& work, Kind kind, const TraceSubjects::Sha
 }
 
 // After its fatal error CUPTI gives no more records, which explains whatever is missing.
-bool blame_fatal_error(Record::Data& record, Fate fate, bool has_times) {
+bool blame_fatal_error(Record::Data& record, TraceResult traced_as, bool has_times) {
   const Diagnostic* fatal = nvidia::fatal_error();
-  if (fatal == nullptr || (fate != Fate::partial && fate != Fate::lost)) return false;
+  if (fatal == nullptr || (traced_as != TraceResult::partial && traced_as != TraceResult::lost)) return false;
   record.set_status(has_times ? Status::incomplete : Status::unavailable,
                     "tracing ended before all its work was timed: " + fatal->message);
   return true;
 }
 
-void judge_launch(Record::Data& record, Fate fate) {
-  if (blame_fatal_error(record, fate, fate == Fate::partial)) return;
-  switch (fate) {
-    case Fate::traced: return;
-    case Fate::partial: return record.set_status(Status::incomplete, "CUPTI may have lost some of its nodes");
-    case Fate::lost: return record.set_status(Status::unavailable, "CUPTI gave no times for it");
-    case Fate::faulted: return record.set_status(Status::launch_failed, fault_reason);
-    case Fate::refused: return record.set_status(Status::launch_failed, "the launch call failed");
+void judge_launch(Record::Data& record, TraceResult traced_as) {
+  if (blame_fatal_error(record, traced_as, traced_as == TraceResult::partial)) return;
+  switch (traced_as) {
+    case TraceResult::traced: return;
+    case TraceResult::partial:
+      return record.set_status(Status::incomplete, "CUPTI may have lost some of its nodes");
+    case TraceResult::lost: return record.set_status(Status::unavailable, "CUPTI gave no times for it");
+    case TraceResult::faulted: return record.set_status(Status::launch_failed, fault_reason);
+    case TraceResult::refused: return record.set_status(Status::launch_failed, "the launch call failed");
   }
 }
 
 void judge_range(Record::Data& record, const RangeTotals& totals) {
   const std::uint64_t launches = totals.range->launches;
-  const bool timed = !totals.exposure.empty();
+  const bool timed = !totals.covered.empty();
   if (blame_fatal_error(record, totals.worst, timed)) return;
-  if (totals.worst == Fate::refused) {
+  if (totals.worst == TraceResult::refused) {
     record.set_status(Status::launch_failed, "a launch in it failed");
-  } else if (totals.worst == Fate::faulted) {
+  } else if (totals.worst == TraceResult::faulted) {
     record.set_status(Status::launch_failed, fault_reason);
-  } else if (totals.worst != Fate::traced && !timed) {
+  } else if (totals.worst != TraceResult::traced && !timed) {
     record.set_status(Status::unavailable, "CUPTI gave no times for its work");
-  } else if (totals.worst == Fate::lost) {
+  } else if (totals.worst == TraceResult::lost) {
     record.set_status(Status::incomplete,
                       "CUPTI did not trace " + text::counted(totals.untraced, "call") + " in it");
-  } else if (totals.worst == Fate::partial) {
+  } else if (totals.worst == TraceResult::partial) {
     record.set_status(Status::incomplete, "CUPTI may have lost some of its copies or graph nodes");
   } else if (!timed && record.status == Status::ok) {
     record.set_status(Status::empty,
@@ -186,64 +187,64 @@ void TraceWriter::forget_until(std::int64_t time) {
   for (auto& [device, known] : gpus_) known.samples.forget_until(time);
 }
 
-void TraceWriter::extend(Exposure& exposure, const TracedWork& traced, const TracedWork::Part& part) {
+void TraceWriter::extend(SampledSpan& covered, const TracedWork& traced, const TracedWork::Part& part) {
   if (!part.timed) return;
-  exposure.extend(part.activity.span, kernels_[part.activity.device],
-                  gpu(traced.work.context->device.index).samples);
+  covered.extend(part.activity.span, kernels_[part.activity.device],
+                 gpu(traced.work.context->device.index).samples);
 }
 
 void TraceWriter::fill(Record::Data& record, const std::shared_ptr<const model::Columns>& columns,
-                       const Exposure& exposure, std::int64_t kernel_time) {
+                       const SampledSpan& covered, std::int64_t kernel_time) {
   const Gpu& sampled = gpu(record.device);
-  record.span = exposure.span();
+  record.span = covered.span();
   record.values = model::Values(columns);
   const std::size_t first_average = record.values.size() - sampled.sampled.size();
   record.values[0] = static_cast<double>(kernel_time);
-  if (first_average > 1) record.values[1] = static_cast<double>(exposure.duration());
+  if (first_average > 1) record.values[1] = static_cast<double>(covered.duration());
   for (std::size_t metric = 0; metric < sampled.sampled.size(); ++metric) {
-    record.values[first_average + metric] = exposure.samples().average(metric, exposure.duration());
+    record.values[first_average + metric] = covered.samples().average(metric, covered.duration());
   }
-  if (exposure.overlapped(kernel_time)) record.mark(Mark::overlapped);
+  if (covered.overlapped(kernel_time)) record.mark(Mark::overlapped);
   fall_short(record, shortfall_);
-  if (!exposure.samples().covers(exposure.duration())) {
+  if (!covered.samples().covers(covered.duration())) {
     fall_short(record, sampled.without_samples);
-  } else if (exposure.samples().undersampled(exposure.duration())) {
+  } else if (covered.samples().undersampled(covered.duration())) {
     record.mark(Mark::undersampled);
   }
 }
 
-void TraceWriter::write(TracedWork& traced, Fate fate) {
+void TraceWriter::write(TracedWork& traced, TraceResult traced_as) {
   // Parallel branches of a graph end in any order, but its nodes keep their ids.
   const auto place = [](const TracedWork::Part& part) {
     return std::tie(part.activity.node, part.activity.span.start);
   };
   std::sort(traced.parts.begin(), traced.parts.end(),
             [&](const auto& a, const auto& b) { return place(a) < place(b); });
-  count_towards_ranges(traced, fate);
+  count_towards_ranges(traced, traced_as);
   if (!launch_records_) return;
-  for (const auto& part : traced.parts) write_part(traced, part, fate);
+  for (const auto& part : traced.parts) write_part(traced, part, traced_as);
   const Kind kind = traced.work.call.kind;
-  if (kind == Kind::graph || (kind == Kind::kernel && traced.parts.empty())) write_call(traced, fate);
+  if (kind == Kind::graph || (kind == Kind::kernel && traced.parts.empty())) write_call(traced, traced_as);
 }
 
-void TraceWriter::count_towards_ranges(const TracedWork& traced, Fate fate) {
+void TraceWriter::count_towards_ranges(const TracedWork& traced, TraceResult traced_as) {
   const Work& work = traced.work;
   for (const auto& totals : traced.ranges) {
     if (work.call.kind == Kind::kernel || work.call.kind == Kind::graph) ++totals->launches;
-    if (fate == Fate::lost) ++totals->untraced;
-    totals->worst = std::max(totals->worst, fate);
-    if (work.kernel && traced.parts.empty() && fate != Fate::refused) {
+    if (traced_as == TraceResult::lost) ++totals->untraced;
+    totals->worst = std::max(totals->worst, traced_as);
+    if (work.kernel && traced.parts.empty() && traced_as != TraceResult::refused) {
       totals->kernels.add(subjects_.kernel(work.kernel), work.call.grid, work.call.block);
     }
     for (const auto& part : traced.parts) {
       if (part.kernel) totals->kernels.add(part.kernel, part.activity.grid, part.activity.block);
       totals->kernel_time += kernel_time_of(part);
-      extend(totals->exposure, traced, part);
+      extend(totals->covered, traced, part);
     }
   }
 }
 
-void TraceWriter::write_part(const TracedWork& traced, const TracedWork::Part& part, Fate fate) {
+void TraceWriter::write_part(const TracedWork& traced, const TracedWork::Part& part, TraceResult traced_as) {
   const Work& work = traced.work;
   const nvidia::Activity& activity = part.activity;
   Record::Data record = launch_record(work, activity.kind, subjects_.traced(work, activity, part.kernel));
@@ -253,12 +254,12 @@ void TraceWriter::write_part(const TracedWork& traced, const TracedWork::Part& p
     record.occurrence = subjects_.next_node_occurrence(work, activity, part.kernel.get());
   }
 
-  if (fate >= Fate::faulted || !part.timed) {
-    judge_launch(record, std::max(fate, Fate::lost));
+  if (traced_as >= TraceResult::faulted || !part.timed) {
+    judge_launch(record, std::max(traced_as, TraceResult::lost));
   } else if (part.kernel) {
-    Exposure exposure;
-    extend(exposure, traced, part);
-    fill(record, gpu(record.device).kernel_columns, exposure, kernel_time_of(part));
+    SampledSpan covered;
+    extend(covered, traced, part);
+    fill(record, gpu(record.device).kernel_columns, covered, kernel_time_of(part));
   } else {
     if (!std::exchange(transfers_described_, true)) recorder_.add_metrics(record.device, transfer_metrics());
     record.span = activity.span;
@@ -269,20 +270,20 @@ void TraceWriter::write_part(const TracedWork& traced, const TracedWork::Part& p
   work.sink->add(std::move(record));
 }
 
-void TraceWriter::write_call(const TracedWork& traced, Fate fate) {
+void TraceWriter::write_call(const TracedWork& traced, TraceResult traced_as) {
   const Work& work = traced.work;
   Record::Data record = launch_record(work, work.call.kind, subjects_.called(work));
-  judge_launch(record, fate);
-  Exposure exposure;
+  judge_launch(record, traced_as);
+  SampledSpan covered;
   std::int64_t kernel_time = 0;
   for (const auto& part : traced.parts) {
-    extend(exposure, traced, part);
+    extend(covered, traced, part);
     kernel_time += kernel_time_of(part);
   }
   if (!traced.parts.empty()) record.stream = traced.parts.front().activity.stream;
-  if (record.usable() && !exposure.empty())
-    fill(record, gpu(record.device).span_columns, exposure, kernel_time);
-  if (fate != Fate::traced) record.values = {};  // as for a range
+  if (record.usable() && !covered.empty())
+    fill(record, gpu(record.device).span_columns, covered, kernel_time);
+  if (traced_as != TraceResult::traced) record.values = {};  // as for a range
   work.sink->add(std::move(record));
 }
 
@@ -297,11 +298,11 @@ void TraceWriter::write(const RangeTotals& totals) {
   detail.launches = detail.selected_launches = totals.launches;
   Record::Data record = totals.range->start_record(std::move(detail));
   judge_range(record, totals);
-  if (!totals.exposure.empty()) {
-    fill(record, gpu(record.device).span_columns, totals.exposure, totals.kernel_time);
+  if (!totals.covered.empty()) {
+    fill(record, gpu(record.device).span_columns, totals.covered, totals.kernel_time);
   }
   // The total of a part would pass a budget that the whole fails.
-  if (totals.worst != Fate::traced) record.values = {};
+  if (totals.worst != TraceResult::traced) record.values = {};
   totals.range->sink->add(std::move(record));
   if (is_journalled(*totals.range)) ++journalled_ranges_;
 }

@@ -11,7 +11,7 @@
 namespace kprof::collect {
 
 /// How tracing went for one call, from best to worst.
-enum class Fate : std::uint8_t {
+enum class TraceResult : std::uint8_t {
   traced,
   partial,  ///< Some of its activity records may be missing.
   lost,     ///< It has no timed activity record.
@@ -26,9 +26,9 @@ struct RangeTotals {
   std::uint64_t held_since = 0;  ///< When it closed, if its turn came before theirs.
   std::uint64_t launches = 0;
   std::uint64_t untraced = 0;
-  Fate worst = Fate::traced;
+  TraceResult worst = TraceResult::traced;
   std::int64_t kernel_time = 0;
-  Exposure exposure;
+  SampledSpan covered;
   KernelTally kernels;
 };
 
@@ -63,7 +63,7 @@ class TraceWriter {
   /// Whether samples that are still to come would cover some of this work.
   [[nodiscard]] bool awaits_samples(const TracedWork& traced) const;
 
-  void write(TracedWork& traced, Fate fate);
+  void write(TracedWork& traced, TraceResult traced_as);
   void write(const RangeTotals& totals);
 
   /// The latest moment that is known to have passed on a GPU.
@@ -88,12 +88,12 @@ class TraceWriter {
   };
 
   Gpu& gpu(int device);
-  void extend(Exposure& exposure, const TracedWork& traced, const TracedWork::Part& part);
-  void count_towards_ranges(const TracedWork& traced, Fate fate);
-  void write_part(const TracedWork& traced, const TracedWork::Part& part, Fate fate);
-  void write_call(const TracedWork& traced, Fate fate);
+  void extend(SampledSpan& covered, const TracedWork& traced, const TracedWork::Part& part);
+  void count_towards_ranges(const TracedWork& traced, TraceResult traced_as);
+  void write_part(const TracedWork& traced, const TracedWork::Part& part, TraceResult traced_as);
+  void write_call(const TracedWork& traced, TraceResult traced_as);
   void fill(Record::Data& record, const std::shared_ptr<const model::Columns>& columns,
-            const Exposure& exposure, std::int64_t kernel_time);
+            const SampledSpan& covered, std::int64_t kernel_time);
 
   Recorder& recorder_;
   const bool launch_records_;

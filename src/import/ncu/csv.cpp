@@ -16,8 +16,8 @@ namespace {
 class ExportedLaunch {
  public:
   ExportedLaunch(const NcuLaunch& launch, bool decimal_comma) : launch_(launch) {
-    for (const auto& [name, readings] : launch.figures) {
-      if (const auto value = decimal_comma ? readings.comma : readings.point) figures.emplace(name, *value);
+    for (const auto& [name, meanings] : launch.figures) {
+      if (const auto value = decimal_comma ? meanings.comma : meanings.point) figures.emplace(name, *value);
     }
   }
 

@@ -14,7 +14,7 @@ struct NcuLaunch {
   /// The cells that are not metrics, by their heading in lower case: `kernel name`, `grid size`.
   std::map<std::string, std::string, std::less<>> about;
   /// In base units. The names belong to NcuExport::units.
-  std::map<std::string_view, Readings> figures;
+  std::map<std::string_view, Interpretations> figures;
   std::string device_name = {};  ///< From the one metric whose text is kept.
 };
 

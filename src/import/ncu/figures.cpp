@@ -65,12 +65,12 @@ void NcuExport::add_figure(NcuLaunch& launch, std::string_view metric, const Ncu
   if (metric == "device__attribute_display_name") launch.device_name = cell;
   const std::string_view figure = bare_figure(cell, unit);
   if (is_no_measurement(metric) || says_absent(figure)) return;
-  const Readings readings = read_both_ways(figure, unit.exponent);
-  if (!readings.point && !readings.comma) {
+  const Interpretations meanings = read_both_ways(figure, unit.exponent);
+  if (!meanings.point && !meanings.comma) {
     if (may_be_text(metric, unit)) return;
     io::refuse_line(line, text::quote(metric) + " is " + text::quote(cell) + ", which is not a number");
   }
-  decimal_mark.observe(readings, figure, line, separator == ',' && is_whole_by_nature(metric, unit));
+  decimal_mark.observe(meanings, figure, line, separator == ',' && is_whole_by_nature(metric, unit));
   scaled = scaled || unit.exponent != 0;
 
   auto known = units.find(metric);
@@ -81,8 +81,8 @@ void NcuExport::add_figure(NcuLaunch& launch, std::string_view metric, const Ncu
                               "; export again with --print-units base");
   }
   // Several sections may print one metric.
-  const Readings& first = launch.figures.emplace(known->first, readings).first->second;
-  if (first.point != readings.point || first.comma != readings.comma) {
+  const Interpretations& first = launch.figures.emplace(known->first, meanings).first->second;
+  if (first.point != meanings.point || first.comma != meanings.comma) {
     io::refuse_line(line, text::quote(metric) + " has two different values for the launch on line " +
                               std::to_string(launch.line));
   }

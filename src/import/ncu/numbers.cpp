@@ -105,7 +105,7 @@ NcuUnit base_unit(std::string_view unit) {
   return {base == "cycle/s" ? "Hz" : base, above.exponent - below.exponent};
 }
 
-Readings read_both_ways(std::string_view text, int exponent) {
+Interpretations read_both_ways(std::string_view text, int exponent) {
   const auto point = read_one_way(text, '.', ",", exponent);
   if (text.find_first_of(".,") == std::string_view::npos) return {point, point};
   return {point, read_one_way(text, ',', ".", exponent)};
@@ -120,15 +120,16 @@ std::optional<std::uint64_t> read_whole_number(std::string_view text, std::uint6
   return whole <= most ? std::optional(whole) : std::nullopt;
 }
 
-void DecimalMark::observe(const Readings& readings, std::string_view text, std::size_t line, bool grouped) {
-  if (readings.point == readings.comma) return;
-  if (readings.point && readings.comma) {
+void DecimalMark::observe(const Interpretations& meanings, std::string_view text, std::size_t line,
+                          bool grouped) {
+  if (meanings.point == meanings.comma) return;
+  if (meanings.point && meanings.comma) {
     if (!ambiguous_ && !(grouped && text::contains(text, ","))) ambiguous_ = {std::string(text), line};
     return;
   }
-  auto& own = readings.point ? point_ : comma_;
+  auto& own = meanings.point ? point_ : comma_;
   if (!own) own = {std::string(text), line};
-  if (const auto& other = readings.point ? comma_ : point_) {
+  if (const auto& other = meanings.point ? comma_ : point_) {
     io::refuse_line(
         line, text::quote(text) + " and " + text::quote(other->text) + " on line " +
                   std::to_string(other->line) +

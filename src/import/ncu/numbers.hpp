@@ -18,12 +18,12 @@ NcuUnit base_unit(std::string_view unit);
 
 /// What a text means where the decimal mark is a point, and where it is a comma. `1,024` means something in
 /// both.
-struct Readings {
+struct Interpretations {
   std::optional<double> point;
   std::optional<double> comma;
 };
 /// Each times 10^exponent.
-Readings read_both_ways(std::string_view text, int exponent = 0);
+Interpretations read_both_ways(std::string_view text, int exponent = 0);
 
 /// A whole number from 0 to `most`, with or without thousands separators.
 std::optional<std::uint64_t> read_whole_number(std::string_view text, std::uint64_t most);
@@ -33,7 +33,7 @@ class DecimalMark {
  public:
   /// `grouped` says that the number is known to be whole, so a comma in it separates thousands. Throws Error
   /// if the file uses both marks.
-  void observe(const Readings& readings, std::string_view text, std::size_t line, bool grouped);
+  void observe(const Interpretations& meanings, std::string_view text, std::size_t line, bool grouped);
   /// Throws Error if a number could be read both ways and nothing in the file says which.
   [[nodiscard]] bool is_comma() const;
 

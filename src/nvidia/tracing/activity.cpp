@@ -23,7 +23,7 @@ constexpr std::size_t activity_buffer_size = std::size_t{256} << 10;
 
 // The buffer callbacks take no argument of ours and cannot be withdrawn. CUPTI's threads may call them at any
 // time, even during exit, so all that they touch is here and is never destroyed.
-class ActivityDesk {
+class ActivityBuffers {
  public:
   std::uint8_t* lend() {
     auto* buffer = static_cast<std::uint8_t*>(std::malloc(activity_buffer_size));
@@ -79,9 +79,9 @@ class ActivityDesk {
   std::uint64_t lent_ = 0;
 };
 
-ActivityDesk& activity_desk() {
-  static auto* const desk = new ActivityDesk;
-  return *desk;
+ActivityBuffers& activity_desk() {
+  static auto* const buffers = new ActivityBuffers;
+  return *buffers;
 }
 
 void read_buffer(std::uint8_t* buffer, std::size_t valid, ActivityBatch& batch) {

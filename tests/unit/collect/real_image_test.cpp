@@ -10,11 +10,12 @@ namespace {
 // Ranges measured as live ones are, but from images that real GPUs wrote.
 struct Playback {
   Playback(const char* chip, std::vector<std::string> metrics)
-      : batch({std::make_shared<Reader>(std::make_shared<nvidia::CounterConfig>(
-                                            chip, std::move(metrics), nvidia::CounterApi::range_profiler),
-                                        std::vector<metrics::Derived>(), "elapsed"),
-               Replay::none,
-               {}}) {}
+      : batch(
+            {std::make_shared<ImageReader>(std::make_shared<nvidia::CounterConfig>(
+                                               chip, std::move(metrics), nvidia::CounterApi::range_profiler),
+                                           std::vector<metrics::Derived>(), "elapsed"),
+             Replay::none,
+             {}}) {}
 
   std::shared_ptr<BoundRange> open(const char* name) {
     auto range = std::make_shared<BoundRange>();

@@ -10,22 +10,22 @@ using namespace kprof::collect;
 using namespace std::chrono_literals;
 
 TEST_CASE("no thread is inside the gate while another holds it alone") {
-  Gate gate;
+  LaunchLock launch_lock;
   std::atomic<int> inside{0};
   std::atomic<bool> done{false};
   const auto pass_through = [&] {
     while (!done) {
-      gate.enter();
+      launch_lock.enter();
       ++inside;
       std::this_thread::yield();
       --inside;
-      gate.leave();
+      launch_lock.leave();
     }
   };
   std::array<std::thread, 2> launchers{std::thread(pass_through), std::thread(pass_through)};
   int intrusions = 0;
   for (int i = 0; i < 200; ++i) {
-    const std::lock_guard alone(gate);
+    const std::lock_guard alone(launch_lock);
     std::this_thread::yield();
     intrusions += inside;
   }
@@ -35,35 +35,35 @@ TEST_CASE("no thread is inside the gate while another holds it alone") {
 }
 
 TEST_CASE("the gate's traffic shows whether anything went through") {
-  Gate gate;
-  const auto before = gate.traffic();
-  gate.lock();
-  CHECK(gate.traffic() == before);
-  gate.unlock();
-  gate.enter();
-  gate.leave();
-  CHECK(gate.traffic() != before);
+  LaunchLock launch_lock;
+  const auto before = launch_lock.traffic();
+  launch_lock.lock();
+  CHECK(launch_lock.traffic() == before);
+  launch_lock.unlock();
+  launch_lock.enter();
+  launch_lock.leave();
+  CHECK(launch_lock.traffic() != before);
 }
 
 TEST_CASE("a capture on another thread waits for a boundary that is under way, and bars the next") {
   Captures captures;
   int stream = 0;
-  std::optional<Captures::Pass> boundary(std::in_place, captures);
+  std::optional<Captures::Permit> boundary(std::in_place, captures);
   auto begun = std::async(std::launch::async, [&] { captures.begin(nullptr, {&stream}); });
   while (!captures.any()) std::this_thread::yield();
   CHECK(begun.wait_for(20ms) == std::future_status::timeout);
-  CHECK_FALSE(static_cast<bool>(Captures::Pass(captures)));
+  CHECK_FALSE(static_cast<bool>(Captures::Permit(captures)));
   boundary.reset();
   begun.get();
   captures.end({&stream});
-  CHECK(static_cast<bool>(Captures::Pass(captures)));
+  CHECK(static_cast<bool>(Captures::Permit(captures)));
 }
 
 TEST_CASE("a wait for a ticker's thread ends though the thread is stuck, and its tasks still run in order") {
   std::mutex needed;
   std::vector<int> done;
   {
-    Ticker ticker("test", 1h, [] {});
+    PeriodicThread ticker("test", 1h, [] {});
     CHECK(ticker.run([&] { done.push_back(1); }, 1h));
     const std::lock_guard held(needed);
     const auto stuck = [&] {

@@ -32,7 +32,7 @@ TEST_CASE("shortening and wrapping count columns, not bytes") {
 }
 
 TEST_CASE("a table aligns its cells and drops its empty columns") {
-  kprof::io::Table table({{"name"}, {"unused"}, {"n", kprof::io::Table::right}});
+  kprof::io::TextTable table({{"name"}, {"unused"}, {"n", kprof::io::TextTable::right}});
   table.add({"行列", "", "5"});
   table.add({"a|b", "", "100"});
   CHECK(table.plain() == "name    n\n行列    5\na|b   100\n");

@@ -1,4 +1,4 @@
-#include "render/trace_rows.hpp"
+#include "render/trace_tracks.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -23,30 +23,30 @@ bool is_inside(const Record::Data& child, const Record::Data& parent) {
 
 }  // namespace
 
-std::vector<TraceSlice> assign_lanes(std::vector<const Record::Data*> records) {
+std::vector<TraceSlice> assign_tracks(std::vector<const Record::Data*> records) {
   std::stable_sort(records.begin(), records.end(), [](const Record::Data* a, const Record::Data* b) {
     return std::tuple(a->span.start, b->span.end, depth_of(*a)) <
            std::tuple(b->span.start, a->span.end, depth_of(*b));
   });
   std::vector<TraceSlice> slices;
   slices.reserve(records.size());
-  std::vector<std::vector<const Record::Data*>> lanes;  // each a stack of the slices that are open
+  std::vector<std::vector<const Record::Data*>> tracks;  // each a stack of the slices that are open
   for (const Record::Data* record : records) {
-    std::size_t lane = lanes.size();
-    for (std::size_t i = 0; i < lanes.size(); ++i) {
-      auto& open = lanes[i];
+    std::size_t track = tracks.size();
+    for (std::size_t i = 0; i < tracks.size(); ++i) {
+      auto& open = tracks[i];
       while (!open.empty() && open.back()->span.end <= record->span.start) open.pop_back();
       if (open.empty()) {
-        lane = std::min(lane, i);
+        track = std::min(track, i);
       } else if (is_inside(*record, *open.back())) {
-        lane = i;
+        track = i;
         break;
       }
     }
-    lane = std::min(lane, most_lanes - 1);
-    if (lane == lanes.size()) lanes.emplace_back();
-    lanes[lane].push_back(record);
-    slices.push_back({record, lane});
+    track = std::min(track, most_lanes - 1);
+    if (track == tracks.size()) tracks.emplace_back();
+    tracks[track].push_back(record);
+    slices.push_back({record, track});
   }
   return slices;
 }

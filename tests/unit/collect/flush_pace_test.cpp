@@ -2,12 +2,12 @@
 
 #include "support/errors.hpp"
 
-using kprof::collect::TracePace;
+using kprof::collect::FlushPace;
 using namespace std::chrono_literals;
 
 TEST_CASE("a timeline is busy after a burst of ranges, however long their readings took, until a pause") {
-  TracePace::Clock::time_point now;
-  TracePace pace(now);
+  FlushPace::Clock::time_point now;
+  FlushPace pace(now);
   int read = 0;
   for (int i = 0; i < 10'000; ++i) {
     if (pace.count_range(now += 20us)) continue;
@@ -20,15 +20,15 @@ TEST_CASE("a timeline is busy after a burst of ranges, however long their readin
 }
 
 TEST_CASE("a timeline reports any catching up, and readings once they add up") {
-  const TracePace::Clock::time_point start;
-  TracePace reading(start);
+  const FlushPace::Clock::time_point start;
+  FlushPace reading(start);
   reading.add_reading(100ms, start);
   CHECK_FALSE(reading.take_diagnostic(start + 1s));
   reading.add_reading(200ms, start);
   CHECK_CONTAINS(reading.take_diagnostic(start + 1s).value_or(kprof::Diagnostic{}).message, "300.0 ms");
   CHECK_FALSE(reading.take_diagnostic(start + 2s));
 
-  TracePace behind(start);
+  FlushPace behind(start);
   behind.add_catching_up(1ms);
   CHECK_CONTAINS(behind.take_diagnostic(start + 1h).value_or(kprof::Diagnostic{}).message, "came faster");
 }

@@ -7,7 +7,7 @@ using namespace kprof::collect;
 
 namespace {
 
-// A ledger that is fed by hand, in orders that neither the simulator nor one GPU would show.
+// A matcher that is fed by hand, in orders that neither the simulator nor one GPU would show.
 class LedgerBench {
  public:
   static constexpr std::int64_t origin = 1000;
@@ -20,7 +20,7 @@ class LedgerBench {
     range->subject = subject;
     range->context = &context;
     range->sink = recorder_;
-    ledger.open(range);
+    matcher.open(range);
     return range;
   }
 
@@ -37,13 +37,13 @@ class LedgerBench {
     work.occurrence = correlation;
     work.path = std::make_shared<Path>();
     if (range) work.ranges = {range};
-    ledger.begin(work, graph);
+    matcher.begin(work, graph);
   }
 
   void launch(std::uint32_t correlation, Kind kind = Kind::kernel, std::uintptr_t stream = 1,
               const std::shared_ptr<BoundRange>& range = nullptr) {
     begin(correlation, kind, stream, range);
-    ledger.end(correlation, true);
+    matcher.end(correlation, true);
   }
 
   static nvidia::Activity ran(std::uint32_t correlation, Span span, std::uint64_t node = 0) {
@@ -57,7 +57,7 @@ class LedgerBench {
 
   void launch_graph(std::uint32_t correlation, std::int64_t time) {
     begin(correlation, Kind::graph, 1, nullptr, {7, origin + time});
-    ledger.end(correlation, true);
+    matcher.end(correlation, true);
   }
 
   /// A node of the graph that `launch_graph` launches.
@@ -72,23 +72,23 @@ class LedgerBench {
                std::uint64_t dropped = 0) {
     for (const auto& batch : {nvidia::ActivityBatch{std::move(activities), dropped, nullptr, loans},
                               nvidia::ActivityBatch{{}, 0, nullptr, loans}}) {
-      ledger.receive(batch);
-      ledger.write_ready();
+      matcher.receive(batch);
+      matcher.write_ready();
     }
   }
 
-  bool settle(bool all_delivered = true) { return ledger.settle(waited(all_delivered)); }
-  Settlement waited(bool all_delivered) {
-    Settlement settlement;
-    settlement.since = ledger.clock();
-    settlement.idle = {&context};
-    settlement.all_delivered = all_delivered;
-    return settlement;
+  bool write_drained(bool all_delivered = true) { return matcher.write_drained(waited(all_delivered)); }
+  DrainResult waited(bool all_delivered) {
+    DrainResult drained;
+    drained.since = matcher.clock();
+    drained.idle = {&context};
+    drained.all_delivered = all_delivered;
+    return drained;
   }
 
   void lose_patience() {
-    for (std::uint64_t i = 0; i < Ledger::patience; ++i) ledger.tick();
-    ledger.write_ready();
+    for (std::uint64_t i = 0; i < ActivityMatcher::patience; ++i) matcher.tick();
+    matcher.write_ready();
   }
 
   std::vector<Record> records() { return recorder_->snapshot(false, {}, {}).records(); }
@@ -101,7 +101,7 @@ class LedgerBench {
 
  public:
   Context context;
-  Ledger ledger{writer_};
+  ActivityMatcher matcher{writer_};
 };
 
 }  // namespace
@@ -111,8 +111,8 @@ TEST_CASE_FIXTURE(LedgerBench,
   begin(1);
   deliver({ran(1, {10, 30})});
   CHECK(records().empty());
-  ledger.end(1, true);
-  ledger.write_ready();
+  matcher.end(1, true);
+  matcher.write_ready();
   REQUIRE(records().size() == 1);
   CHECK(records()[0]["kernel_time"] == 20);
 }
@@ -160,9 +160,9 @@ TEST_CASE_FIXTURE(LedgerBench, "a graph's nodes are numbered by node id, whichev
 TEST_CASE_FIXTURE(LedgerBench, "a graph is incomplete if any record was dropped while it ran") {
   const auto range = open("r");
   launch(1, Kind::graph, 1, range);
-  ledger.close(range);
+  matcher.close(range);
   deliver({ran(1, {0, 5}, 11)}, {}, 1);
-  CHECK(settle());
+  CHECK(write_drained());
   REQUIRE(records().size() == 3);
   CHECK(records()[0].status() == Status::ok);
   CHECK(records()[1].status() == Status::incomplete);
@@ -175,14 +175,14 @@ TEST_CASE_FIXTURE(LedgerBench, "a record with zero timestamps gives no times") {
   REQUIRE(records().size() == 1);
   CHECK(records()[0].status() == Status::unavailable);
   CHECK_FALSE(records()[0].span());
-  CHECK(ledger.take_losses().untraced == 1);
+  CHECK(matcher.take_losses().untraced == 1);
 }
 
 TEST_CASE_FIXTURE(LedgerBench, "a launch whose buffer is held back by later work is not taken for lost") {
   const auto range = open("r");
   launch(1, Kind::kernel, 1, range);
-  ledger.close(range);
-  CHECK_FALSE(settle(false));
+  matcher.close(range);
+  CHECK_FALSE(write_drained(false));
   CHECK(records().empty());
   deliver({ran(1, {0, 5})});
   REQUIRE(records().size() == 2);
@@ -194,11 +194,11 @@ TEST_CASE_FIXTURE(LedgerBench,
   const auto range = open("r");
   launch(1, Kind::kernel, 1, range);
   launch(2, Kind::kernel, 1, range);
-  ledger.close(range);
+  matcher.close(range);
   deliver({ran(2, {10, 15})});
   lose_patience();
   CHECK(records().size() == 1);
-  CHECK(settle());
+  CHECK(write_drained());
   REQUIRE(records().size() == 3);
   CHECK(records()[1].status() == Status::unavailable);
   CHECK(records()[2].status() == Status::incomplete);
@@ -212,9 +212,9 @@ TEST_CASE_FIXTURE(LedgerBench,
   const auto range = open("r");
   launch(1, Kind::copy, 1, range);
   launch(2, Kind::kernel, 1, range);
-  ledger.close(range);
+  matcher.close(range);
   deliver({ran(2, {10, 15})}, {2, 0});
-  CHECK(settle(false));
+  CHECK(write_drained(false));
   REQUIRE(records().size() == 2);
   CHECK(records()[1].status() == Status::ok);
 }
@@ -233,12 +233,12 @@ TEST_CASE_FIXTURE(LedgerBench, "calls that share a correlation id each get the r
 TEST_CASE_FIXTURE(LedgerBench, "a kernel that never ends does not make the backlog grow for good") {
   launch(1, Kind::kernel, 2);
   std::vector<nvidia::Activity> activities;
-  for (std::uint32_t i = 2; i < Ledger::most_waiting + 2; ++i) {
+  for (std::uint32_t i = 2; i < ActivityMatcher::most_waiting + 2; ++i) {
     launch(i);
     activities.push_back(ran(i, {i, i + 1}));
   }
   deliver(activities);
-  CHECK(ledger.backlog() == 0);
+  CHECK(matcher.backlog() == 0);
   deliver({ran(1, {0, 100'000})});
   CHECK(records().back()["kernel_time"] == 100'000);
   CHECK(records().back().has(Mark::overlapped));
@@ -260,15 +260,15 @@ TEST_CASE_FIXTURE(LedgerBench,
   lose_patience();
   REQUIRE(records().size() == 7);
   CHECK(records()[6]["kernel_time"] == 12);
-  CHECK(ledger.take_losses().unmatched == 0);
+  CHECK(matcher.take_losses().unmatched == 0);
 }
 
 TEST_CASE_FIXTURE(LedgerBench, "a graph launch with more records than one run of its nodes has no total") {
   launch_graph(1, 0);
   deliver({node_ran(99, {10, 11}, 11), node_ran(99, {12, 14}, 11), node_ran(99, {15, 18}, 11)});
-  CHECK(settle());
+  CHECK(write_drained());
   CHECK(records().back().status() == Status::incomplete);
-  CHECK(ledger.take_losses().unmatched == 2);
+  CHECK(matcher.take_losses().unmatched == 2);
 }
 
 TEST_CASE_FIXTURE(LedgerBench,
@@ -277,7 +277,7 @@ TEST_CASE_FIXTURE(LedgerBench,
   deliver({node_ran(1, {10, 11}, 11)});
   lose_patience();
   deliver({node_ran(2, {20, 25}, 11)});
-  CHECK(settle());
+  CHECK(write_drained());
   REQUIRE(records().size() == 2);
   CHECK(records()[1]["kernel_time"] == 5);
 }

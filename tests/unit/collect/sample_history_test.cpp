@@ -82,9 +82,9 @@ TEST_CASE("kernels that only touch do not overlap") {
   KernelHistory kernels;
   for (const Span span : {Span{0, 10}, Span{10, 20}, Span{19, 30}}) kernels.add(span);
   const auto overlapped = [&](Span span) {
-    Exposure exposure;
-    exposure.extend(span, kernels, {});
-    return exposure.overlapped(span.end - span.start);
+    SampledSpan sampled;
+    sampled.extend(span, kernels, {});
+    return sampled.overlapped(span.end - span.start);
   };
   CHECK_FALSE(overlapped({0, 10}));
   CHECK(overlapped({10, 20}));
@@ -95,7 +95,7 @@ TEST_CASE("a growing span takes in its gaps once, and survives the forgetting of
   auto samples = one_metric_samples({{{0, 100}, 10}, {{100, 200}, 20}, {{200, 300}, 30}, {{300, 400}, 40}});
   KernelHistory kernels;
   for (const Span span : {Span{100, 150}, Span{0, 120}, Span{350, 400}}) kernels.add(span);
-  Exposure range;
+  SampledSpan range;
   range.extend({100, 150}, kernels, samples);
   range.extend({0, 120}, kernels, samples);
   kernels.forget_until(150);

@@ -1,4 +1,4 @@
-#include "render/trace_rows.hpp"
+#include "render/trace_tracks.hpp"
 
 #include <doctest/doctest.h>
 
@@ -6,7 +6,7 @@ using namespace kprof;
 
 namespace {
 
-// The slices in drawing order, each as its name and lane.
+// The slices in drawing order, each as its name and track.
 std::string lanes_text(Kind kind, const std::vector<std::pair<Path, Span>>& slices) {
   std::vector<Record::Data> records(slices.size());
   std::vector<const Record::Data*> pointers;
@@ -19,8 +19,8 @@ std::string lanes_text(Kind kind, const std::vector<std::pair<Path, Span>>& slic
     pointers.push_back(&records[i]);
   }
   std::string text;
-  for (const auto& slice : render::assign_lanes(pointers)) {
-    text += slice.record->subject->path.back() + std::to_string(slice.lane) + " ";
+  for (const auto& slice : render::assign_tracks(pointers)) {
+    text += slice.record->subject->path.back() + std::to_string(slice.track) + " ";
   }
   return text;
 }
