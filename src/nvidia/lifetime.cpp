@@ -11,12 +11,15 @@
 namespace kprof::nvidia {
 namespace {
 
-std::atomic<void (*)()> exit_handler{nullptr};
+using Clock = std::chrono::steady_clock;
+
+std::atomic<void (*)(int)> exit_handler{nullptr};
 std::atomic<const Diagnostic*> first_fatal_error{nullptr};
 std::atomic<bool> refusal_at_exit{false};
 
 std::atomic<int> threads_setting_up{0};
 std::atomic<int> threads_holding_back{0};
+std::atomic<Clock::time_point> held_back_until{};
 std::atomic<int> calls_in_progress{0};
 
 thread_local int own_set_ups = 0;
@@ -26,19 +29,23 @@ thread_local bool is_exiting_thread = false;
 
 // The thread that is waited for may itself be waiting for this one, so no wait is for good.
 template <class Condition>
-void wait_a_while_until(Condition done) {
+void wait_a_while_until(Condition done, std::chrono::seconds patience = std::chrono::seconds(10)) {
   if (done()) return;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
-  while (!done() && std::chrono::steady_clock::now() < deadline)
-    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  const auto deadline = Clock::now() + patience;
+  while (!done() && Clock::now() < deadline) std::this_thread::sleep_for(std::chrono::microseconds(200));
+}
+
+// If on_exit runs out of memory, the journal still has every finished record.
+void register_exit_handler() {
+  if (exit_handler.load() != nullptr)
+    on_exit([](int status, void*) { exit_handler.load()(status); }, nullptr);
 }
 
 }  // namespace
 
-// If atexit runs out of memory, the journal still has every finished record.
-void set_exit_handler(void (*handler)()) {
+void set_exit_handler(void (*handler)(int status)) {
   exit_handler = handler;
-  static_cast<void>(std::atexit(handler));
+  register_exit_handler();
 }
 
 SetUp::SetUp() {
@@ -46,7 +53,7 @@ SetUp::SetUp() {
   bool is_counted = false;
   wait_a_while_until([&] {
     ++threads_setting_up;
-    is_counted = holds_back || threads_holding_back == 0;
+    is_counted = holds_back || threads_holding_back == 0 || Clock::now() > held_back_until.load();
     if (!is_counted) --threads_setting_up;
     return is_counted;
   });
@@ -55,14 +62,16 @@ SetUp::SetUp() {
 
 SetUp::~SetUp() {
   if (--own_set_ups != 0) return;
-  if (const auto handler = exit_handler.load()) static_cast<void>(std::atexit(handler));
+  register_exit_handler();
   --threads_setting_up;
 }
 
 void hold_back_set_ups() noexcept {
   if (std::exchange(holds_back, true)) return;
+  held_back_until = Clock::time_point::max();
   ++threads_holding_back;
   wait_a_while_until([] { return threads_setting_up <= (own_set_ups != 0 ? 1 : 0); });
+  held_back_until = Clock::now() + std::chrono::seconds(1);
 }
 
 void allow_set_ups() noexcept {
@@ -79,10 +88,10 @@ CallInProgress::~CallInProgress() {
   --own_calls;
 }
 
-void refuse_other_threads() noexcept {
+void refuse_other_threads(std::chrono::seconds patience) noexcept {
   is_exiting_thread = true;
   refusal_at_exit = true;
-  wait_a_while_until([] { return calls_in_progress <= own_calls; });
+  wait_a_while_until([] { return calls_in_progress <= own_calls; }, patience);
 }
 
 const Diagnostic* exit_refusal() {

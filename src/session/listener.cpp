@@ -1,5 +1,6 @@
 #include "session/listener.hpp"
 
+#include "base/forks.hpp"
 #include "session/process.hpp"
 
 namespace kprof::session {
@@ -16,7 +17,7 @@ void hear_with_or_without_engine(Action action) noexcept {
     const base::ScopedFlag in_kprof(thread.in_kprof, true);
     // It is read before the engine, so that a call is never taken for one of a later subscription.
     const std::uint64_t subscription = subscription_number();
-    if (fork_count() != 0 && !running_engine(thread)) start_implicit_session();
+    if (base::fork_count() != 0 && !running_engine(thread)) start_implicit_session();
     engine = running_engine(thread).get();
     thread.call.context = nullptr;
     thread.subscription = subscription;

@@ -1,5 +1,6 @@
 #include "session/modes.hpp"
 
+#include "base/forks.hpp"
 #include "collect/counters/kernel_device_profiler.hpp"
 #include "collect/counters/per_device.hpp"
 #include "collect/counters/range_device_profiler.hpp"
@@ -23,8 +24,9 @@ auto for_each_device(const typename Profiler::Options& options) {
 }  // namespace
 
 collect::CollectorFactories factories_for(const collect::Settings& settings) {
-  const auto times_only = [strict = settings.read_each_range](collect::Services& services,
-                                                              const std::string& shortfall) {
+  // A forked worker as a rule ends by _exit, which would lose the ranges of its last burst.
+  const bool strict = settings.read_each_range || base::fork_count() != 0;
+  const auto times_only = [strict](collect::Services& services, const std::string& shortfall) {
     return collect::make_trace_collector(services.recorder, services.captures, {0, true, shortfall, strict});
   };
   switch (settings.mode) {
@@ -40,9 +42,8 @@ collect::CollectorFactories factories_for(const collect::Settings& settings) {
               times_only, nullptr};
     case Mode::timeline: break;
   }
-  const auto trace = [options =
-                          collect::TraceOptions{settings.sample_interval, true, "",
-                                                settings.read_each_range}](collect::Services& services) {
+  const auto trace = [options = collect::TraceOptions{settings.sample_interval, true, "", strict}](
+                         collect::Services& services) {
     return collect::make_trace_collector(services.recorder, services.captures, options);
   };
   return {collect::tracing_traits, trace, nullptr, nullptr};

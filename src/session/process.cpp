@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "base/forks.hpp"
 #include "base/keep_forever.hpp"
 #include "base/text/coded_error.hpp"
 #include "collect/engine/exit.hpp"
@@ -25,7 +26,6 @@ std::atomic<bool> inert{false};
 std::atomic<bool> owes_word_of_inertness{false};
 std::atomic<bool> cuda_has_started{false};
 std::atomic<bool> exit_has_begun{false};
-std::atomic<std::uint32_t> forks{0};
 std::atomic<std::uint64_t> engine_generation{1};
 std::atomic<std::uint64_t> subscriptions_ended{0};
 
@@ -105,7 +105,7 @@ void stop_every_session() {
   }
 }
 
-void stop_at_exit() {
+void stop_at_exit(int status) {
   nvidia::allow_set_ups();
   if (inert || exit_has_begun.exchange(true)) return;
   // If a signal handler or a filter's predicate has called exit inside kprof, this thread holds locks that it
@@ -115,18 +115,19 @@ void stop_at_exit() {
   if (thread == nullptr || (!thread->in_kprof && !has_call_in_flight(*thread))) {
     has_stopped = !collect::in_signal_handler();
     if (has_stopped) stop_every_session();
-    if (!has_stopped) has_stopped = !published_engine() || collect::run_on_exit_thread(stop_every_session);
+    if (!has_stopped)
+      has_stopped = !published_engine() || collect::run_on_exit_thread(stop_every_session, status);
   }
   if (!has_stopped) {
     inert = true;
     io::print_to_stderr("kprof: exit interrupted the session, so its output is incomplete\n");
   }
-  nvidia::refuse_other_threads();
+  nvidia::refuse_other_threads(has_stopped ? std::chrono::seconds(10) : std::chrono::seconds(1));
 }
 
 // Null if a child forked now could not be measured, or should not be.
 const collect::Settings* Process::settings_for_child() const {
-  if (inert || exit_has_begun || cuda_has_started || explicit_engine || !subscriber) return nullptr;
+  if (inert || exit_has_begun || cuda_has_started || explicit_engine) return nullptr;
   if (!implicit_engine) return inherited ? &*inherited : nullptr;
   const auto collector = implicit_engine->collectors().route().collector;
   const bool has_traced = implicit_was_suspended || (collector && !collector->traits().reads_counters);
@@ -136,20 +137,23 @@ const collect::Settings* Process::settings_for_child() const {
              : &implicit_engine->settings();
 }
 
-// The lock is held across the fork, so that the child finds the sessions neither starting nor stopping.
+// The lock is held across the fork, so that the child finds the sessions neither starting nor stopping. It is
+// only tried, so forks take turns: two at once would take each other for a session's start.
 thread_local bool holds_lifecycle_for_fork = false;
+std::mutex one_fork_at_a_time;
 
 void before_fork() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
+  one_fork_at_a_time.lock();
   holds_lifecycle_for_fork = !inert && process().lifecycle.try_lock();
 }
 
 void after_fork_in_parent() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
   if (holds_lifecycle_for_fork) process().lifecycle.unlock();
+  one_fork_at_a_time.unlock();
 }
 
 // The child's session starts only at its first range or CUDA call, since most children go on to exec.
 void after_fork_in_child() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
-  ++forks;
   nvidia::forget_other_threads();
   Process& parent = process();
   const collect::Settings* settings = holds_lifecycle_for_fork ? parent.settings_for_child() : nullptr;
@@ -168,6 +172,7 @@ void after_fork_in_child() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
     inert = true;
   }
   if (holds_lifecycle_for_fork) parent.lifecycle.unlock();
+  one_fork_at_a_time.unlock();
 }
 
 void Process::publish(std::shared_ptr<collect::Engine> engine) {
@@ -221,8 +226,13 @@ void Process::start_implicit() {
     return;
   }
   collect::Settings settings = inherited ? *inherited : implicit_settings();
-  if (inherited) {
+  // A parent that had not yet begun its session leaves nothing to inherit, but its children share the
+  // variables.
+  if (base::fork_count() != 0) {
+    if (!settings.follow_forks) return;
     settings.output = store::child_output_pattern(settings.output.value_or(""));
+  }
+  if (inherited) {
     settings.preloaded = true;
     settings.remarks.clear();  // its parent has said them
   }
@@ -246,6 +256,12 @@ std::shared_ptr<collect::Engine> start_session(collect::Settings settings) {
   if (state.explicit_engine)
     throw text::CodedError("session_running",
                            "a kprof::Session is already running; stop it before starting another");
+  if (state.inherited) {
+    // As in its parent, the implicit session goes on afterwards, and the two may share the child's file.
+    if (!state.variables_were_read.exchange(true)) state.start_implicit();
+    if (settings.output && settings.output == state.inherited->output)
+      settings.output = store::child_output_pattern(*settings.output);
+  }
   auto engine = make_engine(std::move(settings), state.captures);
   if (state.implicit_engine) {
     state.implicit_was_suspended = true;
@@ -344,7 +360,5 @@ std::shared_ptr<collect::Engine> inert_engine(collect::Settings settings) {
   return engine_that_only_says(forked_too_late(), std::move(settings),
                                owes_word_of_inertness.exchange(false));
 }
-
-std::uint32_t fork_count() { return forks.load(std::memory_order_relaxed); }
 
 }  // namespace kprof::session

@@ -42,7 +42,5 @@ bool is_inert();
 void say_inert_once() noexcept;
 /// An engine that measures nothing and says why.
 std::shared_ptr<collect::Engine> inert_engine(collect::Settings settings);
-/// Changes in each forked child, whose ranges from before the fork are its parent's.
-std::uint32_t fork_count();
 
 }  // namespace kprof::session

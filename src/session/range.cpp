@@ -1,5 +1,6 @@
 #include "kprof/range.hpp"
 
+#include "base/forks.hpp"
 #include "base/keep_forever.hpp"
 #include "session/process.hpp"
 
@@ -9,7 +10,7 @@ namespace kprof::detail {
 struct RangeToken {
   std::shared_ptr<collect::Engine> engine;
   collect::RangePointer range;
-  std::uint32_t fork_count = session::fork_count();
+  std::uint32_t fork_count = base::fork_count();
 };
 
 namespace {
@@ -52,7 +53,7 @@ RangeToken* open_task_range(std::uint64_t parent, std::string_view name, const L
 std::uint64_t range_id(const RangeToken* token) noexcept { return token != nullptr ? token->range->id : 0; }
 
 void close_range(RangeToken* token) noexcept {
-  if (session::is_inert() || token->fork_count != session::fork_count()) return base::keep_forever(token);
+  if (session::is_inert() || token->fork_count != base::fork_count()) return base::keep_forever(token);
   try {
     const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
     const std::unique_ptr<RangeToken> owned(token);

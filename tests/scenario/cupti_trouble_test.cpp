@@ -231,10 +231,13 @@ TEST_CASE("required counters throw from the report that finds them dead [fault=l
 TEST_CASE("if CUPTI 13 refuses the Pop around a launch, kprof does without the Push [sim]") {
   create_context();
   Session session(Options().mode(Mode::kernels));
+  const bool is_cupti_13 = session.report().producer().cupti >= 130000;
   simulator::fail_call("cuptiRangeProfilerPopRange", 1);
   run(Idle::first, 3);
-  CHECK(warps(session.report().at("first")) == 3);
-  CHECK_CONTAINS(diagnostic(session.report(), "push_unusable"), "cuptiRangeProfilerPopRange");
+  const Report report = session.report();
+  CHECK(status(report.at("first")) == (is_cupti_13 ? "ok" : "incomplete"));
+  CHECK_CONTAINS(diagnostic(report, is_cupti_13 ? "push_unusable" : "call_failed"),
+                 "cuptiRangeProfilerPopRange");
 }
 
 TEST_CASE(

@@ -98,7 +98,8 @@ TEST_CASE("ranges that overlap without nesting are shared in every mode, and nes
   }
 }
 
-TEST_CASE("the ranges of tasks keep their own paths, and a launch gets the path that they all share") {
+TEST_CASE(
+    "the ranges of tasks keep their own paths, and a launch goes to the task that last opened or ended one") {
   create_context();
   Session session(Options().mode(Mode::kernels));
   {
@@ -119,7 +120,7 @@ TEST_CASE("the ranges of tasks keep their own paths, and a launch gets the path 
   CHECK_FALSE(report.at("server").has(Mark::shared));
   CHECK(report.at("on a thread").path() == Path{"server", "B", "on a thread"});
   CHECK(report.at("first").path() == Path{"server", "A"});
-  CHECK(report.at("second").path() == Path{"server"});
+  CHECK(report.at("second").path() == Path{"server", "A", "step"});
   CHECK(report.at("third").path() == Path{"server", "B"});
 }
 

@@ -83,7 +83,48 @@ def test_exit_from_a_signal_handler_at_a_quiet_moment_writes_the_whole_report(si
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("microseconds", [3000, 7100, 13300])
 def test_exit_from_a_signal_handler_at_any_moment_does_not_hang(sim, kprof, mode, microseconds):
-    words = ["+a", "2", "-", "wait", f"alarm:{microseconds}", "spin"]
+    words = ["+a", "2", "wait", "-", "sleep", f"alarm:{microseconds}", "spin"]
     sim("program_script", *words, env={"KPROF_OUTPUT": "out.json", "KPROF_MODE": mode}, timeout=60)
     records = json.loads(kprof("show", "out.json", "--format", "json").stdout)["records"]
-    assert mode == "timeline" or "a" in [record["name"] for record in records]
+    assert "a" in [record["name"] for record in records]
+
+
+def test_exit_from_a_signal_handler_that_interrupted_malloc_does_not_hang(sim, kprof):
+    sim(
+        "program_script", "+a", "2", "-", "alarm:200000", "heap", env={"KPROF_OUTPUT": "out.json"}, timeout=60
+    )
+    records = json.loads(kprof("show", "out.json", "--format", "json").stdout)["records"]
+    assert [record["name"] for record in records] == ["a"]
+
+
+def names_by_file(folder):
+    reports = [json.loads(path.read_text()) for path in folder.glob("*.json")]
+    return sorted([record["name"] for record in report["records"]] for report in reports)
+
+
+def test_a_static_object_may_join_a_thread_that_is_only_then_measured(sim, tmp_path):
+    sim("program_script", "+early", "-", "pool", env={"KPROF_OUTPUT": "out.json"}, timeout=60)
+    assert names_by_file(tmp_path) == [["early", "late"]]
+
+
+@pytest.mark.parametrize(("follow", "expected"), [("1", [["a"], ["b"]]), ("0", [])])
+def test_workers_of_a_parent_that_has_not_used_kprof_get_a_file_each(sim, tmp_path, follow, expected):
+    words = "worker +a 1 - end worker +b 1 - end".split()
+    sim("program_script", *words, env={"KPROF_OUTPUT": "out.json", "KPROF_FOLLOW_FORKS": follow})
+    assert names_by_file(tmp_path) == expected
+
+
+def test_a_worker_may_run_a_session_of_its_own_before_the_inherited_one(sim, tmp_path):
+    words = "+parent - worker session +own 1 - stop +inherited 1 - end".split()
+    result = sim("program_script", *words, env={"KPROF_OUTPUT": "out.json"})
+    assert names_by_file(tmp_path) == [["own", "inherited"], ["parent"]]
+    assert "in use" not in result.stderr
+
+
+def test_a_forked_worker_that_is_killed_keeps_every_finished_range_of_a_burst(sim, kprof, tmp_path):
+    words = ["worker", *["+task", "1", "wait", "-"] * 200, "kill", "end"]
+    sim("program_script", *words, env={"KPROF_OUTPUT": "out.json", "KPROF_MODE": "timeline"})
+    (journal,) = tmp_path.glob("out.*.journal")
+    report = json.loads(kprof("show", journal.name, "--format", "json").stdout)
+    tasks = sum(record["name"] == "task" for record in report["records"])
+    assert tasks == 200 or "reading_in_batches" in [entry["code"] for entry in report["diagnostics"]]

@@ -47,8 +47,9 @@ def test_eight_threads_interleave_every_operation(sim, tmp_path):
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("milliseconds", [20, 90, 400])
 def test_exit_while_threads_set_up_and_end_ranges(sim, tmp_path, mode, milliseconds):
-    sim("program_script", f"workers:{milliseconds}", env={"KPROF_OUTPUT": "out.json", "KPROF_MODE": mode})
-    for path in tmp_path.glob("out.json"):
-        report = json.loads(path.read_text())
-        assert report["run"]["complete"] is True
-        assert {record["status"] for record in report["records"]} <= {"ok", "incomplete"}
+    words = ["+first", "-", f"workers:{milliseconds}"]
+    sim("program_script", *words, env={"KPROF_OUTPUT": "out.json", "KPROF_MODE": mode})
+    report = json.loads((tmp_path / "out.json").read_text())
+    assert report["run"]["complete"] is True
+    assert report["records"][0]["name"] == "first"
+    assert {record["status"] for record in report["records"][1:]} <= {"ok", "incomplete", "empty"}

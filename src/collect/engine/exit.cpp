@@ -1,8 +1,10 @@
 #include "collect/engine/exit.hpp"
 
+#include <unistd.h>
 #include <unwind.h>
 
 #include <array>
+#include <csignal>
 #include <memory>
 #include <system_error>
 
@@ -23,6 +25,21 @@ ExitThread& exit_thread() {
   alignas(ExitThread) static std::array<unsigned char, sizeof(ExitThread)> storage;
   static auto* const only = new (storage.data()) ExitThread;
   return *only;
+}
+
+constexpr std::chrono::seconds patience{5};
+
+// The signal has probably interrupted malloc or free. `exit` frees its list of handlers, which CUPTI and
+// kprof have made long, and would then wait for good for the heap's lock.
+void end_process_soon(int status) {
+  static volatile std::sig_atomic_t exit_status = 0;
+  exit_status = status;
+  static_cast<void>(std::signal(SIGALRM, [](int) { _exit(exit_status); }));
+  sigset_t alarms;
+  sigemptyset(&alarms);
+  sigaddset(&alarms, SIGALRM);
+  pthread_sigmask(SIG_UNBLOCK, &alarms, nullptr);
+  alarm(patience.count());
 }
 
 }  // namespace
@@ -60,14 +77,17 @@ bool in_signal_handler() {
   return found;
 }
 
-bool run_on_exit_thread(void (*task)()) {
+bool run_on_exit_thread(void (*task)(), int status) {
   std::shared_ptr<base::PeriodicThread> worker;
   {
     ExitThread& thread = exit_thread();
     const base::Lock lock(thread.mutex);
     worker = thread.worker;
   }
-  return worker && worker->run(task, std::chrono::seconds(5));
+  if (!worker) return false;
+  if (worker->run(task, patience)) return true;
+  end_process_soon(status);
+  return false;
 }
 
 }  // namespace kprof::collect

@@ -14,6 +14,7 @@ void stop_exit_thread();
 bool in_signal_handler();
 /// Returns false if there is no such thread, or if `task` has not finished after five seconds. It allocates
 /// nothing.
-bool run_on_exit_thread(void (*task)());
+/// If that is for lack of time, the process ends with `status` five seconds later at the latest.
+bool run_on_exit_thread(void (*task)(), int status);
 
 }  // namespace kprof::collect

@@ -26,7 +26,7 @@ ThreadRanges::Parent ThreadRanges::as_parent(const Entry& entry) const {
 ThreadRanges::Parent ThreadRanges::innermost(Origin origin) const {
   const base::Lock lock(mutex_);
   for (auto entry = open_.rbegin(); entry != open_.rend(); ++entry) {
-    // An ordinary range does not say which task it is in, so it can join a task only if that is the only one.
+    // An ordinary range does not say which task it is in, so it joins the task that is taken to be running.
     const bool may_hold =
         origin == Origin::task
             ? entry->range->scope->origin != Origin::task
@@ -62,22 +62,14 @@ bool ThreadRanges::add(const RangePointer& range, std::uint64_t parent_id, const
   open_.push_back(std::move(entry));
   if (range->choice.selected) selected_.push_back(range);
   is_chain_ = nests;
-  update_current();
+  update_current(range->scope);
   return true;
 }
 
-void ThreadRanges::update_current() {
+// Where tasks interleave, the one that last opened or ended a range is taken to be running, in this scope.
+void ThreadRanges::update_current(ScopePointer of_running_task) {
   is_empty_.store(open_.empty(), std::memory_order_relaxed);
-  current_ = open_.empty() ? nullptr : open_.back().range->scope;
-  if (is_chain_) return;
-  // A branch ends wherever a range is followed by one that is not its child.
-  is_chain_ = true;
-  for (std::size_t i = 1; i < open_.size(); ++i) {
-    if (open_[i].parent_id == open_[i - 1].range->id) continue;
-    is_chain_ = false;
-    current_ = common_scope(current_, open_[i - 1].range->scope);
-    if (!current_) return;
-  }
+  current_ = open_.empty() ? nullptr : is_chain_ ? open_.back().range->scope : std::move(of_running_task);
 }
 
 void ThreadRanges::mark_overlaps_at_end(OpenRange& range) {
@@ -97,7 +89,11 @@ bool ThreadRanges::remove(const OpenRange& range) {
   if (range.choice.selected)
     selected_.erase(std::prev(std::find(selected_.rbegin(), selected_.rend(), open_[position].range).base()));
   open_.erase(open_.begin() + static_cast<std::ptrdiff_t>(position));
-  update_current();
+  const auto branches = [](const Entry& entry, const Entry& next) {
+    return next.parent_id != entry.range->id;
+  };
+  is_chain_ = is_chain_ || std::adjacent_find(open_.begin(), open_.end(), branches) == open_.end();
+  update_current(range.scope->parent);
   return true;
 }
 

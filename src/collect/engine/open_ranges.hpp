@@ -85,8 +85,7 @@ class ThreadRanges {
   [[nodiscard]] bool is_empty() const { return is_empty_.load(std::memory_order_relaxed); }
   /// The id of the newest range that could take a launch on this context, or zero.
   [[nodiscard]] std::uint64_t newest_for(const Context& context) const;
-  /// Calls `visit` with each selected range, oldest first, and returns the scope that the thread is in. Where
-  /// tasks interleave, that is the scope that they all share, since nothing says which of them runs.
+  /// Calls `visit` with each selected range, oldest first, and returns the scope that the thread is in.
   template <class Visit>
   ScopePointer visit_selected(Visit visit) const {
     const base::Lock lock(mutex_);
@@ -107,7 +106,7 @@ class ThreadRanges {
   };
   [[nodiscard]] std::size_t position_of(std::uint64_t id) const KPROF_REQUIRES(mutex_);
   [[nodiscard]] Parent as_parent(const Entry& entry) const KPROF_REQUIRES(mutex_);
-  void update_current() KPROF_REQUIRES(mutex_);
+  void update_current(ScopePointer of_running_task) KPROF_REQUIRES(mutex_);
 
   std::atomic<bool> is_empty_{true};
   mutable base::Mutex mutex_{base::Rank::thread_ranges};

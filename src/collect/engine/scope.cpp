@@ -38,14 +38,6 @@ std::shared_ptr<const model::Subject> Scope::subject(Labels labels) const {
   return labelled;
 }
 
-ScopePointer common_scope(ScopePointer a, ScopePointer b) {
-  while (a && b && a->path_hash != b->path_hash) {
-    ScopePointer& deeper = a->depth >= b->depth ? a : b;
-    deeper = deeper->parent;
-  }
-  return b ? a : nullptr;
-}
-
 ScopePointer ScopeCache::find(const ScopePointer& parent, std::string_view name, Origin origin,
                               const Scope::Judge& judge) {
   constexpr std::size_t most_scopes = 1024;

@@ -51,9 +51,6 @@ class Scope {
 
 using ScopePointer = std::shared_ptr<const Scope>;
 
-/// The deepest scope that holds both. Null if there is none.
-ScopePointer common_scope(ScopePointer a, ScopePointer b);
-
 /// Finds the scope of a name below a parent, or makes it. Each thread has its own, so a look-up takes no
 /// lock. It forgets all when it is full, so ranges with ever new names do not grow it.
 class ScopeCache {

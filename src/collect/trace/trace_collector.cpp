@@ -1,11 +1,10 @@
 #include "collect/trace/trace_collector.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <set>
 
 #include "base/blocked_signals.hpp"
+#include "base/forks.hpp"
 #include "collect/trace/flush_pace.hpp"
 #include "collect/trace/sampler.hpp"
 #include "nvidia/lifetime.hpp"
@@ -100,7 +99,7 @@ class TraceCollector final : public Collector {
     report_shortcomings();
   }
 
-  [[nodiscard]] bool forked() const { return getpid() != process_; }
+  [[nodiscard]] bool forked() const { return base::fork_count() != forks_; }
 
  private:
   [[nodiscard]] bool live() const { return !finished_.load(std::memory_order_acquire); }
@@ -294,7 +293,7 @@ class TraceCollector final : public Collector {
   Recorder& recorder_;
   Captures& captures_;
   const TraceOptions options_;
-  const pid_t process_ = getpid();
+  const std::uint32_t forks_ = base::fork_count();
   std::atomic<bool> finished_{false};
   SharedTrace shared_;
   FlushPace pace_;

@@ -11,7 +11,9 @@
 //   workers:MS  eight threads open ranges and launch for good; go on after that many milliseconds
 //   alarm:US    a signal handler calls exit after that many microseconds
 //   spin        open ranges, launch and allocate for good
-//   sleep, exit, kill, segfault
+//   worker      a child does the words up to "end"   pool     a static object joins a thread that opens a
+//   range heap        hold the heap's lock until a signal comes sleep, exit, kill, segfault
+#include <malloc.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,6 +46,27 @@ void fork_a_child(std::list<kprof::Range>& ranges) {
   std::printf("child: status %d\n", status);
 }
 
+// Its thread does the first CUDA work of the process only once the exit has begun.
+struct Pool {
+  Pool() = default;
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool() {
+    std::thread([] {
+      const kprof::Range range("late");
+      scenario::launch(scenario::Idle::first, 4);
+    }).join();
+  }
+};
+
+// malloc_stats prints to stderr while it holds the lock of the heap.
+void hold_the_heap() {
+  const auto never_return = [](void*, const char*, std::size_t) -> ssize_t { return pause(); };
+  stderr = fopencookie(nullptr, "w", {nullptr, never_return, nullptr, nullptr});
+  static_cast<void>(std::setvbuf(stderr, nullptr, _IONBF, 0));
+  malloc_stats();
+}
+
 [[noreturn]] void work_for_good() {
   for (;;) {
     const kprof::Range range("work");
@@ -58,7 +81,16 @@ void fork_a_child(std::list<kprof::Range>& ranges) {
 int main(int argc, char** argv) try {
   kprof::Options options;
   std::list<kprof::Range> ranges;
+  bool skips_to_end = false;
   for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc)) {
+    if (skips_to_end) {
+      skips_to_end = word != "end";
+      continue;
+    }
+    if (word == "worker") skips_to_end = fork() != 0 && wait(nullptr) > 0;
+    if (word == "end") std::exit(0);
+    if (word == "pool") static const Pool joined_at_exit;
+    if (word == "heap") hold_the_heap();
     const std::size_t equals = word.find('=');
     if (equals != std::string::npos) options.set(word.substr(0, equals), word.substr(equals + 1));
     if (word[0] == '+') ranges.emplace_back(word.substr(1));
