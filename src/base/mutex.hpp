@@ -15,6 +15,8 @@
 #endif
 #define KPROF_GUARDED_BY(mutex) KPROF_THREAD_SAFETY(guarded_by(mutex))
 #define KPROF_REQUIRES(mutex) KPROF_THREAD_SAFETY(requires_capability(mutex))
+// For a fork handler, which takes a mutex in one function and gives it back in another.
+#define KPROF_ACROSS_FORK KPROF_THREAD_SAFETY(no_thread_safety_analysis)
 
 namespace kprof::base {
 
@@ -32,15 +34,21 @@ enum class Rank : std::uint8_t {
   trace_flush,
   staging,
   // These are held briefly.
+  sampler_results,
   activity_delivery,
   activity_matcher,
+  unread_count,
+  segment_log,
   repeat_sink,
   all_ranges,
   thread_ranges,
   watchdog,
   recorder,
   output_files,
-  catalogue,
+  checked_sets,
+  resolved_sets,
+  catalogues,
+  metric_host,
   /// No other mutex is taken under one of this rank.
   leaf,
 };

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "base/mutex.hpp"
 #include "base/text/strings.hpp"
 #include "metrics/chips.hpp"
 #include "nvidia/trouble.hpp"
@@ -76,11 +77,12 @@ Catalogue::Catalogue(const std::string& chip, nvidia::CounterApi api, const nvid
 const Catalogue& Catalogue::of(const std::string& chip, nvidia::CounterApi api,
                                const nvidia::Bytes& availability) {
   struct Built {
-    std::mutex mutex;
-    std::map<std::pair<std::string, nvidia::CounterApi>, std::unique_ptr<const Catalogue>> catalogues;
+    base::Mutex mutex{base::Rank::catalogues};
+    std::map<std::pair<std::string, nvidia::CounterApi>, std::unique_ptr<const Catalogue>> catalogues
+        KPROF_GUARDED_BY(mutex);
   };
   static auto* const built = new Built;
-  const std::lock_guard lock(built->mutex);
+  const base::Lock lock(built->mutex);
   if (const auto found = built->catalogues.find({chip, api}); found != built->catalogues.end())
     return *found->second;
 
@@ -129,7 +131,7 @@ std::string Catalogue::main_roll_up(const Base& base) {
 // CUPTI 13.2 gives the base's unit whatever the suffix, so the suffix is applied here for every version.
 MetricInfo Catalogue::describe(const std::string& metric) const {
   const Base& base = *find_base(base_of(metric));
-  const std::lock_guard lock(host_mutex_);
+  const base::Lock lock(host_mutex_);
   auto properties = host_.properties(main_roll_up(base));
   return {metric, unit_with_suffix(properties.unit, std::string_view(metric).substr(base.name.size())),
           std::move(properties.description)};

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <array>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/mutex.hpp"
 #include "kprof/metric_set.hpp"
 #include "nvidia/counters/host_object.hpp"
 
@@ -54,8 +54,8 @@ class Catalogue {
   std::string chip_;
   std::vector<Base> bases_;
   std::array<std::vector<std::string>, 3> suffixes_;  // By type.
-  mutable std::mutex host_mutex_;
-  mutable nvidia::HostObject host_;
+  mutable base::Mutex host_mutex_{base::Rank::metric_host};
+  mutable nvidia::HostObject host_ KPROF_GUARDED_BY(host_mutex_);
 };
 
 }  // namespace kprof::metrics

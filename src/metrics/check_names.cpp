@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <exception>
-#include <mutex>
 #include <set>
 
+#include "base/mutex.hpp"
 #include "base/text/strings.hpp"
 #include "metrics/chips.hpp"
 #include "metrics/describe.hpp"
@@ -90,11 +90,11 @@ void check_names(const MetricSet& set) {
     return;
 
   struct Passed {
-    std::mutex mutex;
-    std::set<std::string> recipes;
+    base::Mutex mutex{base::Rank::checked_sets};
+    std::set<std::string> recipes KPROF_GUARDED_BY(mutex);
   };
   static auto* const passed = new Passed;
-  const std::lock_guard lock(passed->mutex);
+  const base::Lock lock(passed->mutex);
   std::string recipe = recipe_key(set.data());
   if (passed->recipes.count(recipe) != 0 || !cupti_lists_metrics()) return;
   std::vector<std::string> derived;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <tuple>
 
+#include "base/mutex.hpp"
 #include "metrics/chips.hpp"
 #include "metrics/describe.hpp"
 #include "metrics/schedule.hpp"
@@ -49,14 +49,14 @@ std::shared_ptr<const Resolved> resolve_once(const std::string& recipe, const st
                                              CounterApi api, const nvidia::Bytes& availability,
                                              Expand expand_on) {
   struct Cache {
-    std::mutex mutex;
+    base::Mutex mutex{base::Rank::resolved_sets};
     std::map<std::tuple<std::string, std::string, CounterApi, nvidia::Bytes>, std::shared_ptr<const Resolved>,
              std::less<>>
-        sets;
+        sets KPROF_GUARDED_BY(mutex);
   };
   static auto* const cache = new Cache;
   const auto key = std::tie(recipe, chip, api, availability);
-  const std::lock_guard lock(cache->mutex);
+  const base::Lock lock(cache->mutex);
   if (const auto found = cache->sets.find(key); found != cache->sets.end()) return found->second;
   const Catalogue& catalogue = Catalogue::of(chip, api, availability);
   auto resolved =

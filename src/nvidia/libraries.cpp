@@ -7,8 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <mutex>
-
+#include "base/mutex.hpp"
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "io/files.hpp"
@@ -69,8 +68,8 @@ int driver_version_if_any() {
 }
 
 struct ExtraFolders {
-  std::mutex mutex;
-  std::vector<std::string> folders;
+  base::Mutex mutex;
+  std::vector<std::string> folders KPROF_GUARDED_BY(mutex);
 };
 
 ExtraFolders& extra_folders() {
@@ -108,7 +107,7 @@ Cupti open_cupti(int driver) {
   }
   if (const auto named = text::variable("KPROF_CUPTI_LIBRARY"))
     return {open_named_cupti(text::expand_home(*named), driver), CuptiOrigin::variable};
-  const std::lock_guard lock(extra_folders().mutex);
+  const base::Lock lock(extra_folders().mutex);
   for (const auto& candidate : cupti_candidates(driver, extra_folders().folders)) {
     if (void* handle = open_library(candidate)) return {handle, CuptiOrigin::search};
   }
@@ -220,7 +219,7 @@ void refuse_old_cupti(const std::string& lack) {
 }
 
 void add_cupti_folder(const std::string& folder) {
-  const std::lock_guard lock(extra_folders().mutex);
+  const base::Lock lock(extra_folders().mutex);
   extra_folders().folders.push_back(folder);
 }
 

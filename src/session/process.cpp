@@ -140,20 +140,21 @@ const collect::Settings* Process::settings_for_child() const {
 // The lock is held across the fork, so that the child finds the sessions neither starting nor stopping. It is
 // only tried, so forks take turns: two at once would take each other for a session's start.
 thread_local bool holds_lifecycle_for_fork = false;
-std::mutex one_fork_at_a_time;
+std::mutex
+    one_fork_at_a_time;  // It has no rank, because the order of fork handlers is not kprof's to choose.
 
-void before_fork() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
+void before_fork() KPROF_ACROSS_FORK {
   one_fork_at_a_time.lock();
   holds_lifecycle_for_fork = !inert && process().lifecycle.try_lock();
 }
 
-void after_fork_in_parent() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
+void after_fork_in_parent() KPROF_ACROSS_FORK {
   if (holds_lifecycle_for_fork) process().lifecycle.unlock();
   one_fork_at_a_time.unlock();
 }
 
 // The child's session starts only at its first range or CUDA call, since most children go on to exec.
-void after_fork_in_child() KPROF_THREAD_SAFETY(no_thread_safety_analysis) {
+void after_fork_in_child() KPROF_ACROSS_FORK {
   nvidia::forget_other_threads();
   Process& parent = process();
   const collect::Settings* settings = holds_lifecycle_for_fork ? parent.settings_for_child() : nullptr;

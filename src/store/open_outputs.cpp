@@ -7,8 +7,11 @@
 namespace kprof::store {
 namespace {
 
+void before_fork() KPROF_ACROSS_FORK { OpenOutputs::mutex().lock(); }
+void after_fork_in_parent() KPROF_ACROSS_FORK { OpenOutputs::mutex().unlock(); }
+
 // A child shares its parent's locks, and would keep them alive after the parent has died.
-void start_child_places() {
+void after_fork_in_child() KPROF_ACROSS_FORK {
   for (auto& [path, output] : OpenOutputs::current()->by_target) {
     if (output.open) output.open->close_inherited();
     output.hold.close_inherited();
@@ -19,10 +22,10 @@ void start_child_places() {
 
 }  // namespace
 
-std::mutex& OpenOutputs::mutex() {
+base::Mutex& OpenOutputs::mutex() {
   static auto* const one = [] {
-    pthread_atfork([] { mutex().lock(); }, [] { mutex().unlock(); }, start_child_places);
-    return new std::mutex();
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    return new base::Mutex(base::Rank::output_files);
   }();
   return *one;
 }

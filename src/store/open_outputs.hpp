@@ -1,8 +1,8 @@
 #pragma once
 
 #include <deque>
-#include <mutex>
 
+#include "base/mutex.hpp"
 #include "store/shared_file.hpp"
 
 namespace kprof::store {
@@ -20,7 +20,7 @@ struct OpenOutput {
 /// A process's output paths. A forked child starts with none.
 struct OpenOutputs {
   /// Guards `current` and all that it leads to.
-  static std::mutex& mutex();
+  static base::Mutex& mutex();
   static OpenOutputs*& current();
 
   /// A sweep may write thousands of files, so only the latest few stay held and keep their tables.

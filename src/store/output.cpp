@@ -38,7 +38,7 @@ struct Output::State {
 
   template <class Change>
   void edit(const Change& change) {
-    const std::lock_guard lock(OpenOutputs::mutex());
+    const base::Lock lock(OpenOutputs::mutex());
     if (inherited()) return;
     change(file());
     const int cause = output->open->flush();
@@ -69,7 +69,7 @@ Output::Output(std::string_view pattern, const Report::Data& head) : state_(std:
   state_->head.run.labels = model::normalised(head.run.labels);
   state_->head.processes = {describe_this_process(head.run)};
   {
-    const std::lock_guard lock(OpenOutputs::mutex());
+    const base::Lock lock(OpenOutputs::mutex());
     state_->outputs = OpenOutputs::current();
     state_->output = &state_->outputs->by_target[io::find_target(wanted).path];
     if (state_->output->path.empty()) {
@@ -81,7 +81,7 @@ Output::Output(std::string_view pattern, const Report::Data& head) : state_(std:
 }
 
 Output::~Output() {
-  const std::lock_guard lock(OpenOutputs::mutex());
+  const base::Lock lock(OpenOutputs::mutex());
   if (!state_->inherited()) state_->leave();
 }
 
@@ -127,7 +127,7 @@ std::optional<Diagnostic> Output::take_trouble() {
 }
 
 void Output::commit() {
-  const std::lock_guard lock(OpenOutputs::mutex());
+  const base::Lock lock(OpenOutputs::mutex());
   if (state_->inherited() || !state_->joined) return;
   OpenOutput& output = *state_->output;
   output.finished = output.open->save();
@@ -148,7 +148,7 @@ void Report::save(const std::string& path) const {
   if (const auto remark = store::misleading_extension(wanted)) io::print_diagnostic(*remark);
   if (target.stream) return io::write_target(target, contents);
 
-  const std::lock_guard lock(OpenOutputs::mutex());
+  const base::Lock lock(OpenOutputs::mutex());
   auto& outputs = OpenOutputs::current()->by_target;
   if (const auto own = outputs.find(target.path); own != outputs.end()) {
     if (const auto& open = own->second.open) {

@@ -4,7 +4,7 @@ namespace kprof::collect {
 
 void CounterHealth::note_record(bool has_warps) {
   {
-    const std::lock_guard lock(mutex_);
+    const base::Lock lock(mutex_);
     works_ = works_ || has_warps;
     if (works_ || ++records_without_warps_ != 3) return;
   }
@@ -13,7 +13,7 @@ void CounterHealth::note_record(bool has_warps) {
 }
 
 void CounterHealth::fail(Diagnostic cause) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (failed_) return;
   cause_ = std::move(cause);
   failed_.store(true, std::memory_order_release);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 
+#include "base/mutex.hpp"
 #include "kprof/error.hpp"
 
 namespace kprof::collect {
@@ -22,9 +22,9 @@ class CounterHealth {
   [[nodiscard]] const Diagnostic& cause() const { return cause_; }
 
  private:
-  std::mutex mutex_;
-  bool works_ = false;
-  int records_without_warps_ = 0;
+  base::Mutex mutex_;
+  bool works_ KPROF_GUARDED_BY(mutex_) = false;
+  int records_without_warps_ KPROF_GUARDED_BY(mutex_) = 0;
   Diagnostic cause_;
   std::atomic<bool> failed_{false};
 };

@@ -3,7 +3,7 @@
 namespace kprof::collect {
 
 bool ReadingPace::add_cost(Clock::duration cost, Clock::time_point now) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   cost_ += cost;
   if (strict_ || in_batches_) return false;
   in_batches_ = cost_ >= std::chrono::seconds(2) && cost_ * 10 > now - start_;
@@ -11,7 +11,7 @@ bool ReadingPace::add_cost(Clock::duration cost, Clock::time_point now) {
 }
 
 bool ReadingPace::in_batches() const {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   return in_batches_;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <chrono>
-#include <mutex>
+#include "base/mutex.hpp"
 
 namespace kprof::collect {
 
@@ -27,9 +27,9 @@ class ReadingPace {
  private:
   const bool strict_;
   const Clock::time_point start_;
-  mutable std::mutex mutex_;
-  Clock::duration cost_{};
-  bool in_batches_ = false;
+  mutable base::Mutex mutex_;
+  Clock::duration cost_ KPROF_GUARDED_BY(mutex_){};
+  bool in_batches_ KPROF_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace kprof::collect

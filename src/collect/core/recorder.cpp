@@ -30,7 +30,7 @@ void Recorder::open_output() {
 }
 
 void Recorder::note_use() {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   try {
     open_output();
   } catch (const Error& error) {
@@ -40,7 +40,7 @@ void Recorder::note_use() {
 }
 
 bool Recorder::awaits_use() const {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   return unopened_.has_value();
 }
 
@@ -56,7 +56,7 @@ void Recorder::hear_output() {
 }
 
 void Recorder::derive(Record::Data& record) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   derive_locked(record);
 }
 
@@ -96,7 +96,7 @@ std::shared_ptr<const Record::Data> Recorder::store(Record::Data record) {
 }
 
 Record Recorder::keep(Record::Data record) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   record.id = next_id_++;
   derive_locked(record);
   if (!record.findings) {
@@ -112,13 +112,13 @@ Record Recorder::keep(Record::Data record) {
 }
 
 void Recorder::set_producer(const Producer& producer) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   report_.producer = producer;
   journal(producer);
 }
 
 void Recorder::add_device(const Device& device) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   auto& devices = report_.devices;
   const auto at =
       std::find_if(devices.begin(), devices.end(), [&](const Device& d) { return d.index >= device.index; });
@@ -133,7 +133,7 @@ void Recorder::add_device(const Device& device) {
 }
 
 void Recorder::add_metrics(int device, const std::shared_ptr<const metrics::Resolved>& resolved) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (!resolved->derived.empty()) derived_by_device_[device] = resolved;
   for (const MetricInfo& info : resolved->info) {
     if (report_.metrics.emplace(info.name, info).second) journal(info);
@@ -148,7 +148,7 @@ void Recorder::add_metrics(int device, const std::shared_ptr<const metrics::Reso
 }
 
 void Recorder::add_curve(const Curve& curve) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   journal(curve);
   if (!remembers_) return;
   for (Curve& known : report_.curves) {
@@ -170,12 +170,12 @@ void Recorder::keep_diagnostic(const Diagnostic& diagnostic) {
 }
 
 void Recorder::diagnose(const Diagnostic& diagnostic) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   keep_diagnostic(diagnostic);
 }
 
 void Recorder::diagnose_on_use(const Diagnostic& diagnostic) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (unopened_) due_on_use_ = diagnostic;
   if (!unopened_) keep_diagnostic(diagnostic);
 }
@@ -187,7 +187,7 @@ std::string Recorder::diagnose(const std::exception& error) {
 }
 
 std::optional<Diagnostic> Recorder::first_of(std::initializer_list<std::string_view> codes) const {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   for (const Diagnostic& diagnostic : report_.diagnostics) {
     if (std::find(codes.begin(), codes.end(), diagnostic.code) != codes.end()) return diagnostic;
   }
@@ -195,7 +195,7 @@ std::optional<Diagnostic> Recorder::first_of(std::initializer_list<std::string_v
 }
 
 std::uint64_t Recorder::time_origin(std::uint64_t now) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (!origin_ && output_) output_->set_time_origin(now);
   if (!origin_) origin_ = now;
   return *origin_;
@@ -211,20 +211,20 @@ void Recorder::add_reading_cost(ReadingPace::Clock::duration cost) {
 }
 
 void Recorder::count_unread(std::int64_t change) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (!output_ || change == 0) return;
   output_->count_unread(change);
   hear_output();
 }
 
 std::uint64_t Recorder::record_count() const {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   return next_id_;
 }
 
 Report Recorder::snapshot(bool forget_records, std::vector<Record::Data> unfinished,
                           const std::vector<Diagnostic>& passing) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   auto records = std::exchange(report_.records, {});
   auto curves = std::exchange(report_.curves, {});
   auto copy = std::make_shared<Report::Data>(report_);
@@ -244,13 +244,13 @@ Report Recorder::snapshot(bool forget_records, std::vector<Record::Data> unfinis
 }
 
 void Recorder::forget_records() {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   report_.records = std::vector<Record>();
   report_.curves.clear();
 }
 
 std::optional<std::string> Recorder::commit() {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   const auto output = std::move(output_);
   if (!output) return std::nullopt;
   output->commit();

@@ -3,9 +3,9 @@
 #include <array>
 #include <exception>
 #include <map>
-#include <mutex>
 #include <set>
 
+#include "base/mutex.hpp"
 #include "collect/core/reading_pace.hpp"
 #include "metrics/resolve.hpp"
 #include "model/model.hpp"
@@ -86,29 +86,31 @@ class Recorder : public Sink {
 
  private:
   template <class Entry>
-  void journal(const Entry& entry);
-  void open_output();
-  void hear_output();
-  void describe(const model::Values& values, std::shared_ptr<const model::Columns>& last);
-  void keep_diagnostic(const Diagnostic& diagnostic);
-  std::shared_ptr<const Record::Data> store(Record::Data record);
-  void derive_locked(Record::Data& record) const;
+  void journal(const Entry& entry) KPROF_REQUIRES(mutex_);
+  void open_output() KPROF_REQUIRES(mutex_);
+  void hear_output() KPROF_REQUIRES(mutex_);
+  void describe(const model::Values& values, std::shared_ptr<const model::Columns>& last)
+      KPROF_REQUIRES(mutex_);
+  void keep_diagnostic(const Diagnostic& diagnostic) KPROF_REQUIRES(mutex_);
+  std::shared_ptr<const Record::Data> store(Record::Data record) KPROF_REQUIRES(mutex_);
+  void derive_locked(Record::Data& record) const KPROF_REQUIRES(mutex_);
 
   ReadingPace pace_;
-  mutable std::mutex mutex_;
-  Report::Data report_;
-  std::unique_ptr<store::Output> output_;
-  std::optional<std::string> unopened_;
-  std::optional<Diagnostic> due_on_use_;
+  mutable base::Mutex mutex_{base::Rank::recorder};
+  Report::Data report_ KPROF_GUARDED_BY(mutex_);
+  std::unique_ptr<store::Output> output_ KPROF_GUARDED_BY(mutex_);
+  std::optional<std::string> unopened_ KPROF_GUARDED_BY(mutex_);
+  std::optional<Diagnostic> due_on_use_ KPROF_GUARDED_BY(mutex_);
   const bool journals_;
   bool remembers_ = true;
   bool prints_ = true;
-  std::map<int, std::shared_ptr<const metrics::Resolved>> derived_by_device_;
-  std::map<std::string, std::set<std::string>> said_;               // messages by code
-  std::array<std::shared_ptr<const model::Columns>, 2> described_;  // the last values and facts
-  std::optional<std::uint64_t> origin_;
-  std::uint64_t next_id_ = 0;
-  std::shared_ptr<std::vector<Record::Data>> slab_;
+  std::map<int, std::shared_ptr<const metrics::Resolved>> derived_by_device_ KPROF_GUARDED_BY(mutex_);
+  std::map<std::string, std::set<std::string>> said_ KPROF_GUARDED_BY(mutex_);  // messages by code
+  std::array<std::shared_ptr<const model::Columns>, 2> described_
+      KPROF_GUARDED_BY(mutex_);  // the last values and facts
+  std::optional<std::uint64_t> origin_ KPROF_GUARDED_BY(mutex_);
+  std::uint64_t next_id_ KPROF_GUARDED_BY(mutex_) = 0;
+  std::shared_ptr<std::vector<Record::Data>> slab_ KPROF_GUARDED_BY(mutex_);
 };
 
 }  // namespace kprof::collect

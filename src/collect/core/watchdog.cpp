@@ -5,7 +5,7 @@
 namespace kprof::collect {
 
 Watchdog::Watch::Watch(Watchdog& watchdog, const std::string& name) : watchdog_(watchdog) {
-  const std::lock_guard lock(watchdog.mutex_);
+  const base::Lock lock(watchdog.mutex_);
   if (!watchdog.thread_ && !watchdog.stopped_) {
     watchdog.thread_ = std::make_unique<base::PeriodicThread>("kprof-watchdog", watchdog.patience_ / 50,
                                                               [&watchdog] { watchdog.patrol(); });
@@ -14,12 +14,12 @@ Watchdog::Watch::Watch(Watchdog& watchdog, const std::string& name) : watchdog_(
 }
 
 Watchdog::Watch::~Watch() {
-  const std::lock_guard lock(watchdog_.mutex_);
+  const base::Lock lock(watchdog_.mutex_);
   watchdog_.waits_.erase(wait_);
 }
 
 void Watchdog::patrol() {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   for (Wait& wait : waits_) {
     if (wait.told || Clock::now() - wait.since < patience_) continue;
     wait.told = true;
@@ -34,10 +34,11 @@ void Watchdog::patrol() {
 }
 
 void Watchdog::stop() {
-  std::unique_lock lock(mutex_);
+  // It is joined after the lock is gone, because a patrol needs the lock.
+  std::unique_ptr<base::PeriodicThread> thread;
+  const base::Lock lock(mutex_);
   stopped_ = true;
-  const auto thread = std::move(thread_);
-  lock.unlock();  // joining it waits for a patrol, which needs the lock
+  thread.swap(thread_);
 }
 
 }  // namespace kprof::collect

@@ -3,9 +3,9 @@
 #include <chrono>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <string>
 
+#include "base/mutex.hpp"
 #include "base/periodic_thread.hpp"
 #include "collect/core/recorder.hpp"
 
@@ -47,10 +47,10 @@ class Watchdog {
 
   Recorder& recorder_;
   const std::chrono::milliseconds patience_;
-  std::mutex mutex_;
-  std::list<Wait> waits_;
-  std::unique_ptr<base::PeriodicThread> thread_;
-  bool stopped_ = false;
+  base::Mutex mutex_{base::Rank::watchdog};
+  std::list<Wait> waits_ KPROF_GUARDED_BY(mutex_);
+  std::unique_ptr<base::PeriodicThread> thread_ KPROF_GUARDED_BY(mutex_);
+  bool stopped_ KPROF_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace kprof::collect

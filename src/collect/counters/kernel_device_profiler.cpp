@@ -39,10 +39,8 @@ std::shared_ptr<model::Subject> subject_of(const Work& work,
 
 }  // namespace
 
-std::unique_lock<std::mutex> KernelDeviceProfiler::lock_between_launches() {
-  std::unique_lock lock(mutex_);
-  launch_ended_.wait(lock, [&] { return !profiled_; });
-  return lock;
+void KernelDeviceProfiler::wait_for_launch_to_end() {
+  while (profiled_) launch_ended_.wait(mutex_);
 }
 
 void KernelDeviceProfiler::end_launch() {
@@ -51,12 +49,14 @@ void KernelDeviceProfiler::end_launch() {
 }
 
 void KernelDeviceProfiler::check(Context& context) {
-  const auto lock = lock_between_launches();
+  const base::Lock lock(mutex_);
+  wait_for_launch_to_end();
   counters_.metrics(context);
 }
 
 void KernelDeviceProfiler::try_out(Context& context) {
-  const auto lock = lock_between_launches();
+  const base::Lock lock(mutex_);
+  wait_for_launch_to_end();
   if (context.ended) return;
   const Boundary boundary(services_, context, "the first launch");
   for (;;) {
@@ -108,7 +108,13 @@ void KernelDeviceProfiler::stop_counting() {
 }
 
 void KernelDeviceProfiler::before(Work& work) {
-  auto lock = lock_between_launches();
+  begin_launch(work);
+  if (nvidia::fatal_error() != nullptr) interrupt();  // it may have come too early to find this launch
+}
+
+void KernelDeviceProfiler::begin_launch(Work& work) {
+  const base::Lock lock(mutex_);
+  wait_for_launch_to_end();
   if (work.context->ended || (!work.kernel && graphs_may_not_run_)) return;
   try {
     if (work.call.multi_device) {
@@ -123,15 +129,16 @@ void KernelDeviceProfiler::before(Work& work) {
     end_launch();
     record(work, true, {{}, outcome_of(error, services_.recorder)}, std::nullopt);
   }
-  lock.unlock();
-  if (nvidia::fatal_error() != nullptr) interrupt();  // it may have come too early to find this launch
 }
 
 void KernelDeviceProfiler::interrupt() {
   // Blocking could wait for a thread in `after`, and so for CUPTI, which is waiting for this callback.
-  std::unique_lock lock(mutex_, std::defer_lock);
-  while (awaits_exit_ && !lock.try_lock()) std::this_thread::yield();
-  if (!lock || !awaits_exit_.exchange(false)) return;
+  for (;; std::this_thread::yield()) {
+    if (!awaits_exit_) return;
+    if (mutex_.try_lock()) break;
+  }
+  const base::Lock lock(mutex_, std::adopt_lock);
+  if (!awaits_exit_.exchange(false)) return;
   const Work work = profiled_->work;
   counters_.abandon();
   end_launch();
@@ -142,9 +149,9 @@ void KernelDeviceProfiler::interrupt() {
 void KernelDeviceProfiler::after(Work& work, bool succeeded) {
   progress_.advance();
   if (!work.alone) return;
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (!awaits_exit_.exchange(false)) return;
-  const base::ScopeExit reopen([this] { end_launch(); });
+  const base::ScopeExit reopen([this]() KPROF_REQUIRES(mutex_) { end_launch(); });
 
   const auto attributes = succeeded ? attributes_of(work) : std::nullopt;
   const bool clustered =
@@ -281,12 +288,13 @@ void KernelDeviceProfiler::record(const Work& work, bool succeeded, CounterValue
 }
 
 void KernelDeviceProfiler::open(const std::shared_ptr<BoundRange>& range) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   sums_.try_emplace(range.get());
 }
 
 void KernelDeviceProfiler::close(const BoundRange& range) {
-  const auto lock = lock_between_launches();
+  const base::Lock lock(mutex_);
+  wait_for_launch_to_end();
   const auto entry = sums_.extract(&range);
   if (entry.empty() || range.discarded) return;
   Sum& sum = entry.mapped();
@@ -314,7 +322,8 @@ void KernelDeviceProfiler::close(const BoundRange& range) {
 
 void KernelDeviceProfiler::release(Context* context) {
   progress_.clear();
-  const auto lock = lock_between_launches();
+  const base::Lock lock(mutex_);
+  wait_for_launch_to_end();
   if (context != nullptr && counters_.holder() != context) return;
   if (const Captures::Permit permit(services_.captures); permit) counters_.disable();
   counters_.abandon();

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <map>
-#include <mutex>
 #include <optional>
 
+#include "base/mutex.hpp"
 #include "collect/core/workload.hpp"
 #include "collect/counters/device_counters.hpp"
 #include "collect/counters/progress.hpp"
@@ -71,18 +70,19 @@ class KernelDeviceProfiler {
     Watchdog::Watch watch;
   };
 
-  std::unique_lock<std::mutex> lock_between_launches();
-  void end_launch();
-  void start_counting(Context& context);
-  void stop_counting();
-  bool do_without_push(const std::string& cause);
-  CounterValues read_launch(const Work& work, bool succeeded, double expected_warps);
-  CounterValues read_graph(const Work& work, std::size_t rows);
+  void wait_for_launch_to_end() KPROF_REQUIRES(mutex_);
+  void begin_launch(Work& work);
+  void end_launch() KPROF_REQUIRES(mutex_);
+  void start_counting(Context& context) KPROF_REQUIRES(mutex_);
+  void stop_counting() KPROF_REQUIRES(mutex_);
+  bool do_without_push(const std::string& cause) KPROF_REQUIRES(mutex_);
+  CounterValues read_launch(const Work& work, bool succeeded, double expected_warps) KPROF_REQUIRES(mutex_);
+  CounterValues read_graph(const Work& work, std::size_t rows) KPROF_REQUIRES(mutex_);
   Outcome replay_failed(const Work& work, Status status, const std::string& cause);
-  void add_to_ranges(const Work& work, const CounterValues& counts, std::size_t row);
+  void add_to_ranges(const Work& work, const CounterValues& counts, std::size_t row) KPROF_REQUIRES(mutex_);
   std::optional<nvidia::KernelAttributes> attributes_of(const Work& work);
   void record(const Work& work, bool succeeded, CounterValues counts,
-              const std::optional<nvidia::KernelAttributes>& attributes);
+              const std::optional<nvidia::KernelAttributes>& attributes) KPROF_REQUIRES(mutex_);
 
   Services& services_;
   Progress& progress_;
@@ -94,14 +94,14 @@ class KernelDeviceProfiler {
   /// From the end of `before` to the start of `after`. No call to CUPTI is made under `mutex_` meanwhile.
   std::atomic<bool> awaits_exit_{false};
 
-  std::mutex mutex_;  // guards the rest
-  std::condition_variable launch_ended_;
-  std::optional<ProfiledLaunch> profiled_;
-  nvidia::RangeMode mode_ = nvidia::RangeMode::kernel_replay;
-  bool has_had_rows_ = false;
-  DeviceCounters counters_;
-  std::shared_ptr<const ImageReader> reader_;
-  std::map<const BoundRange*, Sum> sums_;
+  base::Mutex mutex_{base::Rank::device_profiler};
+  base::Condition launch_ended_;
+  std::optional<ProfiledLaunch> profiled_ KPROF_GUARDED_BY(mutex_);
+  nvidia::RangeMode mode_ KPROF_GUARDED_BY(mutex_) = nvidia::RangeMode::kernel_replay;
+  bool has_had_rows_ KPROF_GUARDED_BY(mutex_) = false;
+  DeviceCounters counters_ KPROF_GUARDED_BY(mutex_);
+  std::shared_ptr<const ImageReader> reader_ KPROF_GUARDED_BY(mutex_);
+  std::map<const BoundRange*, Sum> sums_ KPROF_GUARDED_BY(mutex_);
 };
 
 }  // namespace kprof::collect

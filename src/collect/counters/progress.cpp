@@ -14,7 +14,7 @@ Progress::Progress() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void Progress::advance() {
   if (!is_terminal_) return;
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   const auto now = Clock::now();
   if (launches_++ == 0) {
     started_ = now;
@@ -31,7 +31,7 @@ void Progress::advance() {
 }
 
 void Progress::clear() {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (std::exchange(shown_, false)) io::print_to_stderr("\x1b[K");
 }
 

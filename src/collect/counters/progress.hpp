@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
-#include <mutex>
+#include "base/mutex.hpp"
 
 namespace kprof::collect {
 
@@ -19,11 +19,11 @@ class Progress {
   using Clock = std::chrono::steady_clock;
 
   const bool is_terminal_;
-  std::mutex mutex_;
-  Clock::time_point started_;
-  Clock::time_point next_line_;
-  std::uint64_t launches_ = 0;
-  bool shown_ = false;
+  base::Mutex mutex_;
+  Clock::time_point started_ KPROF_GUARDED_BY(mutex_);
+  Clock::time_point next_line_ KPROF_GUARDED_BY(mutex_);
+  std::uint64_t launches_ KPROF_GUARDED_BY(mutex_) = 0;
+  bool shown_ KPROF_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace kprof::collect

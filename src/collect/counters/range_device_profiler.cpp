@@ -7,12 +7,12 @@
 namespace kprof::collect {
 
 void RangeDeviceProfiler::check(Context& context) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   counters_.metrics(context);
 }
 
 void RangeDeviceProfiler::try_out(Context& context) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (context.ended) return;
   if (job_) return;  // a capture put the probe off, and a range has taken the counters since
   const Boundary boundary(services_, context, "the first range");
@@ -45,7 +45,7 @@ void RangeDeviceProfiler::open(const std::shared_ptr<BoundRange>& range) {
   // The work that is being traced may be waiting for this thread, so a plain range does not wait long.
   const Arbiter::Turn turn = services_.arbiter.take(Facility::range_profiler, range->thread,
                                                     std::chrono::seconds(range->measurement ? 60 : 2));
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (job_ && job_->only_holds_unread() && job_->context != range->context) read_ended_ranges();
   const auto reason =
       turn ? obstacle(*range) : "Session::measure was tracing, and the counters must be off meanwhile";
@@ -104,10 +104,9 @@ void RangeDeviceProfiler::cut_to_open(const std::shared_ptr<BoundRange>& range, 
 }
 
 void RangeDeviceProfiler::close(const BoundRange& range) {
-  const std::lock_guard lock(mutex_);
-  const auto is_measured = [&] { return job_ && job_->batch && job_->batch->is_open(range); };
+  const base::Lock lock(mutex_);
   try {
-    if (is_measured()) cut_to_close(range);
+    if (job_ && job_->batch && job_->batch->is_open(range)) cut_to_close(range);
   } catch (const CaptureOpen& refusal) {
     // The segment stays open, and is ended at the next boundary.
     const Outcome outcome = outcome_of(refusal, services_.recorder);
@@ -207,7 +206,7 @@ void RangeDeviceProfiler::count_unread() {
 }
 
 void RangeDeviceProfiler::flush() {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (!job_ || !job_->batch) return;
   const bool is_idle = job_->batch->open_count() == 0;
   if (is_idle || (!job_->replays() && job_->batch->closed_count() != 0)) read_ended_ranges();
@@ -241,7 +240,7 @@ void RangeDeviceProfiler::end_job(const std::string& occasion) {
 }
 
 void RangeDeviceProfiler::prepare_measurement(Context& context, bool may_enable_again) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (context.ended || (job_ && job_->context != &context && !job_->only_holds_unread())) return;
   may_enable_again_ = may_enable_again;
   measurement_rows_ = may_enable_again ? few_replayed_segments : most_replayed_segments;
@@ -256,7 +255,7 @@ void RangeDeviceProfiler::prepare_measurement(Context& context, bool may_enable_
 }
 
 void RangeDeviceProfiler::release(Context* context) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (counters_.holder() == nullptr || (context != nullptr && counters_.holder() != context)) return;
   try {
     end_job("the end of the session");

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <optional>
 
+#include "base/mutex.hpp"
 #include "collect/counters/batch.hpp"
 #include "collect/counters/device_counters.hpp"
 #include "collect/counters/image_rows.hpp"
@@ -79,46 +79,49 @@ class RangeDeviceProfiler {
     [[nodiscard]] bool only_holds_unread() const { return !replays() && batch && batch->open_count() == 0; }
   };
 
-  // range_lane.cpp: boundaries and segments
-  [[nodiscard]] std::optional<std::string> obstacle(const BoundRange& range) const;
-  void cut_to_open(const std::shared_ptr<BoundRange>& range, const Arbiter::Turn& turn);
-  void cut_to_close(const BoundRange& range);
-  bool has_room();
-  void push();
-  void pop();
-  [[nodiscard]] bool is_full() const;
-  [[nodiscard]] bool reading_is_due() const;
-  void read_image(bool for_room);
-  void fit_image(bool was_full);
-  void count_unread();
-  void read_ended_ranges();
-  void finish(const std::string& occasion);
-  void end_job(const std::string& occasion);
-  void fail(const Outcome& outcome);
+  // range_device_profiler.cpp: boundaries and segments
+  [[nodiscard]] std::optional<std::string> obstacle(const BoundRange& range) const KPROF_REQUIRES(mutex_);
+  void cut_to_open(const std::shared_ptr<BoundRange>& range, const Arbiter::Turn& turn)
+      KPROF_REQUIRES(mutex_);
+  void cut_to_close(const BoundRange& range) KPROF_REQUIRES(mutex_);
+  bool has_room() KPROF_REQUIRES(mutex_);
+  void push() KPROF_REQUIRES(mutex_);
+  void pop() KPROF_REQUIRES(mutex_);
+  [[nodiscard]] bool is_full() const KPROF_REQUIRES(mutex_);
+  [[nodiscard]] bool reading_is_due() const KPROF_REQUIRES(mutex_);
+  void read_image(bool for_room) KPROF_REQUIRES(mutex_);
+  void fit_image(bool was_full) KPROF_REQUIRES(mutex_);
+  void count_unread() KPROF_REQUIRES(mutex_);
+  void read_ended_ranges() KPROF_REQUIRES(mutex_);
+  void finish(const std::string& occasion) KPROF_REQUIRES(mutex_);
+  void end_job(const std::string& occasion) KPROF_REQUIRES(mutex_);
+  void fail(const Outcome& outcome) KPROF_REQUIRES(mutex_);
 
-  // range_lane_passes.cpp: jobs and their passes
-  Job plan(Context& context, bool measurement);
-  void begin_job(const BoundRange& range);
-  [[nodiscard]] std::size_t rows_for(const Job& job) const;
-  void end_pass();
-  void end_run(bool last_pass);
-  [[nodiscard]] Outcome short_of_passes() const;
+  // range_device_profiler_passes.cpp: jobs and their passes
+  Job plan(Context& context, bool measurement) KPROF_REQUIRES(mutex_);
+  void begin_job(const BoundRange& range) KPROF_REQUIRES(mutex_);
+  [[nodiscard]] std::size_t rows_for(const Job& job) const KPROF_REQUIRES(mutex_);
+  void end_pass() KPROF_REQUIRES(mutex_);
+  void end_run(bool last_pass) KPROF_REQUIRES(mutex_);
+  [[nodiscard]] Outcome short_of_passes() const KPROF_REQUIRES(mutex_);
 
   Services& services_;
   const Options& options_;
   SegmentLog log_;
 
-  std::mutex mutex_;  // taken before a Boundary; guards the rest
-  DeviceCounters counters_;
-  ImageRows one_pass_rows_;
-  std::size_t measurement_rows_ = most_replayed_segments;
-  bool may_enable_again_ = true;  // during the latest measurement
-  Clock::time_point last_reading_;
-  std::size_t unread_ = 0;  // ranges that have ended, as the journal was last told
-  std::optional<Job> job_;
-  std::map<const BoundRange*, Arbiter::Turn> turns_;  // of the open ranges
-  std::map<const BoundRange*, Outcome> refused_;      // open ranges that will have no values
-  bool run_is_over_ = false;  // this process has given its pass of an application replay
+  base::Mutex mutex_{base::Rank::device_profiler};
+  DeviceCounters counters_ KPROF_GUARDED_BY(mutex_);
+  ImageRows one_pass_rows_ KPROF_GUARDED_BY(mutex_);
+  std::size_t measurement_rows_ KPROF_GUARDED_BY(mutex_) = most_replayed_segments;
+  bool may_enable_again_ KPROF_GUARDED_BY(mutex_) = true;  // during the latest measurement
+  Clock::time_point last_reading_ KPROF_GUARDED_BY(mutex_);
+  std::size_t unread_ KPROF_GUARDED_BY(mutex_) = 0;  // ranges that have ended, as the journal was last told
+  std::optional<Job> job_ KPROF_GUARDED_BY(mutex_);
+  std::map<const BoundRange*, Arbiter::Turn> turns_ KPROF_GUARDED_BY(mutex_);  // of the open ranges
+  std::map<const BoundRange*, Outcome> refused_
+      KPROF_GUARDED_BY(mutex_);  // open ranges that will have no values
+  bool run_is_over_ KPROF_GUARDED_BY(mutex_) =
+      false;  // this process has given its pass of an application replay
 };
 
 }  // namespace kprof::collect

@@ -124,7 +124,7 @@ Outcome RangeDeviceProfiler::short_of_passes() const {
 }
 
 std::vector<Record::Data> RangeDeviceProfiler::unfinished() {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (!job_ || !job_->first_pass || job_->method.replay != Replay::loop) return {};
   return job_->first_pass->without_values(short_of_passes(), job_->passes_done);
 }

@@ -8,8 +8,8 @@
 #include <fstream>
 #include <iterator>
 #include <map>
-#include <mutex>
 
+#include "base/mutex.hpp"
 #include "base/text/strings.hpp"
 #include "collect/core/this_run.hpp"
 #include "io/files.hpp"
@@ -72,9 +72,9 @@ nvidia::Trouble replay_state_trouble(const std::string& problem) {
 }
 
 std::string state_file_name(int device) {
-  static auto* const mutex = new std::mutex;
+  static auto* const mutex = new base::Mutex;
   static auto* const made = new std::map<int, int>;
-  const std::lock_guard lock(*mutex);
+  const base::Lock lock(*mutex);
   return "rank" + std::to_string(store::process_rank().value_or(0)) + "-gpu" + std::to_string(device) + "-" +
          std::to_string((*made)[device]++) + ".passes";
 }

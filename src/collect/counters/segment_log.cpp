@@ -7,12 +7,12 @@
 namespace kprof::collect {
 
 void SegmentLog::begin(const Context& context) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   context_ = &context;
 }
 
 Workload SegmentLog::end() {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   context_ = nullptr;
   return std::exchange(workload_, {});
 }
@@ -34,7 +34,7 @@ bool SegmentLog::is_clustered(const Work& work, Recorder& recorder) {
 }
 
 void SegmentLog::note(const Work& work, bool succeeded, Recorder& recorder) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (work.context != context_) return;
   const bool clusters_matter =
       succeeded && work.kernel && expected_warps(work, true) != expected_warps(work, false);

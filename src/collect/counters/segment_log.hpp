@@ -1,8 +1,8 @@
 #pragma once
 
-#include <mutex>
 #include <unordered_map>
 
+#include "base/mutex.hpp"
 #include "collect/core/workload.hpp"
 
 namespace kprof::collect {
@@ -16,12 +16,12 @@ class SegmentLog {
   void note(const Work& work, bool succeeded, Recorder& recorder);
 
  private:
-  bool is_clustered(const Work& work, Recorder& recorder);
+  bool is_clustered(const Work& work, Recorder& recorder) KPROF_REQUIRES(mutex_);
 
-  std::mutex mutex_;
-  const Context* context_ = nullptr;
-  Workload workload_;
-  std::unordered_map<const Kernel*, bool> compiled_for_clusters_;
+  base::Mutex mutex_{base::Rank::segment_log};
+  const Context* context_ KPROF_GUARDED_BY(mutex_) = nullptr;
+  Workload workload_ KPROF_GUARDED_BY(mutex_);
+  std::unordered_map<const Kernel*, bool> compiled_for_clusters_ KPROF_GUARDED_BY(mutex_);
 };
 
 }  // namespace kprof::collect

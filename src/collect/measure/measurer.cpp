@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/mutex.hpp"
 #include "base/scope_exit.hpp"
 #include "collect/measure/repeats.hpp"
 #include "collect/measure/stage.hpp"
@@ -15,14 +16,14 @@ class RepeatSink : public Sink {
   explicit RepeatSink(Recorder& recorder) : recorder_(recorder) {}
 
   void add(Record::Data record) override {
-    const std::lock_guard lock(mutex_);
+    const base::Lock lock(mutex_);
     if (taken_) return recorder_.add(std::move(record));
     records_.push_back(std::move(record));
   }
 
   // Nothing until the record of the range with this path has come.
   std::optional<Repeat> take(const Path& path) {
-    const std::lock_guard lock(mutex_);
+    const base::Lock lock(mutex_);
     const auto own = std::find_if(records_.begin(), records_.end(), [&](const Record::Data& record) {
       return record.kind == Kind::range && record.subject->path == path;
     });
@@ -34,9 +35,9 @@ class RepeatSink : public Sink {
 
  private:
   Recorder& recorder_;
-  std::mutex mutex_;
-  Repeat records_;
-  bool taken_ = false;
+  base::Mutex mutex_{base::Rank::repeat_sink};
+  Repeat records_ KPROF_GUARDED_BY(mutex_);
+  bool taken_ KPROF_GUARDED_BY(mutex_) = false;
 };
 
 class Measurer {

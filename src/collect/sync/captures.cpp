@@ -13,7 +13,7 @@ bool has_item(const std::vector<Item>& items, Item item) {
 }  // namespace
 
 Captures::Permit::Permit(Captures& captures) {
-  const std::lock_guard lock(captures.mutex_);
+  const base::Lock lock(captures.mutex_);
   if (!captures.open_.empty()) return;
   ++captures.permits_;
   captures_ = &captures;
@@ -21,7 +21,7 @@ Captures::Permit::Permit(Captures& captures) {
 
 Captures::Permit::~Permit() {
   if (captures_ == nullptr) return;
-  const std::lock_guard lock(captures_->mutex_);
+  const base::Lock lock(captures_->mutex_);
   if (--captures_->permits_ == 0) captures_->permits_returned_.notify_all();
 }
 
@@ -33,21 +33,21 @@ Captures::Capture* Captures::holding(nvidia::Stream stream) {
 }
 
 bool Captures::swallows(nvidia::Stream stream) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   Capture* capture = holding(stream);
   if (capture != nullptr) capture->may_have_kernels = true;
   return capture != nullptr;
 }
 
 void Captures::begin(nvidia::ContextHandle context, nvidia::Stream stream) {
-  std::unique_lock lock(mutex_);
+  const base::Lock lock(mutex_);
   open_.push_back({context, {stream.key()}, {}, false});
   any_ = true;
-  permits_returned_.wait(lock, [&] { return permits_ == 0; });
+  while (permits_ != 0) permits_returned_.wait(mutex_);
 }
 
 void Captures::end(nvidia::Stream stream, void* graph) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   // The newest, because a second begin on a capturing stream fails and must leave the first in place.
   const auto found = std::find_if(open_.rbegin(), open_.rend(), [&](const Capture& capture) {
     return capture.streams.front() == stream.key();
@@ -60,7 +60,7 @@ void Captures::end(nvidia::Stream stream, void* graph) {
 }
 
 void Captures::end_all(nvidia::ContextHandle context) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   open_.erase(std::remove_if(open_.begin(), open_.end(),
                              [&](const Capture& c) { return context == nullptr || c.context == context; }),
               open_.end());
@@ -70,29 +70,29 @@ void Captures::end_all(nvidia::ContextHandle context) {
 }
 
 bool Captures::may_have_kernels(void* executable) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   return executables_without_kernels_.count(executable) == 0;
 }
 
 void Captures::node_added() {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   graphs_without_kernels_.clear();
   for (Capture& capture : open_) capture.may_have_kernels = true;
 }
 
 void Captures::graph_instantiated(void* graph, void* executable) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (graphs_without_kernels_.count(graph) != 0) executables_without_kernels_.insert(executable);
 }
 
 void Captures::graph_destroyed(void* handle) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   graphs_without_kernels_.erase(handle);
   executables_without_kernels_.erase(handle);
 }
 
 void Captures::event_recorded(void* event, nvidia::Stream stream) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   for (Capture& capture : open_) {
     capture.events.erase(std::remove(capture.events.begin(), capture.events.end(), event),
                          capture.events.end());
@@ -101,7 +101,7 @@ void Captures::event_recorded(void* event, nvidia::Stream stream) {
 }
 
 void Captures::stream_waits(nvidia::Stream stream, void* event) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   if (holding(stream) != nullptr) return;
   for (Capture& capture : open_) {
     if (has_item(capture.events, event)) capture.streams.push_back(stream.key());

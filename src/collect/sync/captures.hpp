@@ -1,11 +1,10 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
-#include <mutex>
 #include <set>
 #include <vector>
 
+#include "base/mutex.hpp"
 #include "nvidia/callbacks/subscriber.hpp"
 
 namespace kprof::collect {
@@ -56,15 +55,15 @@ class Captures {
     bool may_have_kernels = false;
   };
 
-  Capture* holding(nvidia::Stream stream);
+  Capture* holding(nvidia::Stream stream) KPROF_REQUIRES(mutex_);
 
-  std::mutex mutex_;
-  std::condition_variable permits_returned_;
-  std::vector<Capture> open_;
-  std::set<void*> graphs_without_kernels_;
-  std::set<void*> executables_without_kernels_;
+  base::Mutex mutex_;
+  base::Condition permits_returned_;
+  std::vector<Capture> open_ KPROF_GUARDED_BY(mutex_);
+  std::set<void*> graphs_without_kernels_ KPROF_GUARDED_BY(mutex_);
+  std::set<void*> executables_without_kernels_ KPROF_GUARDED_BY(mutex_);
   std::atomic<bool> any_{false};
-  int permits_ = 0;
+  int permits_ KPROF_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace kprof::collect

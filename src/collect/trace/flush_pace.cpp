@@ -9,7 +9,7 @@ namespace kprof::collect {
 bool FlushPace::count_range(Clock::time_point now) {
   constexpr Clock::duration spacing = std::chrono::milliseconds(2);
   constexpr Clock::duration longest_burst = 32 * spacing;
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   now = std::max(now, last_range_);
   // The upper bound lets a short pause end a busy stretch, however long that was.
   lead_ = std::clamp(lead_ + spacing - (now - last_range_), spacing, 2 * longest_burst);
@@ -19,18 +19,18 @@ bool FlushPace::count_range(Clock::time_point now) {
 
 // A reading must not make the ranges look further apart than the program put them.
 void FlushPace::add_reading(Clock::duration time, Clock::time_point now) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   reading_ += time;
   last_range_ = std::max(now, last_range_);
 }
 
 void FlushPace::add_catching_up(Clock::duration time) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   catching_up_ += time;
 }
 
 std::optional<Diagnostic> FlushPace::take_diagnostic(Clock::time_point now) {
-  const std::lock_guard lock(mutex_);
+  const base::Lock lock(mutex_);
   const bool fell_behind = catching_up_.count() > 0;
   const bool read_at_length = reading_ >= std::chrono::milliseconds(250) && reading_ * 100 >= now - start_;
   const Clock::duration waited = reading_ + catching_up_;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <chrono>
-#include <mutex>
 #include <optional>
 
+#include "base/mutex.hpp"
 #include "kprof/error.hpp"
 
 namespace kprof::collect {
@@ -29,13 +29,13 @@ class FlushPace {
   std::optional<Diagnostic> take_diagnostic(Clock::time_point now = Clock::now());
 
  private:
-  std::mutex mutex_;
+  base::Mutex mutex_;
   const Clock::time_point start_;
-  Clock::time_point last_range_;
-  Clock::duration lead_{};  // how far the ranges are ahead of one in every 2 ms
-  Clock::duration reading_{};
-  Clock::duration catching_up_{};
-  Clock::duration reported_{};
+  Clock::time_point last_range_ KPROF_GUARDED_BY(mutex_);
+  Clock::duration lead_ KPROF_GUARDED_BY(mutex_){};  // how far the ranges are ahead of one in every 2 ms
+  Clock::duration reading_ KPROF_GUARDED_BY(mutex_){};
+  Clock::duration catching_up_ KPROF_GUARDED_BY(mutex_){};
+  Clock::duration reported_ KPROF_GUARDED_BY(mutex_){};
 };
 
 }  // namespace kprof::collect

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/blocked_signals.hpp"
+#include "base/mutex.hpp"
 #include "metrics/resolve.hpp"
 #include "nvidia/lifetime.hpp"
 #include "nvidia/trouble.hpp"
@@ -19,8 +20,8 @@ constexpr std::chrono::seconds sampler_patience{10};
 constexpr std::chrono::seconds loader_patience{2};
 
 struct ParkedSamplers {
-  std::mutex mutex;
-  std::vector<std::shared_ptr<CurveSampler>> samplers;
+  base::Mutex mutex;
+  std::vector<std::shared_ptr<CurveSampler>> samplers KPROF_GUARDED_BY(mutex);
 };
 
 ParkedSamplers& parked_samplers() {
@@ -28,9 +29,16 @@ ParkedSamplers& parked_samplers() {
   return *parked;
 }
 
+std::vector<std::shared_ptr<CurveSampler>> take_parked() {
+  ParkedSamplers& parked = parked_samplers();
+  const base::Lock lock(parked.mutex);
+  return std::exchange(parked.samplers, {});
+}
+
 void park(std::shared_ptr<CurveSampler> sampler) {
-  const std::lock_guard lock(parked_samplers().mutex);
-  parked_samplers().samplers.push_back(std::move(sampler));
+  ParkedSamplers& parked = parked_samplers();
+  const base::Lock lock(parked.mutex);
+  parked.samplers.push_back(std::move(sampler));
 }
 
 nvidia::Trouble sampler_is_late() {
@@ -71,7 +79,7 @@ CurveSampler::CurveSampler(int device, std::int64_t interval, Recorder& recorder
 
 template <class Use>
 void CurveSampler::tell(Use use) {
-  const std::lock_guard lock(telling_);
+  const base::Lock lock(telling_);
   if (recorder_ != nullptr) use(*recorder_, *shared_);
 }
 
@@ -91,11 +99,8 @@ void CurveSampler::attempt(const base::PeriodicThread::Task& step) {
   }
 }
 
-void CurveSampler::stop_parked(const SharedPass& permit) {
-  std::unique_lock lock(parked_samplers().mutex);
-  const auto parked = std::exchange(parked_samplers().samplers, {});
-  lock.unlock();
-  for (const auto& sampler : parked) {
+void CurveSampler::stop_parked(const SharedPermit& permit) {
+  for (const auto& sampler : take_parked()) {
     if (!sampler->run([old = sampler.get(), permit] { old->sampler_.reset(); })) park(sampler);
   }
 }
@@ -111,7 +116,7 @@ bool CurveSampler::loader_is_free() {
 }
 
 // Scheduling the metrics can take seconds and needs no sampler, so this thread does it, with no time limit.
-bool CurveSampler::start(Device device, const SharedPass& permit) {
+bool CurveSampler::start(Device device, const SharedPermit& permit) {
   if (!loader_is_free()) return false;
   start_was_tried_ = true;
   try {
@@ -226,7 +231,7 @@ void CurveSampler::finish() {
                 answered ? "End the capture before the session." : "");
     park(shared_from_this());
   }
-  const std::lock_guard lock(telling_);
+  const base::Lock lock(telling_);
   recorder_ = nullptr;
   std::exchange(shared_, nullptr)->with([&](ActivityMatcher&, TraceWriter& writer) {
     writer.end_samples(device_, "");

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 
+#include "base/mutex.hpp"
 #include "base/periodic_thread.hpp"
 #include "collect/sync/captures.hpp"
 #include "collect/trace/shared_trace.hpp"
@@ -22,13 +22,13 @@ nvidia::SamplingPlan plan_sampling(int device, std::string_view chip, std::int64
 class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
  public:
   /// Shared with the task that needs it, which may outlast the wait for it.
-  using SharedPass = std::shared_ptr<const Captures::Permit>;
+  using SharedPermit = std::shared_ptr<const Captures::Permit>;
 
   CurveSampler(int device, std::int64_t interval, Recorder& recorder, Captures& captures,
                SharedTrace& shared);
 
   /// `pass` has been granted. Returns false if it is too early, and is to be called again.
-  bool start(Device device, const SharedPass& permit);
+  bool start(Device device, const SharedPermit& permit);
   [[nodiscard]] bool awaits_start() const { return !start_was_tried_; }
   /// Hands over the completed samples, unless a capture is open.
   void drain();
@@ -42,10 +42,10 @@ class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
   using Decoded = nvidia::PmSampler::Decoded;
 
   bool loader_is_free();
-  static void stop_parked(const SharedPass& permit);
+  static void stop_parked(const SharedPermit& permit);
   /// Returns false, and says so, if the thread has not done it in time.
   bool run(base::PeriodicThread::Task step);
-  /// Calls `use(recorder, books)`, unless the sampler has finished.
+  /// Calls `use(recorder, shared_trace)`, unless the sampler has finished.
   template <class Use>
   void tell(Use use);
   void report_loss(const std::string& cause, const std::string& fix);
@@ -66,9 +66,9 @@ class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
   std::atomic<bool> start_was_tried_{false};
   std::atomic<bool> finishing_{false};
 
-  std::mutex telling_;  // taken before the shared trace' lock, and never held across a call to CUPTI
-  Recorder* recorder_;
-  SharedTrace* shared_;
+  base::Mutex telling_{base::Rank::sampler_results};  // never held across a call to CUPTI
+  Recorder* recorder_ KPROF_GUARDED_BY(telling_);
+  SharedTrace* shared_ KPROF_GUARDED_BY(telling_);
 
   // Only the sampler's thread uses these two.
   nvidia::SamplingPlan plan_;

@@ -13,7 +13,7 @@ bool SharedTrace::note(Note note) {
   if (closed != nullptr && is_journalled(*closed->range)) ++ranges_ended_;
   // Help is asked for only as a call returns or a range closes, when that work can be written.
   const bool at_an_end = closed != nullptr || std::holds_alternative<Returned>(note);
-  const std::lock_guard lock(notes_mutex_);
+  const base::Lock lock(notes_mutex_);
   if (std::holds_alternative<Called>(note)) ++calls_noted_;
   notes_.push_back(std::move(note));
   if (!at_an_end || ++notes_taken_ % notes_between_checks != 0) return false;
@@ -25,7 +25,7 @@ bool SharedTrace::note(Note note) {
 void SharedTrace::read_notes() {
   reading_.clear();
   {
-    const std::lock_guard lock(notes_mutex_);
+    const base::Lock lock(notes_mutex_);
     notes_.swap(reading_);
     calls_noted_ = 0;
   }
@@ -59,20 +59,25 @@ void SharedTrace::receive(const nvidia::ActivityBatch& batch) noexcept {
   }
 }
 
-void SharedTrace::count_unread(bool roughly) {
-  const auto change = [&] {
-    const std::uint64_t written = writer_.journalled_ranges();  // first, so that the count is never negative
-    return static_cast<std::int64_t>(ranges_ended_ - written) - unread_;
-  };
-  const bool may_lag = roughly && unread_ != 0;
-  if (change() == 0 || (may_lag && change() < 64)) return;
-  // Whoever holds the shared trace is writing to the journal, and will count afterwards.
-  std::unique_lock idle(mutex_, std::defer_lock);
-  if (may_lag && !idle.try_lock()) return;
-  const std::lock_guard lock(unread_mutex_);
-  const std::int64_t more = change();
+std::int64_t SharedTrace::unread_change() const {
+  const std::uint64_t written = writer_.journalled_ranges();  // first, so that the count is never negative
+  return static_cast<std::int64_t>(ranges_ended_ - written) - unread_;
+}
+
+void SharedTrace::tell_unread() {
+  const base::Lock lock(unread_mutex_);
+  const std::int64_t more = unread_change();
   unread_ += more;
   recorder_.count_unread(more);
+}
+
+void SharedTrace::count_unread(bool roughly) {
+  if (unread_change() == 0) return;
+  if (!roughly || unread_ == 0) return tell_unread();
+  // A thread that holds the mutex is writing to the journal, and will count afterwards.
+  if (unread_change() < 64 || !mutex_.try_lock()) return;
+  const base::Lock nobody_writes(mutex_, std::adopt_lock);
+  tell_unread();
 }
 
 void SharedTrace::report_losses() {

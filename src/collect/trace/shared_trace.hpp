@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <deque>
-#include <mutex>
 #include <variant>
 
+#include "base/mutex.hpp"
 #include "collect/trace/activity_matcher.hpp"
 
 namespace kprof::collect {
@@ -44,7 +44,7 @@ class SharedTrace final : public nvidia::ActivityReceiver {
   /// Calls `use(matcher, writer)` once they have every note. It must not call CUDA or CUPTI.
   template <class Use>
   auto with(Use use) {
-    const std::lock_guard lock(mutex_);
+    const base::Lock lock(mutex_);
     read_notes();
     return use(matcher_, writer_);
   }
@@ -60,23 +60,25 @@ class SharedTrace final : public nvidia::ActivityReceiver {
   void report_losses();
 
  private:
-  void read_notes();
+  void tell_unread();
+  [[nodiscard]] std::int64_t unread_change() const;
+  void read_notes() KPROF_REQUIRES(mutex_);
 
   Recorder& recorder_;
-  std::mutex notes_mutex_;
-  std::deque<Note> notes_;
-  std::size_t calls_noted_ = 0;  // those in notes_
-  std::uint64_t notes_taken_ = 0;
+  base::Mutex notes_mutex_;
+  std::deque<Note> notes_ KPROF_GUARDED_BY(notes_mutex_);
+  std::size_t calls_noted_ KPROF_GUARDED_BY(notes_mutex_) = 0;  // those in notes_
+  std::uint64_t notes_taken_ KPROF_GUARDED_BY(notes_mutex_) = 0;
   std::atomic<std::size_t> backlog_{0};
 
   std::atomic<std::uint64_t> ranges_ended_{0};  // those that are journalled
-  std::mutex unread_mutex_;                     // taken just before the recorder's
-  std::atomic<std::int64_t> unread_{0};         // as the journal has it
+  base::Mutex unread_mutex_{base::Rank::unread_count};
+  std::atomic<std::int64_t> unread_{0};  // as the journal has it
 
-  std::mutex mutex_;
-  std::deque<Note> reading_;
+  base::Mutex mutex_{base::Rank::activity_matcher};
+  std::deque<Note> reading_ KPROF_GUARDED_BY(mutex_);
   TraceWriter writer_;
-  ActivityMatcher matcher_;
+  ActivityMatcher matcher_ KPROF_GUARDED_BY(mutex_);
   // Running totals, so that a second loss of the same size is not taken for a repeated message.
   std::uint64_t dropped_ = 0;
   std::uint64_t untraced_ = 0;

@@ -5,6 +5,7 @@
 
 #include "base/blocked_signals.hpp"
 #include "base/forks.hpp"
+#include "base/mutex.hpp"
 #include "collect/trace/flush_pace.hpp"
 #include "collect/trace/sampler.hpp"
 #include "nvidia/lifetime.hpp"
@@ -53,20 +54,20 @@ class TraceCollector final : public Collector {
 
   void flush() override {
     if (forked()) return;
-    const std::lock_guard lock(control_);
+    const base::Lock lock(control_);
     if (live()) write_drained(nullptr);
   }
 
   void release(Context& context) override {
     if (forked()) return;
-    const std::lock_guard lock(control_);
+    const base::Lock lock(control_);
     if (!live()) return;
     if (context.dying) {
       note_drained(context);
     } else {
       write_drained(&context);
     }
-    const std::lock_guard preparing(preparing_);
+    const base::Lock preparing(preparing_);
     last_prepared_ = nullptr;
     prepared_.erase(&context);
     const int device = context.device.index;
@@ -79,10 +80,10 @@ class TraceCollector final : public Collector {
 
   void finish() override {
     if (forked()) return;
-    const std::lock_guard lock(control_);
+    const base::Lock lock(control_);
     if (finished_.exchange(true)) return;
-    const std::lock_guard preparing(preparing_);
-    ticker_.reset();
+    const base::Lock preparing(preparing_);
+    flushing_thread_.reset();
     DrainResult drained;
     drained.last = true;
     if (!cupti_has_ended()) {
@@ -92,7 +93,7 @@ class TraceCollector final : public Collector {
     for (const auto& [device, sampler] : samplers_) sampler->finish();
     samplers_.clear();
     {
-      const std::lock_guard collecting(collecting_);
+      const base::Lock collecting(collecting_);
       trace_.reset();
     }
     shared_.with([&](ActivityMatcher& matcher, TraceWriter&) { matcher.write_drained(drained); });
@@ -153,22 +154,22 @@ class TraceCollector final : public Collector {
   // Starts what the context's first work needs: the threads, and its device's sampler.
   void prepare(Context& context) {
     if (last_prepared_.load(std::memory_order_acquire) == &context) return;
-    const std::lock_guard lock(preparing_);
+    const base::Lock lock(preparing_);
     if (!live() || context.ended || forked() || cupti_has_ended()) return;
-    if (options_.launch_records && !ticker_) recorder_.attempt([&] { start_ticker(); });
+    if (options_.launch_records && !flushing_thread_) start_flushing();
     if (options_.sample_interval > 0 && !start_sampler(context.device)) return;  // later work tries again
     prepared_.insert(&context);
     last_prepared_.store(&context, std::memory_order_release);
   }
 
   // Returns false if it cannot start yet, as during a capture.
-  bool start_sampler(const Device& device) {
+  bool start_sampler(const Device& device) KPROF_REQUIRES(preparing_) {
     const auto known = samplers_.find(device.index);
     if (known != samplers_.end() && !known->second->awaits_start()) return true;
     const auto permit = std::make_shared<const Captures::Permit>(captures_);
     if (!*permit) return false;
     bool too_early = false;
-    recorder_.attempt([&] {
+    try {
       const auto sampler = known != samplers_.end()
                                ? known->second
                                : std::make_shared<CurveSampler>(device.index, options_.sample_interval,
@@ -176,22 +177,28 @@ class TraceCollector final : public Collector {
       samplers_[device.index] = sampler;
       too_early = !sampler->start(device, permit);
       trace_->enable();
-    });
+    } catch (const std::exception& error) {
+      recorder_.diagnose(error);
+    }
     return !too_early;
   }
 
   // CUPTI may register exit handlers at its first flush. If the thread made that flush, the program could
   // exit before kprof's own handler had been registered again.
-  void start_ticker() {
+  void start_flushing() KPROF_REQUIRES(preparing_) {
     const base::BlockedSignals blocked;
     recorder_.attempt([&] { flush_unless_capturing(); });
-    ticker_.emplace("kprof-trace", flush_period, [this] {
-      collect([&] { shared_.with([](ActivityMatcher& matcher, TraceWriter&) { matcher.tick(); }); });
-    });
+    try {
+      flushing_thread_.emplace("kprof-trace", flush_period, [this] {
+        collect([&] { shared_.with([](ActivityMatcher& matcher, TraceWriter&) { matcher.tick(); }); });
+      });
+    } catch (const std::exception& error) {
+      recorder_.diagnose(error);
+    }
   }
 
   std::vector<std::shared_ptr<CurveSampler>> samplers() {
-    const std::lock_guard lock(preparing_);
+    const base::Lock lock(preparing_);
     std::vector<std::shared_ptr<CurveSampler>> all;
     for (const auto& [device, sampler] : samplers_) all.push_back(sampler);
     return all;
@@ -199,7 +206,7 @@ class TraceCollector final : public Collector {
 
   void flush_unless_capturing() {
     const Captures::Permit permit(captures_);
-    const std::lock_guard lock(collecting_);
+    const base::Lock lock(collecting_);
     if (permit && live()) trace_->flush();
   }
 
@@ -298,16 +305,16 @@ class TraceCollector final : public Collector {
   SharedTrace shared_;
   FlushPace pace_;
 
-  // Locks are taken in this order: control_, preparing_, collecting_ or a sampler's, the shared trace'.
-  std::mutex control_;     // held while waiting for the GPU, so a launch must never ask for it
-  std::mutex collecting_;  // keeps trace_ alive for a flush without control_
+  base::Mutex control_{
+      base::Rank::trace_control};  // held while waiting for the GPU, so a launch must never ask for it
+  base::Mutex collecting_{base::Rank::trace_flush};  // keeps trace_ alive for a flush without control_
   std::optional<nvidia::ActivityTrace> trace_;
 
-  std::mutex preparing_;
+  base::Mutex preparing_{base::Rank::trace_set_up};
   std::atomic<const Context*> last_prepared_{nullptr};
-  std::set<const Context*> prepared_;
-  std::map<int, std::shared_ptr<CurveSampler>> samplers_;
-  std::optional<base::PeriodicThread> ticker_;
+  std::set<const Context*> prepared_ KPROF_GUARDED_BY(preparing_);
+  std::map<int, std::shared_ptr<CurveSampler>> samplers_ KPROF_GUARDED_BY(preparing_);
+  std::optional<base::PeriodicThread> flushing_thread_ KPROF_GUARDED_BY(preparing_);
 };
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <cupti_range_profiler.h>
 
 #include <cstdlib>
-#include <mutex>
 
+#include "base/mutex.hpp"
 #include "nvidia/call.hpp"
 #include "nvidia/counters/host_object.hpp"
 
@@ -60,7 +60,7 @@ struct CounterConfig::State {
 
   std::vector<std::string> metrics;
   std::vector<const char*> pointers;
-  std::mutex host_mutex;
+  base::Mutex host_mutex{base::Rank::metric_host};
   HostObject host;
   Bytes image;
   int passes;
@@ -78,7 +78,7 @@ const Bytes& CounterConfig::image() const { return state_->image; }
 int CounterConfig::passes() const { return state_->passes; }
 
 void CounterConfig::evaluate(const Bytes& counters, std::size_t index, double* numbers) const {
-  const std::lock_guard lock(state_->host_mutex);
+  const base::Lock lock(state_->host_mutex);
   state_->host.evaluate(counters, index, state_->pointers.data(), state_->pointers.size(), numbers);
 }
 

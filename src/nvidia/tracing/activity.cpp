@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <mutex>
 
 #include "base/blocked_signals.hpp"
+#include "base/mutex.hpp"
 #include "nvidia/call.hpp"
 #include "nvidia/tracing/activity_records.hpp"
 
@@ -29,7 +29,7 @@ class ActivityBuffers {
     auto* buffer = static_cast<std::uint8_t*>(std::malloc(activity_buffer_size));
     if (buffer == nullptr) return nullptr;
     try {
-      const std::lock_guard lock(lending_);
+      const base::Lock lock(lending_);
       out_.push_back({buffer, lent_++});
       return buffer;
     } catch (const std::exception&) {
@@ -40,18 +40,18 @@ class ActivityBuffers {
 
   // A buffer counts as returned only once the receiver has its records, hence the outer lock.
   void deliver(ActivityBatch& batch, std::uint8_t* buffer) {
-    const std::lock_guard lock(delivering_);
+    const base::Lock lock(delivering_);
     batch.loans = take_back(buffer);
     if (receiver_ != nullptr) receiver_->receive(batch);
   }
 
   BufferLoans loans() {
-    const std::lock_guard lock(delivering_);
+    const base::Lock lock(delivering_);
     return take_back(nullptr);
   }
 
   void set_receiver(ActivityReceiver* receiver) {
-    const std::lock_guard lock(delivering_);
+    const base::Lock lock(delivering_);
     receiver_ = receiver;
   }
 
@@ -63,7 +63,7 @@ class ActivityBuffers {
 
   // One that is not on loan belongs to a tool that traced earlier, and is not ours to free.
   BufferLoans take_back(std::uint8_t* buffer) {
-    const std::lock_guard lock(lending_);
+    const base::Lock lock(lending_);
     const auto loan = std::find_if(out_.begin(), out_.end(), [&](Loan out) { return out.buffer == buffer; });
     if (loan != out_.end()) {
       out_.erase(loan);
@@ -72,14 +72,14 @@ class ActivityBuffers {
     return {lent_, out_.empty() ? lent_ : out_.front().number};
   }
 
-  std::mutex delivering_;
-  ActivityReceiver* receiver_ = nullptr;
-  std::mutex lending_;  // a launch takes this one, and must not wait for a delivery
-  std::vector<Loan> out_;
-  std::uint64_t lent_ = 0;
+  base::Mutex delivering_{base::Rank::activity_delivery};
+  ActivityReceiver* receiver_ KPROF_GUARDED_BY(delivering_) = nullptr;
+  base::Mutex lending_;  // a launch takes this one, and must not wait for a delivery
+  std::vector<Loan> out_ KPROF_GUARDED_BY(lending_);
+  std::uint64_t lent_ KPROF_GUARDED_BY(lending_) = 0;
 };
 
-ActivityBuffers& activity_desk() {
+ActivityBuffers& activity_buffers() {
   static auto* const buffers = new ActivityBuffers;
   return *buffers;
 }
@@ -107,12 +107,12 @@ void deliver_buffer(std::uint8_t* buffer, std::size_t valid) {
   } catch (const std::exception&) {
     batch.error = std::current_exception();
   }
-  activity_desk().deliver(batch, buffer);
+  activity_buffers().deliver(batch, buffer);
 }
 
 // With no buffer CUPTI drops records, and counts them.
 void CUPTIAPI buffer_requested(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) noexcept {
-  *buffer = activity_desk().lend();
+  *buffer = activity_buffers().lend();
   *size = *buffer != nullptr ? activity_buffer_size : 0;
   *most_records = 0;
 }
@@ -142,7 +142,7 @@ ActivityTrace::ActivityTrace(ActivityReceiver& receiver) {
   const base::BlockedSignals blocked;
   // Found now, so that letting go cannot throw.
   KPROF_CUPTI(cuptiActivityDisable);
-  activity_desk().set_receiver(&receiver);
+  activity_buffers().set_receiver(&receiver);
   try {
     KPROF_CUPTI(cuptiActivityRegisterCallbacks)(buffer_requested, buffer_completed);
     enable();
@@ -155,7 +155,7 @@ ActivityTrace::ActivityTrace(ActivityReceiver& receiver) {
 ActivityTrace::~ActivityTrace() { let_go(); }
 
 void ActivityTrace::let_go() noexcept {
-  activity_desk().set_receiver(nullptr);
+  activity_buffers().set_receiver(nullptr);
   if (!enabled_) return;
   const auto& disable_kind = KPROF_CUPTI(cuptiActivityDisable);
   for (const auto kind : traced_kinds) {
@@ -182,7 +182,7 @@ void ActivityTrace::flush(bool forced) {
   deliver_buffer(nullptr, 0);  // records can be dropped with no buffer to show for it
 }
 
-BufferLoans ActivityTrace::loans() const { return activity_desk().loans(); }
+BufferLoans ActivityTrace::loans() const { return activity_buffers().loans(); }
 // NOLINTEND(readability-convert-member-functions-to-static)
 
 }  // namespace kprof::nvidia
