@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -9,68 +8,13 @@
 #include "base/text/coded_error.hpp"
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
-#include "import/ncu/csv.hpp"
-#include "io/encoding.hpp"
+#include "import/importers.hpp"
 #include "io/files.hpp"
-#include "io/limits.hpp"
 #include "store/journal.hpp"
 #include "store/output_path.hpp"
 
 namespace kprof {
 namespace {
-
-std::string read_whole(io::Input& input) {
-  input.allow(io::limits::text_bytes, "the text");
-  std::string whole;
-  for (auto piece = input.piece(); !piece.empty(); piece = input.piece()) {
-    whole += piece;
-    input.skip(piece.size());
-  }
-  return whole;
-}
-
-// A profiled program may print JSON of its own above Nsight Compute's table.
-bool is_json(std::string_view start) {
-  if (text::starts_with(start, io::utf8_mark)) start.remove_prefix(io::utf8_mark.size());
-  if (!text::starts_with(text::trim(start), "{")) return false;
-  const bool from_ncu = text::contains(start, "\n==PROF==") || text::contains(start, R"(,"Kernel Name",)");
-  return !from_ncu || text::contains(start, "\"format\"");
-}
-
-std::string line_of(std::string_view text, std::size_t offset) {
-  return "line " + std::to_string(1 + std::count(text.begin(), text.begin() + offset, '\n'));
-}
-
-store::ParsedReport read_utf8(io::Input& input) {
-  const std::string_view start = input.piece();
-  if (is_json(start)) return store::read_json(input);
-  if (text::starts_with(start, std::string_view("NVR\0", 4))) {
-    throw Error(
-        "it is an Nsight Compute report; export it with `ncu --import FILE --csv --page raw --print-units "
-        "base`");
-  }
-  if (text::starts_with(start, "\x1f\x8b")) throw Error("it is compressed; unpack it with gunzip");
-  if (text::starts_with(start, "PK\x03\x04"))
-    throw Error("it is a workbook or a zip archive; save the table as CSV");
-  if (const auto null = start.find('\0'); null != std::string_view::npos) {
-    throw Error(line_of(start, null) +
-                " holds a null byte, so it is neither a kprof report nor a CSV export of Nsight Compute");
-  }
-  const std::string whole = read_whole(input);
-  if (text::trim(whole).empty()) throw Error("it is empty");
-  // Such as a program's output, where the report went to /dev/stdout.
-  if (const auto report = whole.find(R"({"format":"kprof")"); report != std::string::npos) {
-    throw Error(line_of(whole, report) + ": a report starts here, after other text; remove that text");
-  }
-  return {importers::read_ncu_csv(whole), {}};
-}
-
-store::ParsedReport read_any(io::Input& input) {
-  if (!io::is_utf16(input.piece())) return read_utf8(input);
-  const std::string converted = io::utf16_to_utf8(read_whole(input));
-  io::Input converted_input(converted);
-  return read_utf8(converted_input);
-}
 
 // A saved report keeps the findings that it was given. Records from elsewhere get theirs here.
 Report with_findings(Report::Data report) {
@@ -88,7 +32,7 @@ Report with_findings(Report::Data report) {
 store::ParsedReport read_file(int file, const std::string& path) {
   try {
     io::Input input(file);
-    return read_any(input);
+    return importers::read_any(input);
   } catch (const Error& error) {
     throw text::CodedError("unreadable_file", "cannot read " + text::quote(path) + ": " + error.what());
   }
@@ -181,7 +125,7 @@ Report Report::load(const std::string& path) {
 Report Report::parse(std::string_view text) {
   try {
     io::Input input(text);
-    return with_findings(read_any(input).report);
+    return with_findings(importers::read_any(input).report);
   } catch (const Error& error) {
     throw text::CodedError("unreadable_file", std::string("cannot read the report: ") + error.what());
   }

@@ -239,6 +239,7 @@ Report Report::merge(const std::vector<Report>& reports) {
   if (reports.empty()) throw Error("cannot merge: no reports were given");
   const auto parts = ranked_parts(reports);
   auto merged = std::make_shared<Data>();
+  merged->tool = parts.front().report->tool;
   merged->producer = parts.front().report->producer;
   merged->run = merged_run(parts);
   merged->diagnostics = merged_diagnostics(parts);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "kprof/report.hpp"
+#include "model/table.hpp"
 #include "model/values.hpp"
 
 // What lies behind Record and Report. A timeline holds a million records, so whatever like records have in
@@ -27,6 +28,7 @@ struct Detail {
   std::uint64_t launches = 0;
   std::uint64_t selected_launches = 0;
   std::map<std::string, std::vector<double>> samples;  ///< By exact metric name, where there were repeats.
+  std::vector<Table> tables = {};
 };
 
 /// A process that a report's records come from. It lets `merge` tell one job's files from another's.
@@ -108,6 +110,7 @@ struct Record::Data {
 };
 
 struct Report::Data {
+  std::string tool = "kprof";  ///< What measured it: kprof, or the name of an importer.
   Producer producer;
   Run run;
   std::vector<model::ProcessInfo> processes;  ///< Several in a merged report. None if they are not known.

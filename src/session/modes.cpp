@@ -1,4 +1,7 @@
+// The only file that names a concrete collector.
 #include "session/modes.hpp"
+
+#include <array>
 
 #include "base/forks.hpp"
 #include "collect/counters/kernel_device_profiler.hpp"
@@ -10,43 +13,58 @@
 namespace kprof::session {
 namespace {
 
-std::shared_ptr<collect::Collector> times_of_ranges(collect::Services& services) {
-  return collect::make_trace_collector(services.recorder, services.captures, {0, false, ""});
+using collect::CollectorFactories;
+using collect::Services;
+using collect::Settings;
+
+// A forked worker as a rule ends by _exit, which would lose the ranges of its last burst.
+bool reads_bursts_too(const Settings& settings) {
+  return settings.read_each_range || base::fork_count() != 0;
+}
+
+auto tracing(const collect::TraceOptions& options) {
+  return [options](Services& services) {
+    return collect::make_trace_collector(services.recorder, services.captures, options);
+  };
+}
+
+auto times_only(const Settings& settings) {
+  return [strict = reads_bursts_too(settings)](Services& services, const std::string& shortfall) {
+    return tracing({0, true, shortfall, strict})(services);
+  };
 }
 
 template <class Profiler>
 auto for_each_device(const typename Profiler::Options& options) {
-  return [options](collect::Services& services) {
+  return [options](Services& services) {
     return std::make_shared<collect::PerDeviceCollector<Profiler>>(services, options);
   };
 }
 
+CollectorFactories ranges_mode(const Settings& settings) {
+  using Profiler = collect::RangeDeviceProfiler;
+  return {Profiler::traits,
+          for_each_device<Profiler>({settings.metrics, settings.replay, settings.replay_folder}),
+          times_only(settings), tracing({0, false, ""})};
+}
+
+CollectorFactories kernels_mode(const Settings& settings) {
+  using Profiler = collect::KernelDeviceProfiler;
+  const bool graphs = settings.filter.data().graphs.value_or(false);
+  return {Profiler::traits, for_each_device<Profiler>({settings.metrics, graphs}), times_only(settings),
+          nullptr};
+}
+
+CollectorFactories timeline_mode(const Settings& settings) {
+  return {collect::tracing_traits, tracing({settings.sample_interval, true, "", reads_bursts_too(settings)}),
+          nullptr, nullptr};
+}
+
+// In the order of Mode.
+constexpr std::array<ModeRow, 3> modes{ranges_mode, kernels_mode, timeline_mode};
+
 }  // namespace
 
-collect::CollectorFactories factories_for(const collect::Settings& settings) {
-  // A forked worker as a rule ends by _exit, which would lose the ranges of its last burst.
-  const bool strict = settings.read_each_range || base::fork_count() != 0;
-  const auto times_only = [strict](collect::Services& services, const std::string& shortfall) {
-    return collect::make_trace_collector(services.recorder, services.captures, {0, true, shortfall, strict});
-  };
-  switch (settings.mode) {
-    case Mode::ranges:
-      return {collect::RangeDeviceProfiler::traits,
-              for_each_device<collect::RangeDeviceProfiler>(
-                  {settings.metrics, settings.replay, settings.replay_folder}),
-              times_only, times_of_ranges};
-    case Mode::kernels:
-      return {collect::KernelDeviceProfiler::traits,
-              for_each_device<collect::KernelDeviceProfiler>(
-                  {settings.metrics, settings.filter.data().graphs.value_or(false)}),
-              times_only, nullptr};
-    case Mode::timeline: break;
-  }
-  const auto trace = [options = collect::TraceOptions{settings.sample_interval, true, "", strict}](
-                         collect::Services& services) {
-    return collect::make_trace_collector(services.recorder, services.captures, options);
-  };
-  return {collect::tracing_traits, trace, nullptr, nullptr};
-}
+ModeRow row_of(Mode mode) { return modes.at(static_cast<std::size_t>(mode)); }
 
 }  // namespace kprof::session

@@ -5,7 +5,10 @@
 
 namespace kprof::session {
 
-/// The collectors of the settings' mode. This is the only place that names a concrete collector.
-collect::CollectorFactories factories_for(const collect::Settings& settings);
+/// A row of the table of modes: how to make a mode's collector, its fallback and its timer from a session's
+/// options.
+using ModeRow = collect::CollectorFactories (*)(const collect::Settings& settings);
+
+ModeRow row_of(Mode mode);
 
 }  // namespace kprof::session

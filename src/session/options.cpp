@@ -3,23 +3,10 @@
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/suggest.hpp"
-#include "session/read_settings.hpp"
+#include "session/option_table.hpp"
 
 namespace kprof {
 namespace {
-
-// "n=4096,dtype=fp16"
-Labels read_labels(std::string_view list) {
-  Labels labels;
-  for (const std::string_view pair : text::split(list, ',')) {
-    const auto equals = pair.find('=');
-    if (equals == std::string_view::npos || equals == 0) {
-      throw Error("labels cannot hold " + text::quote(pair) + "; it takes key=value pairs between commas");
-    }
-    labels.emplace_back(text::trim(pair.substr(0, equals)), text::trim(pair.substr(equals + 1)));
-  }
-  return labels;
-}
 
 int read_int(std::string_view option, std::string_view value) {
   return static_cast<int>(text::read_count(option, value, INT_MAX));
@@ -32,17 +19,19 @@ Number at_least(Number least, const char* option, Number value) {
               "; the least is " + text::number(static_cast<double>(least)));
 }
 
-template <class Target>
-using TextSetter = std::pair<const char*, void (*)(Target&, std::string_view)>;
+struct MeasureOptionRow {
+  const char* name;
+  void (*parse)(MeasureOptions& options, std::string_view text);
+};
 
-template <class Target>
+template <class Target, class Row>
 Target& set_by_name(Target& target, std::string_view option, std::string_view value,
-                    std::initializer_list<TextSetter<Target>> setters) {
+                    const std::vector<Row>& rows) {
   std::vector<std::string> names;
-  for (const auto& [name, setter] : setters) {
-    names.emplace_back(name);
-    if (option != name) continue;
-    setter(target, value);
+  for (const Row& row : rows) {
+    names.emplace_back(row.name);
+    if (option != row.name) continue;
+    row.parse(target, value);
     return target;
   }
   const std::string hint = text::did_you_mean(option, names);
@@ -130,38 +119,7 @@ Options& Options::label(const Label& label) {
 }
 
 Options& Options::set(std::string_view option, std::string_view value) {
-  using Text = std::string_view;
-  return set_by_name<Options>(
-      *this, option, value,
-      {
-          {"mode",
-           [](Options& o, Text v) {
-             o.mode(static_cast<Mode>(text::read_choice("mode", v, {"ranges", "kernels", "timeline"})));
-           }},
-          {"metrics", [](Options& o, Text v) { o.metrics(v); }},
-          {"filter", [](Options& o, Text v) { o.filter(KernelFilter().set("name", v)); }},
-          {"ranges", [](Options& o, Text v) { o.ranges(RangeFilter().set("name", v)); }},
-          {"replay",
-           [](Options& o, Text v) {
-             o.replay(static_cast<Replay>(text::read_choice("replay", v, {"none", "loop", "application"})));
-           }},
-          {"replay_state", [](Options& o, Text v) { o.replay_state(v); }},
-          {"device", [](Options& o, Text v) { o.device(read_int("device", v)); }},
-          {"output", [](Options& o, Text v) { o.output(v); }},
-          {"from_start", [](Options& o, Text v) { o.from_start(text::read_flag("from_start", v)); }},
-          {"require_counters",
-           [](Options& o, Text v) { o.require_counters(text::read_flag("require_counters", v)); }},
-          {"read_each_range",
-           [](Options& o, Text v) { o.read_each_range(text::read_flag("read_each_range", v)); }},
-          {"sample_interval",
-           [](Options& o, Text v) {
-             o.sample_interval(std::chrono::nanoseconds(text::read_duration("sample_interval", v)));
-           }},
-          {"labels",
-           [](Options& o, Text v) {
-             for (const Label& each : read_labels(v)) o.label(each);
-           }},
-      });
+  return set_by_name(*this, option, value, session::option_table());
 }
 
 MeasureOptions::MeasureOptions() : data_(std::make_shared<Data>()) {}
@@ -214,7 +172,7 @@ MeasureOptions& MeasureOptions::label(const Label& label) {
 MeasureOptions& MeasureOptions::set(std::string_view option, std::string_view value) {
   using Text = std::string_view;
   using Self = MeasureOptions;
-  return set_by_name<Self>(
+  return set_by_name<Self, MeasureOptionRow>(
       *this, option, value,
       {
           {"warmup", [](Self& o, Text v) { o.warmup(read_int("warmup", v)); }},
@@ -229,7 +187,7 @@ MeasureOptions& MeasureOptions::set(std::string_view option, std::string_view va
           {"flops", [](Self& o, Text v) { o.flops(text::read_number("flops", v)); }},
           {"labels",
            [](Self& o, Text v) {
-             for (const Label& each : read_labels(v)) o.label(each);
+             for (const Label& each : session::read_labels(v)) o.label(each);
            }},
       });
 }

@@ -61,8 +61,9 @@ Process& process() { return *process_slot(); }
 
 void set_listening(bool listening) { __atomic_store_n(&detail::listening, listening, __ATOMIC_RELAXED); }
 
-std::shared_ptr<collect::Engine> make_engine(collect::Settings settings, collect::Captures& captures) {
-  collect::CollectorFactories factories = factories_for(settings);
+std::shared_ptr<collect::Engine> make_engine(collect::Settings settings, collect::Captures& captures,
+                                             ModeRow mode = nullptr) {
+  collect::CollectorFactories factories = (mode != nullptr ? mode : row_of(settings.mode))(settings);
   return std::make_shared<collect::Engine>(std::move(settings), std::move(factories), captures);
 }
 
@@ -244,7 +245,7 @@ void Process::start_implicit() {
 
 }  // namespace
 
-std::shared_ptr<collect::Engine> start_session(collect::Settings settings) {
+std::shared_ptr<collect::Engine> start_session(collect::Settings settings, ModeRow mode) {
   if (inert) return inert_engine(std::move(settings));
   Process& state = process();
   const base::Lock lock(state.lifecycle);
@@ -263,7 +264,7 @@ std::shared_ptr<collect::Engine> start_session(collect::Settings settings) {
     if (settings.output && settings.output == state.inherited->output)
       settings.output = store::child_output_pattern(*settings.output);
   }
-  auto engine = make_engine(std::move(settings), state.captures);
+  auto engine = make_engine(std::move(settings), state.captures, mode);
   if (state.implicit_engine) {
     state.implicit_was_suspended = true;
     state.implicit_engine->suspend("an explicit session started while it was open");

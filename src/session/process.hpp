@@ -2,14 +2,15 @@
 
 #include <memory>
 
+#include "session/modes.hpp"
 #include "session/thread_state.hpp"
 
 // The one session that runs in this process, explicit or implicit, and CUPTI's one subscription.
 namespace kprof::session {
 
 /// Suspends the implicit session meanwhile. Throws Error if another explicit one runs, or the options cannot
-/// be met.
-std::shared_ptr<collect::Engine> start_session(collect::Settings settings);
+/// be met. `mode` is for a collector that is not in the table of modes.
+std::shared_ptr<collect::Engine> start_session(collect::Settings settings, ModeRow mode = nullptr);
 /// Does nothing unless that engine is still running. Throws Error if its output cannot be written.
 void stop_session(const collect::Engine& engine);
 

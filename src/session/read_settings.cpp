@@ -1,6 +1,5 @@
 #include "session/read_settings.hpp"
 
-#include <array>
 #include <atomic>
 
 #include "base/text/settings.hpp"
@@ -11,13 +10,12 @@
 #include "nvidia/trouble.hpp"
 #include "select/filter_settings.hpp"
 #include "select/selector.hpp"
+#include "session/option_table.hpp"
 #include "session/unused_variables.hpp"
 #include "store/output.hpp"
 
 namespace kprof::session {
 namespace {
-
-constexpr std::int64_t default_sample_interval = 200'000;
 
 std::atomic<bool> a_session_has_read_variables{false};
 
@@ -31,21 +29,12 @@ void set_from_variable(Options& options, const char* option) {
   }
 }
 
-Options::Data with_variables(Options options) {
+Options::Data with_variables_and_defaults(Options options) {
   const Options::Data given = options.data();
-  const std::array<std::pair<const char*, bool>, 9> is_given{{
-      {"metrics", given.metrics.has_value()},
-      {"replay", given.replay.has_value()},
-      {"replay_state", given.replay_state.has_value()},
-      {"device", given.device.has_value()},
-      {"output", given.output.has_value()},
-      {"from_start", given.from_start.has_value()},
-      {"require_counters", given.require_counters.has_value()},
-      {"read_each_range", given.read_each_range.has_value()},
-      {"sample_interval", given.sample_interval.has_value()},
-  }};
-  for (const auto& [option, skip] : is_given) {
-    if (!skip) set_from_variable(options, option);
+  for (const OptionRow& row : option_table()) {
+    if (row.field.is_set == nullptr || row.field.is_set(given)) continue;
+    if (row.default_text != nullptr) row.parse(options, row.default_text);
+    set_from_variable(options, row.name);
   }
   set_from_variable(options, "labels");
   for (const Label& label : given.labels) options.label(label);  // again, so that the code's win
@@ -90,21 +79,21 @@ std::vector<Diagnostic> misspelt_variables() {
 }
 
 collect::Settings explicit_settings(const Options& options) {
-  const Options::Data all = with_variables(options);
+  const Options::Data all = with_variables_and_defaults(options);
   collect::Settings settings;
   settings.mode = all.mode.value_or(Mode::ranges);
-  settings.metrics = all.metrics ? *all.metrics : MetricSet::overview();
+  settings.metrics = all.metrics.value();
   settings.filter = all.filter;
   settings.ranges = all.ranges;
-  settings.replay = all.replay.value_or(Replay::none);
+  settings.replay = all.replay.value();
   settings.device = all.device;
   if (all.output) settings.output = store::absolute_pattern(*all.output);
-  settings.from_start = all.from_start.value_or(true);
-  settings.require_counters = all.require_counters.value_or(false);
-  settings.read_each_range = all.read_each_range.value_or(false);
+  settings.from_start = all.from_start.value();
+  settings.require_counters = all.require_counters.value();
+  settings.read_each_range = all.read_each_range.value();
   if (const auto follow = text::variable("KPROF_FOLLOW_FORKS"))
     settings.follow_forks = text::read_flag("KPROF_FOLLOW_FORKS", *follow);
-  settings.sample_interval = all.sample_interval.value_or(default_sample_interval);
+  settings.sample_interval = all.sample_interval.value();
   settings.labels = model::normalised(all.labels);
   settings.remarks = unknown_variables();
   drop_misfits(options.data(), settings);
@@ -113,8 +102,7 @@ collect::Settings explicit_settings(const Options& options) {
   a_session_has_read_variables = true;
 
   if (settings.replay == Replay::application) {
-    settings.replay_folder =
-        io::folder_of(store::resolve_output_path(all.replay_state.value_or("kprof-replay") + "/state"));
+    settings.replay_folder = io::folder_of(store::resolve_output_path(all.replay_state.value() + "/state"));
   }
   if (settings.mode == Mode::timeline && options.data().metrics) {
     settings.remarks.push_back(

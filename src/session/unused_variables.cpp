@@ -9,9 +9,9 @@
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/suggest.hpp"
-#include "metrics/recipe.hpp"
 #include "select/filter_settings.hpp"
 #include "select/selector.hpp"
+#include "session/option_table.hpp"
 
 namespace kprof::session {
 namespace {
@@ -20,10 +20,9 @@ constexpr std::string_view variable_prefix = "KPROF_";
 
 std::vector<std::string> session_variables() {
   std::vector<std::string> names = select::filter_variables();
-  for (const char* name :
-       {"MODE", "METRICS", "REPLAY", "REPLAY_STATE", "DEVICE", "OUTPUT", "FROM_START", "REQUIRE_COUNTERS",
-        "SAMPLE_INTERVAL", "LABELS", "READ_EACH_RANGE", "FOLLOW_FORKS"}) {
-    names.push_back(std::string(variable_prefix) + name);
+  names.emplace_back("KPROF_FOLLOW_FORKS");
+  for (const OptionRow& row : option_table()) {
+    if (!row.variable().empty()) names.push_back(row.variable());
   }
   return names;
 }
@@ -52,29 +51,6 @@ Options::Data read_alone(const char* option) {
     return {};
   }
   return {};
-}
-
-// The options for which the code has set a value other than the variable's.
-std::vector<std::string> overruled_options(const Options::Data& given) {
-  std::vector<std::string> options;
-  const auto check = [&](const char* option, auto member) {
-    if (given.*member && read_alone(option).*member != given.*member) options.emplace_back(option);
-  };
-  check("replay", &Options::Data::replay);
-  check("replay_state", &Options::Data::replay_state);
-  check("device", &Options::Data::device);
-  check("output", &Options::Data::output);
-  check("from_start", &Options::Data::from_start);
-  check("require_counters", &Options::Data::require_counters);
-  check("read_each_range", &Options::Data::read_each_range);
-  check("sample_interval", &Options::Data::sample_interval);
-  if (given.metrics) {
-    const auto other = read_alone("metrics").metrics;
-    if (!other || metrics::recipe_key(other->data()) != metrics::recipe_key(given.metrics->data())) {
-      options.emplace_back("metrics");
-    }
-  }
-  return options;
 }
 
 }  // namespace
@@ -128,9 +104,12 @@ std::vector<Diagnostic> ignored_variables(const Options::Data& given, const coll
   if (read_alone("mode").mode != settings.mode) {
     remark("KPROF_MODE", "a session that the program starts takes its mode from the code, here " + mode);
   }
-  for (const std::string& option : overruled_options(given)) {
-    remark(std::string(variable_prefix) + text::upper(option),
-           "the program sets the option " + option + " itself");
+  for (const OptionRow& row : option_table()) {
+    if (row.field.is_set != nullptr && row.field.is_set(given) &&
+        !row.field.is_same(given, read_alone(row.name)))
+      remark(row.variable(), std::string("the program sets the option ") + row.name + " itself");
+    const std::string why = row.why_unused != nullptr ? row.why_unused(settings) : "";
+    if (!why.empty()) remark(row.variable(), why);
   }
   for (const auto& names : {select::variables_for(given.filter), select::variables_for(given.ranges)}) {
     for (const std::string& name : names) remark(name, "the program's own filter has that condition");
@@ -144,16 +123,6 @@ std::vector<Diagnostic> ignored_variables(const Options::Data& given, const coll
                          ""});
     }
   }
-  if (settings.mode == Mode::timeline) {
-    remark(
-        "KPROF_METRICS",
-        "timeline mode samples a set of its own; `kprof annotate` adds the metrics of a run in kernels mode");
-  }
-  if (settings.mode != Mode::timeline && settings.sample_interval != 0) {
-    remark("KPROF_SAMPLE_INTERVAL", "only timeline mode samples, and it is in " + mode + " mode");
-  }
-  if (settings.replay != Replay::application)
-    remark("KPROF_REPLAY_STATE", "its replay is not by application");
   return remarks;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/enum_names.hpp"
+#include "store/json_tables.hpp"
 
 namespace kprof::store {
 namespace {
@@ -100,6 +101,8 @@ void write_finding(io::JsonText& json, const Finding& finding) {
 
 }  // namespace
 
+void write_entry(io::JsonText& json, const std::string& text) { json.string(text); }
+
 void write_entry(io::JsonText& json, const Producer& producer) {
   json.open('{').key("kprof").string(producer.kprof);
   json.key("cupti").integer(producer.cupti).key("driver").integer(producer.driver).close('}');
@@ -173,6 +176,8 @@ void write_entry(io::JsonText& json, const Record::Data& record, const Placement
   if (record.detail) write_launch_counts(json, *record.detail, kernels);
   write_values(json, record.values, record.subject->facts);
   if (record.detail) write_repeats(json, *record.detail);
+  if (record.detail && !record.detail->tables.empty())
+    write_tables(json.key("tables"), record.detail->tables);
   json.key("findings").open('[');
   if (record.findings) {
     for (const auto& finding : *record.findings) write_finding(json, finding);

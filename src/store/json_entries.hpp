@@ -19,6 +19,7 @@ inline constexpr std::array<std::pair<std::string_view, int Device::*>, 6> devic
     {"reserved_shared_memory_per_block", &Device::reserved_shared_memory_per_block},
 }};
 
+void write_entry(io::JsonText& json, const std::string& text);
 void write_entry(io::JsonText& json, const Producer& producer);
 void write_entry(io::JsonText& json, const Run& run);
 void write_entry(io::JsonText& json, const std::vector<model::ProcessInfo>& processes);

@@ -113,6 +113,9 @@ class ReportReader {
     }
     if (mistake) throw Error(*mistake);
     if (version_.value_or(0) == 0) throw Error(R"(the report has no "version" of 1 or more)");
+    // A report with no "tool" may have been saved from an import too: then no kprof produced it.
+    if (report().tool == "kprof" && report().producer.kprof.empty() && report().run.mode == Mode::kernels)
+      report().tool = "ncu";
   }
 
   // Later lines may refer to earlier ones by position, so none is read past a damaged one.
@@ -173,6 +176,8 @@ class ReportReader {
       unread_ = value.count<std::uint64_t>();
     } else if (key == "saved" && format_ == journal_format) {
       saved_ = true;
+    } else if (key == "tool") {
+      report().tool = value.text();
     } else if (key == "producer") {
       report().producer = {value["kprof"].string(), value["cupti"].count<int>(),
                            value["driver"].count<int>()};

@@ -24,6 +24,7 @@ KernelTable kernels_of(const Report::Data& report) {
 FileLayout write_json(const io::TextSink& out, const Report::Data& head, const Kernels& kernels,
                       const EntrySource& source, Room room) {
   JsonDocument document(out);
+  if (head.tool != "kprof") document.member("tool", head.tool);
   document.member("producer", head.producer);
   document.member("run", head.run);
   if (!head.processes.empty()) document.member("processes", head.processes);

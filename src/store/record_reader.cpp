@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text/strings.hpp"
+#include "store/json_tables.hpp"
 
 namespace kprof::store {
 namespace {
@@ -144,7 +145,7 @@ void RecordReader::read_subject_and_values(io::JsonValue entry, Record::Data& re
 
 std::shared_ptr<const model::Detail> RecordReader::read_detail(io::JsonValue entry) {
   key_.clear();
-  for (const auto* name : {"reason", "launches", "selected_launches", "kernels", "samples"}) {
+  for (const auto* name : {"reason", "launches", "selected_launches", "kernels", "samples", "tables"}) {
     entry[name].fingerprint(key_);
   }
   if (key_.empty()) return nullptr;
@@ -165,6 +166,7 @@ std::shared_ptr<const model::Detail> RecordReader::read_detail(io::JsonValue ent
         if (sample) samples.push_back(sample.number());
       }
     }
+    detail.tables = read_tables(entry["tables"]);
     return detail;
   });
 }

@@ -253,7 +253,10 @@ TEST_CASE("a kernel that faults gives launch_failed, and a reset mends it") {
   CHECK(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
   CHECK(status(session.report().at("faulting")) == "launch_failed");
   CHECK_CONTAINS(diagnostic(session.report(), "kernel_fault"), "compute-sanitizer");
-  if (!simulator::present()) return;  // a real driver may keep the error for the life of the process
+  if (!simulator::present()) {
+    MESSAGE("skipped the reset: a real driver may keep the error for the life of the process");
+    return;
+  }
   CUDA_OK(cudaDeviceReset());
   cudaGetLastError();
   {

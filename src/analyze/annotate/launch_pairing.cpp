@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 #include <unordered_map>
+#include "model/launch_key.hpp"
 
 namespace kprof::analyze {
 namespace {
@@ -14,38 +15,36 @@ bool is_kernel_or_graph(const Record::Data& record) {
 }
 
 // A launch key in numbers, from the coarsest part on. Each number stands for the parts before it too.
-struct Place {
+struct KeyNumbers {
   std::size_t kernel = 0;
   std::size_t config = 0;
   std::size_t path = 0;
 };
 
-// Numbers the places of both reports alike. Like launches share a subject, so each name is read only once.
-class Places {
+// Numbers the keys of both reports alike. Like launches share a subject, so each name is read only once.
+class KeyNumbering {
  public:
-  Place of(const Record::Data& launch) {
+  KeyNumbers of(const Record::Data& launch) {
     const auto [at, added] = known_.try_emplace({launch.subject.get(), launch.kind, launch.rank});
     if (!added) return at->second;
-    const model::Subject& subject = *launch.subject;
-    Place& place = at->second;
-    const std::string_view symbol = subject.kernel ? subject.kernel->mangled : std::string_view(subject.name);
-    place.kernel = number(kernels_, {launch.kind, launch.kind == Kind::graph ? "" : symbol});
-    place.config = number(configs_, {place.kernel, config_of(launch)});
-    place.path = number(paths_, {place.config, launch.rank, subject.path});
-    return place;
+    const model::LaunchKey key(launch);
+    KeyNumbers& numbers = at->second;
+    numbers.kernel =
+        number(kernels_, {launch.kind, launch.kind == Kind::graph ? std::string_view() : key.symbol});
+    numbers.config = number(configs_, {numbers.kernel, config_of(launch, key.shape)});
+    numbers.path = number(paths_, {numbers.config, launch.rank, key.path});
+    return numbers;
   }
 
  private:
   using Config = std::vector<double>;
 
   // Registers and static shared memory follow from the symbol.
-  static Config config_of(const Record::Data& launch) {
+  static Config config_of(const Record::Data& launch, const model::LaunchKey::Shape& shape) {
     if (launch.kind == Kind::graph) return {};
-    const Dim3 grid = launch.subject->grid;
-    const Dim3 block = launch.subject->block;
     Config config{std::max(1.0, launch.find("launch__cluster_size").value_or(1)),
                   launch.find("launch__shared_mem_per_block_dynamic").value_or(0)};
-    for (const auto extent : {grid.x, grid.y, grid.z, block.x, block.y, block.z}) config.push_back(extent);
+    config.insert(config.end(), shape.begin(), shape.end());
     return config;
   }
 
@@ -54,7 +53,7 @@ class Places {
     return numbers.emplace(std::move(key), numbers.size()).first->second;
   }
 
-  std::map<std::tuple<const model::Subject*, Kind, int>, Place> known_;
+  std::map<std::tuple<const model::Subject*, Kind, int>, KeyNumbers> known_;
   std::map<std::pair<Kind, std::string_view>, std::size_t> kernels_;
   std::map<std::pair<std::size_t, Config>, std::size_t> configs_;
   std::map<std::tuple<std::size_t, int, Path>, std::size_t> paths_;
@@ -63,15 +62,15 @@ class Places {
 // One report's launches, by key.
 class PairingSide {
  public:
-  PairingSide(const Report::Data& report, Places& places) : places_(places) {
+  PairingSide(const Report::Data& report, KeyNumbering& numbering) : numbering_(numbering) {
     for (const Record& record : report.records) {
       const Record::Data& launch = record.data();
       if (!is_kernel_or_graph(launch)) continue;
-      const Place place = places.of(launch);
-      kernels_.insert(place.kernel);
-      configs_.insert(place.config);
-      if (record.has(Mark::graph_node)) continue;
-      paths_.insert(place.path);
+      const KeyNumbers numbers = numbering.of(launch);
+      kernels_.insert(numbers.kernel);
+      configs_.insert(numbers.config);
+      if (model::LaunchKey(launch).graph_launch) continue;
+      paths_.insert(numbers.path);
       const auto [at, added] = by_key_.emplace(key(launch), &launch);
       if (!added) at->second = nullptr;
     }
@@ -85,20 +84,20 @@ class PairingSide {
 
   /// Why `only` finds none.
   [[nodiscard]] Mismatch lacks(const Record::Data& launch) const {
-    const Place place = places_.of(launch);
-    if (kernels_.count(place.kernel) == 0) return Mismatch::kernel;
-    if (configs_.count(place.config) == 0) return Mismatch::config;
-    if (paths_.count(place.path) == 0) return Mismatch::path;
+    const KeyNumbers numbers = numbering_.of(launch);
+    if (kernels_.count(numbers.kernel) == 0) return Mismatch::kernel;
+    if (configs_.count(numbers.config) == 0) return Mismatch::config;
+    if (paths_.count(numbers.path) == 0) return Mismatch::path;
     return by_key_.count(key(launch)) == 0 || launch.occurrence == 0 ? Mismatch::occurrence
                                                                      : Mismatch::ambiguous;
   }
 
  private:
   [[nodiscard]] std::uint64_t key(const Record::Data& launch) const {
-    return std::uint64_t{places_.of(launch).path} << 32 | launch.occurrence;
+    return std::uint64_t{numbering_.of(launch).path} << 32 | launch.occurrence;
   }
 
-  Places& places_;
+  KeyNumbering& numbering_;
   std::set<std::size_t> kernels_;
   std::set<std::size_t> configs_;
   std::set<std::size_t> paths_;
@@ -113,12 +112,15 @@ bool same_model(const Device* a, const Device* b) {
 class Matchmaker {
  public:
   Matchmaker(const Report::Data& timeline, const Report::Data& kernels)
-      : timeline_(timeline), kernels_(kernels), traced_(timeline, places_), profiled_(kernels, places_) {
+      : timeline_(timeline),
+        kernels_(kernels),
+        traced_(timeline, numbering_),
+        profiled_(kernels, numbering_) {
     for (const Record& record : kernels.records) {
       const Record::Data& launch = record.data();
       // One graph's key says nothing of what another graph holds.
       if (launch.kind != Kind::kernel || !is_profiled_launch(launch)) continue;
-      auto& lenders = lenders_[places_.of(launch).config];
+      auto& lenders = lenders_[numbering_.of(launch).config];
       const auto same_gpu = [&](const Record::Data* other) {
         return kernels.device_of(*other) == kernels.device_of(launch);
       };
@@ -131,7 +133,7 @@ class Matchmaker {
     const Record::Data& launch = record.data();
     const PairingSide& own = from_timeline ? traced_ : profiled_;
     const PairingSide& other = from_timeline ? profiled_ : traced_;
-    if (record.has(Mark::graph_node)) return Mismatch::graph_node;
+    if (model::LaunchKey(launch).graph_launch) return Mismatch::graph_node;
     if (!(from_timeline ? is_traced_launch(launch) : is_profiled_launch(launch)))
       return Mismatch::not_measured;
     const Record::Data* partner = other.only(launch);
@@ -149,7 +151,7 @@ class Matchmaker {
   }
 
   const Record::Data* lender(const Record::Data& traced) {
-    const auto found = lenders_.find(places_.of(traced).config);
+    const auto found = lenders_.find(numbering_.of(traced).config);
     if (found == lenders_.end() || !is_traced_launch(traced)) return nullptr;
     for (const Record::Data* profiled : found->second) {
       if (same_model(timeline_.device_of(traced), kernels_.device_of(*profiled))) return profiled;
@@ -160,7 +162,7 @@ class Matchmaker {
  private:
   const Report::Data& timeline_;
   const Report::Data& kernels_;
-  Places places_;
+  KeyNumbering numbering_;
   PairingSide traced_;
   PairingSide profiled_;
   std::map<std::size_t, std::vector<const Record::Data*>> lenders_;  // by config: the first of each GPU

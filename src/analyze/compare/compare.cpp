@@ -13,9 +13,7 @@
 namespace kprof::analyze {
 namespace {
 
-bool is_ncu_export(const Report::Data& report) {
-  return report.producer.kprof.empty() && report.run.mode == Mode::kernels;
-}
+bool is_ncu_export(const Report::Data& report) { return report.tool == "ncu"; }
 
 bool is_simulated(const Report::Data& report) {
   return std::any_of(report.devices.begin(), report.devices.end(),

@@ -8,6 +8,7 @@
 
 #include "base/text/strings.hpp"
 #include "model/label_meaning.hpp"
+#include "model/launch_key.hpp"
 #include "model/model.hpp"
 
 namespace kprof::analyze {
@@ -91,13 +92,12 @@ class KeyMaker {
       name.append(1, '\0').append(label.key).append(1, '\0').append(model::label_meaning(label.value));
       spelling.append(label.value).append(1, '\0');
     }
+    const model::LaunchKey key(record.data());
     std::string shape;
-    for (const Dim3 size : {subject.grid, subject.block}) {
-      for (const auto extent : {size.x, size.y, size.z}) shape += std::to_string(extent) + ",";
-    }
+    for (const auto extent : key.shape) shape += std::to_string(extent) + ",";
     // An export of Nsight Compute has no symbols.
     std::string symbol;
-    if (subject.kernel) symbol = rules_.launches_only ? subject.kernel->demangled : subject.kernel->mangled;
+    if (subject.kernel) symbol = rules_.launches_only ? subject.kernel->demangled : key.symbol;
     return {nullptr,
             {number(name), number(spelling), 0, 0, number(path), number(symbol), number(shape)},
             renamed || moved};

@@ -80,24 +80,8 @@ void Recorder::describe(const model::Values& values, std::shared_ptr<const model
   }
 }
 
-// An allocation of its own would add a quarter to each of a timeline's million launches. Ranges and
-// measurements, which programs hold on to singly, must not keep a whole slab alive.
-std::shared_ptr<const Record::Data> Recorder::store(Record::Data record) {
-  constexpr std::size_t slab_size = 256;
-  if (record.kind == Kind::range || record.span.start == model::no_time) {
-    return std::make_shared<Record::Data>(std::move(record));
-  }
-  if (!slab_ || slab_->size() == slab_size) {
-    auto slab = std::make_shared<std::vector<Record::Data>>();
-    slab->reserve(slab_size);
-    slab_ = std::move(slab);
-  }
-  return {slab_, &slab_->emplace_back(std::move(record))};
-}
-
 Record Recorder::keep(Record::Data record) {
   const base::Lock lock(mutex_);
-  record.id = next_id_++;
   derive_locked(record);
   if (!record.findings) {
     auto findings = analyze::find_findings(record, report_.device_of(record));
@@ -105,8 +89,7 @@ Record Recorder::keep(Record::Data record) {
   }
   describe(record.values, described_[0]);
   describe(record.subject->facts, described_[1]);
-  Record kept(store(std::move(record)));
-  if (remembers_) report_.records.push_back(kept);
+  Record kept = builder_.add(std::move(record), remembers_);
   journal(kept);
   return kept;
 }
@@ -119,17 +102,7 @@ void Recorder::set_producer(const Producer& producer) {
 
 void Recorder::add_device(const Device& device) {
   const base::Lock lock(mutex_);
-  auto& devices = report_.devices;
-  const auto at =
-      std::find_if(devices.begin(), devices.end(), [&](const Device& d) { return d.index >= device.index; });
-  if (at == devices.end() || at->index != device.index) {
-    devices.insert(at, device);
-  } else if (!device.chip.empty()) {
-    *at = device;
-  } else {
-    return;
-  }
-  journal(device);
+  if (builder_.add_device(device)) journal(device);
 }
 
 void Recorder::add_metrics(int device, const std::shared_ptr<const metrics::Resolved>& resolved) {
@@ -150,13 +123,7 @@ void Recorder::add_metrics(int device, const std::shared_ptr<const metrics::Reso
 void Recorder::add_curve(const Curve& curve) {
   const base::Lock lock(mutex_);
   journal(curve);
-  if (!remembers_) return;
-  for (Curve& known : report_.curves) {
-    if (known.metric != curve.metric || known.device != curve.device) continue;
-    known.samples.insert(known.samples.end(), curve.samples.begin(), curve.samples.end());
-    return;
-  }
-  report_.curves.push_back(curve);
+  if (remembers_) builder_.add_curve(curve);
 }
 
 void Recorder::keep_diagnostic(const Diagnostic& diagnostic) {
@@ -186,10 +153,10 @@ std::string Recorder::diagnose(const std::exception& error) {
   return diagnostic.message;
 }
 
-std::optional<Diagnostic> Recorder::first_of(std::initializer_list<std::string_view> codes) const {
+std::optional<Diagnostic> Recorder::first_diagnostic(bool (*wanted)(std::string_view code)) const {
   const base::Lock lock(mutex_);
   for (const Diagnostic& diagnostic : report_.diagnostics) {
-    if (std::find(codes.begin(), codes.end(), diagnostic.code) != codes.end()) return diagnostic;
+    if (wanted(diagnostic.code)) return diagnostic;
   }
   return std::nullopt;
 }
@@ -219,7 +186,7 @@ void Recorder::count_unread(std::int64_t change) {
 
 std::uint64_t Recorder::record_count() const {
   const base::Lock lock(mutex_);
-  return next_id_;
+  return builder_.record_count();
 }
 
 Report Recorder::snapshot(bool forget_records, std::vector<Record::Data> unfinished,
@@ -232,7 +199,7 @@ Report Recorder::snapshot(bool forget_records, std::vector<Record::Data> unfinis
     report_.records = records;
     report_.curves = curves;
   }
-  std::uint64_t id = next_id_;
+  std::uint64_t id = builder_.record_count();
   for (Record::Data& record : unfinished) {
     record.id = id++;
     records.emplace_back(std::make_shared<Record::Data>(std::move(record)));

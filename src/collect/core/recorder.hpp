@@ -8,7 +8,7 @@
 #include "base/mutex.hpp"
 #include "collect/core/reading_pace.hpp"
 #include "metrics/resolve.hpp"
-#include "model/model.hpp"
+#include "model/report_builder.hpp"
 #include "store/output.hpp"
 
 namespace kprof::collect {
@@ -60,7 +60,8 @@ class Recorder : public Sink {
       return false;
     }
   }
-  [[nodiscard]] std::optional<Diagnostic> first_of(std::initializer_list<std::string_view> codes) const;
+  /// The first diagnostic whose code is `wanted`.
+  [[nodiscard]] std::optional<Diagnostic> first_diagnostic(bool (*wanted)(std::string_view code)) const;
 
   /// The CUPTI timestamp that spans count from: the first one offered.
   std::uint64_t time_origin(std::uint64_t now);
@@ -92,12 +93,12 @@ class Recorder : public Sink {
   void describe(const model::Values& values, std::shared_ptr<const model::Columns>& last)
       KPROF_REQUIRES(mutex_);
   void keep_diagnostic(const Diagnostic& diagnostic) KPROF_REQUIRES(mutex_);
-  std::shared_ptr<const Record::Data> store(Record::Data record) KPROF_REQUIRES(mutex_);
   void derive_locked(Record::Data& record) const KPROF_REQUIRES(mutex_);
 
   ReadingPace pace_;
   mutable base::Mutex mutex_{base::Rank::recorder};
-  Report::Data report_ KPROF_GUARDED_BY(mutex_);
+  model::ReportBuilder builder_ KPROF_GUARDED_BY(mutex_){"kprof"};
+  Report::Data& report_ KPROF_GUARDED_BY(mutex_) = builder_.report;
   std::unique_ptr<store::Output> output_ KPROF_GUARDED_BY(mutex_);
   std::optional<std::string> unopened_ KPROF_GUARDED_BY(mutex_);
   std::optional<Diagnostic> due_on_use_ KPROF_GUARDED_BY(mutex_);
@@ -109,8 +110,6 @@ class Recorder : public Sink {
   std::array<std::shared_ptr<const model::Columns>, 2> described_
       KPROF_GUARDED_BY(mutex_);  // the last values and facts
   std::optional<std::uint64_t> origin_ KPROF_GUARDED_BY(mutex_);
-  std::uint64_t next_id_ KPROF_GUARDED_BY(mutex_) = 0;
-  std::shared_ptr<std::vector<Record::Data>> slab_ KPROF_GUARDED_BY(mutex_);
 };
 
 }  // namespace kprof::collect

@@ -3,6 +3,7 @@
 #include "base/text/strings.hpp"
 #include "collect/core/this_run.hpp"
 #include "kprof/version.h"
+#include "model/diagnostic_codes.hpp"
 #include "nvidia/libraries.hpp"
 #include "nvidia/lifetime.hpp"
 #include "select/filter_data.hpp"
@@ -59,13 +60,11 @@ void Engine::check_options() {
 }
 
 void Engine::throw_if_unmet() const {
-  if (const auto mistake = recorder_->first_of({"bad_options"})) throw Error(mistake->message);
+  const auto is_mistake = [](std::string_view code) { return code == "bad_options"; };
+  if (const auto mistake = recorder_->first_diagnostic(is_mistake)) throw Error(mistake->message);
   if (!settings_.require_counters) return;
-  const auto trouble =
-      recorder_->first_of({"no_driver", "no_gpu", "old_driver", "no_cupti", "old_cupti", "old_jetpack",
-                           "cupti_taken", "permission_denied", "counters_busy", "unsupported_gpu",
-                           "out_of_memory", "call_failed", "forked", "cupti_failed"});
-  if (trouble) throw nvidia::Trouble(*trouble);
+  if (const auto trouble = recorder_->first_diagnostic(model::denies_counters))
+    throw nvidia::Trouble(*trouble);
   if (services_.health.has_failed()) throw nvidia::Trouble(services_.health.cause());
 }
 

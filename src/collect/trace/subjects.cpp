@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t most_shared_subjects = 16384;
 constexpr std::size_t most_counted_nodes = 262144;
 
-std::uint64_t hash_place(const Work& work, const void* name, Dim3 grid, Dim3 block) {
+std::uint64_t hash_key(const Work& work, const void* name, Dim3 grid, Dim3 block) {
   return model::hash_shape(text::mix_hash(work.path_hash, reinterpret_cast<std::uintptr_t>(name)), grid,
                            block);
 }
@@ -70,7 +70,7 @@ const TraceSubjects::Shared& TraceSubjects::keep(std::uint64_t key, Shared share
 
 const TraceSubjects::Shared& TraceSubjects::traced(const Work& work, const nvidia::Activity& activity,
                                                    const std::shared_ptr<const Kernel>& kernel) {
-  std::uint64_t key = hash_place(work, identity(activity, kernel.get()), activity.grid, activity.block);
+  std::uint64_t key = hash_key(work, identity(activity, kernel.get()), activity.grid, activity.block);
   key = model::hash_shape(key, activity.cluster, {});
   for (const int fact :
        {work.context->device.index, activity.registers_per_thread, activity.static_shared_memory,
@@ -95,8 +95,8 @@ const TraceSubjects::Shared& TraceSubjects::traced(const Work& work, const nvidi
 const TraceSubjects::Shared& TraceSubjects::called(const Work& work) {
   const auto launched = work.kernel ? kernel(work.kernel) : nullptr;
   const char* kind = to_string(work.call.kind);
-  const std::uint64_t key = hash_place(work, launched ? static_cast<const void*>(launched.get()) : kind,
-                                       work.call.grid, work.call.block);
+  const std::uint64_t key = hash_key(work, launched ? static_cast<const void*>(launched.get()) : kind,
+                                     work.call.grid, work.call.block);
   if (const auto known = shared_.find(key); known != shared_.end()) return known->second;
   return keep(key, {subject_at(work, launched, kind, work.call.grid, work.call.block),
                     std::make_shared<std::vector<Finding>>()});
@@ -109,10 +109,10 @@ std::uint32_t TraceSubjects::next_node_occurrence(const Work& graph, const nvidi
     nodes_seen_.clear();
     forgotten_node_count_ = highest_node_count_;
   }
-  const std::uint64_t place = hash_place(graph, identity(node, kernel), node.grid, node.block);
-  const std::uint32_t count = ++nodes_seen_.try_emplace(place, forgotten_node_count_).first->second;
+  const std::uint64_t key = hash_key(graph, identity(node, kernel), node.grid, node.block);
+  const std::uint32_t count = ++nodes_seen_.try_emplace(key, forgotten_node_count_).first->second;
   highest_node_count_ = std::max(highest_node_count_, count);
-  return node_occurrences + count;
+  return model::node_occurrence_base + count;
 }
 
 }  // namespace kprof::collect

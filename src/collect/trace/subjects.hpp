@@ -11,10 +11,6 @@ namespace kprof::collect {
 /// Names traced work. Like launches share one subject and one list of findings.
 class TraceSubjects {
  public:
-  /// Graph nodes count on from here, so they neither take nor shift the keys of plain launches, which are all
-  /// that `kernels` mode sees.
-  static constexpr std::uint32_t node_occurrences = 3'000'000'000;
-
   struct Shared {
     std::shared_ptr<const model::Subject> subject;
     std::shared_ptr<const std::vector<Finding>> findings;

@@ -7,6 +7,7 @@
 #include "base/text/strings.hpp"
 #include "import/ncu/export.hpp"
 #include "io/csv_rows.hpp"
+#include "model/report_builder.hpp"
 #include "symbols/kernel_names.hpp"
 
 namespace kprof::importers {
@@ -164,21 +165,6 @@ class ExportConverter {
     launch.refuse("kernel name", "a name");
   }
 
-  model::Values values_of(const std::map<std::string_view, double>& figures, bool facts) {
-    std::vector<std::string> names;
-    std::vector<double> numbers;
-    for (const auto& [name, value] : figures) {
-      if (is_attribute(name) || model::is_launch_fact(name) != facts) continue;
-      names.emplace_back(name);
-      numbers.push_back(value);
-    }
-    auto& columns = facts ? fact_columns_ : value_columns_;
-    if (!columns || columns->names() != names) columns = std::make_shared<model::Columns>(std::move(names));
-    model::Values values(columns);
-    std::copy(numbers.begin(), numbers.end(), values.data());
-    return values;
-  }
-
   void describe_run(const ExportedLaunch& launch) {
     std::string_view program = launch.cell("process name");
     if (const auto process = launch.cell("process"); text::contains(process, "] ")) {
@@ -191,31 +177,26 @@ class ExportConverter {
   void add(ExportedLaunch launch) {
     if (report_.records.empty()) describe_run(launch);
     const Device device = exported_device(launch);
-    if (devices_.insert(device.index).second) report_.devices.push_back(device);
+    if (devices_.insert(device.index).second) builder_.add_device(device);
 
-    auto record = std::make_shared<Record::Data>();
-    record->kind = Kind::kernel;
-    record->id = report_.records.size();
-    record->launch_id = launch.cell("id").empty() ? record->id : launch.count<std::uint64_t>("id", "");
-    record->device = static_cast<std::int16_t>(device.index);
-    record->stream = launch.count<std::uint32_t>("stream", "launch__stream_id");
-    record->passes = launch.count<std::uint16_t>("profiler__replayer_passes");
+    Record::Data record;
+    record.launch_id =
+        launch.cell("id").empty() ? builder_.record_count() : launch.count<std::uint64_t>("id", "");
+    record.device = static_cast<std::int16_t>(device.index);
+    record.stream = launch.count<std::uint32_t>("stream", "launch__stream_id");
+    record.passes = launch.count<std::uint16_t>("profiler__replayer_passes");
 
-    auto subject = std::make_shared<model::Subject>();
-    subject->kernel = kernel_of(launch);
-    subject->name = subject->kernel->function;
+    model::Subject subject;
+    subject.kernel = kernel_of(launch);
     const auto grid = launch.shape("grid size", "launch__grid_dim_");
     const auto block = launch.shape("block size", "launch__block_dim_");
-    subject->grid = grid.value_or(Dim3{});
-    subject->block = block.value_or(Dim3{});
-    const auto [x, y, z] = subject->grid;
-    record->occurrence = ++occurrences_[{subject->kernel.get(),
-                                         {x, y, z, subject->block.x, subject->block.y, subject->block.z}}];
+    subject.grid = grid.value_or(Dim3{});
+    subject.block = block.value_or(Dim3{});
 
     auto& figures = launch.figures;
-    if (subject->grid.size() == 0 || figures.empty()) {
+    if (subject.grid.size() == 0 || figures.empty()) {
       // Its counters read zero or NaN, and none of them is a measurement.
-      record->set_status(Status::unavailable, "Nsight Compute has no figures for this launch");
+      record.set_status(Status::unavailable, "Nsight Compute has no figures for this launch");
       figures.clear();
     } else {
       if (grid) figures.emplace("launch__grid_size", static_cast<double>(grid->size()));
@@ -225,18 +206,15 @@ class ExportConverter {
       if (const auto runs = launch.count<std::uint32_t>("invocations", ""))
         figures.emplace("invocations", runs);
     }
-    record->values = values_of(figures, false);
-    subject->facts = values_of(figures, true);
-    record->subject = std::move(subject);
-    report_.records.emplace_back(std::move(record));
+    for (auto figure = figures.begin(); figure != figures.end();)
+      figure = is_attribute(figure->first) ? figures.erase(figure) : std::next(figure);
+    builder_.add_launch(std::move(record), std::move(subject), figures);
   }
 
-  Report::Data report_;
+  model::ReportBuilder builder_{"ncu"};
+  Report::Data& report_ = builder_.report;
   std::set<int> devices_;
   std::map<std::string, std::shared_ptr<const Kernel>> kernels_;
-  std::map<std::pair<const Kernel*, std::array<std::uint32_t, 6>>, std::uint32_t> occurrences_;
-  std::shared_ptr<const model::Columns> value_columns_;
-  std::shared_ptr<const model::Columns> fact_columns_;
 };
 
 }  // namespace

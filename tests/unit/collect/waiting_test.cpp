@@ -9,7 +9,7 @@ using namespace kprof::base;
 using namespace kprof::collect;
 using namespace std::chrono_literals;
 
-TEST_CASE("no thread is inside the gate while another holds it alone") {
+TEST_CASE("no thread is inside the launch lock while another holds it alone") {
   LaunchLock launch_lock;
   std::atomic<int> inside{0};
   std::atomic<bool> done{false};
@@ -34,7 +34,7 @@ TEST_CASE("no thread is inside the gate while another holds it alone") {
   CHECK(intrusions == 0);
 }
 
-TEST_CASE("the gate's traffic shows whether anything went through") {
+TEST_CASE("the launch lock's traffic shows whether anything went through") {
   LaunchLock launch_lock;
   const auto before = launch_lock.traffic();
   launch_lock.lock();
@@ -59,7 +59,7 @@ TEST_CASE("a capture on another thread waits for a boundary that is under way, a
   CHECK(static_cast<bool>(Captures::Permit(captures)));
 }
 
-TEST_CASE("a wait for a ticker's thread ends though the thread is stuck, and its tasks still run in order") {
+TEST_CASE("a wait for a periodic thread ends though the thread is stuck, and its tasks still run in order") {
   std::mutex needed;
   std::vector<int> done;
   {
@@ -83,7 +83,9 @@ TEST_CASE("a long wait is reported by name, from another thread, and a short one
   const std::string stuck = "stuck";
   { const Watchdog::Watch watch(watchdog, quick); }
   const Watchdog::Watch watch(watchdog, stuck);
-  for (int i = 0; i < 3000 && !recorder.first_of({"long_wait"}); ++i) std::this_thread::sleep_for(10ms);
+  for (int i = 0;
+       i < 3000 && !recorder.first_diagnostic([](std::string_view code) { return code == "long_wait"; }); ++i)
+    std::this_thread::sleep_for(10ms);
   const auto said = recorder.snapshot(false, {}, {}).diagnostics();
   REQUIRE(said.size() == 1);
   CHECK_CONTAINS(said[0].message, "\"stuck\" has waited");

@@ -39,7 +39,10 @@ TEST_CASE("a short name resolves on each chip") {
   CHECK(named_by("dram_read_bytes") == Names{"dram__bytes_read.sum"});
   CHECK(named_by(" dram_bytes, ,dram__bytes.sum ") == Names{"dram__bytes.sum"});
   CHECK_ERROR(named_by("dram_bytes", "GA10B"), "GA10B has no counter for \"dram_bytes\"");
-  if (!holds(kprof::list_chips(), "GB202")) return;
+}
+
+TEST_CASE("a short name follows a counter that Blackwell has renamed" *
+          doctest::skip(!holds(kprof::list_chips(), "GB202"))) {
   CHECK(named_by("dram_read_bytes", "GB202") == Names{"dram__bytes_op_read.sum"});
   CHECK_ERROR(named_by("dram__bytes_read.sum", "GB202"), "\"dram_read_bytes\" names it on every chip");
 }

@@ -34,11 +34,19 @@ TEST_CASE("a value that is there only in parts is their sum, given both") {
   CHECK_FALSE(looked_up({{"dram__bytes_read.sum", 5}}, "dram_bytes"));
 }
 
-TEST_CASE("every candidate of a short name is real") {
+namespace {
+
+bool cupti_knows_blackwell() {
+  const auto chips = kprof::list_chips();
+  return std::count(chips.begin(), chips.end(), "GB202") != 0;
+}
+
+}  // namespace
+
+TEST_CASE("every candidate of a short name is real" * doctest::skip(!cupti_knows_blackwell())) {
   using kprof::metrics::Catalogue;
   using kprof::nvidia::CounterApi;
   const auto chips = kprof::list_chips();
-  if (std::count(chips.begin(), chips.end(), "GB202") == 0) return;
   for (const auto& name : kprof::model::short_names()) {
     const auto* entry = kprof::model::find_short_name(name);
     for (const auto candidate : entry->candidates) {

@@ -1,0 +1,82 @@
+#include "import/importers.hpp"
+
+#include <algorithm>
+
+#include "base/text/strings.hpp"
+#include "import/ncu/csv.hpp"
+#include "io/encoding.hpp"
+#include "io/limits.hpp"
+
+namespace kprof::importers {
+namespace {
+
+// A profiled program may print JSON of its own above Nsight Compute's table.
+bool is_json(std::string_view start) {
+  if (text::starts_with(start, io::utf8_mark)) start.remove_prefix(io::utf8_mark.size());
+  if (!text::starts_with(text::trim(start), "{")) return false;
+  const bool from_ncu = text::contains(start, "\n==PROF==") || text::contains(start, R"(,"Kernel Name",)");
+  return !from_ncu || text::contains(start, "\"format\"");
+}
+
+std::string line_of(std::string_view text, std::size_t offset) {
+  return "line " + std::to_string(1 + std::count(text.begin(), text.begin() + offset, '\n'));
+}
+
+store::ParsedReport read_ncu(io::Input& input) {
+  const std::string_view start = input.piece();
+  if (text::starts_with(start, std::string_view("NVR\0", 4))) {
+    throw Error(
+        "it is an Nsight Compute report; export it with `ncu --import FILE --csv --page raw --print-units "
+        "base`");
+  }
+  if (text::starts_with(start, "\x1f\x8b")) throw Error("it is compressed; unpack it with gunzip");
+  if (text::starts_with(start, "PK\x03\x04"))
+    throw Error("it is a workbook or a zip archive; save the table as CSV");
+  if (const auto null = start.find('\0'); null != std::string_view::npos) {
+    throw Error(line_of(start, null) +
+                " holds a null byte, so it is neither a kprof report nor a CSV export of Nsight Compute");
+  }
+  const std::string whole = read_whole(input);
+  if (text::trim(whole).empty()) throw Error("it is empty");
+  // Such as a program's output, where the report went to /dev/stdout.
+  if (const auto report = whole.find(R"({"format":"kprof")"); report != std::string::npos) {
+    throw Error(line_of(whole, report) + ": a report starts here, after other text; remove that text");
+  }
+  return {read_ncu_csv(whole), {}};
+}
+
+store::ParsedReport read_utf8(io::Input& input, const std::vector<Importer>& importers) {
+  const std::string_view start = input.piece();
+  const auto takes_it = [&](const Importer& importer) { return importer.sniff(start); };
+  return std::find_if(importers.begin(), std::prev(importers.end()), takes_it)->read(input);
+}
+
+}  // namespace
+
+const std::vector<Importer>& all_importers() {
+  static const auto* const table = new std::vector<Importer>{
+      {"kprof", is_json, store::read_json},
+      // Its table may come after any amount of the profiled program's own output.
+      {"ncu", [](std::string_view) { return true; }, read_ncu},
+  };
+  return *table;
+}
+
+store::ParsedReport read_any(io::Input& input, const std::vector<Importer>& importers) {
+  if (!io::is_utf16(input.piece())) return read_utf8(input, importers);
+  const std::string converted = io::utf16_to_utf8(read_whole(input));
+  io::Input converted_input(converted);
+  return read_utf8(converted_input, importers);
+}
+
+std::string read_whole(io::Input& input) {
+  input.allow(io::limits::text_bytes, "the text");
+  std::string whole;
+  for (auto piece = input.piece(); !piece.empty(); piece = input.piece()) {
+    whole += piece;
+    input.skip(piece.size());
+  }
+  return whole;
+}
+
+}  // namespace kprof::importers

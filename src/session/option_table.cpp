@@ -1,0 +1,106 @@
+#include "session/option_table.hpp"
+
+#include <climits>
+
+#include "base/text/settings.hpp"
+#include "base/text/strings.hpp"
+#include "metrics/recipe.hpp"
+
+namespace kprof::session {
+namespace {
+
+using Data = Options::Data;
+using Text = std::string_view;
+
+template <auto member>
+constexpr OptionRow::Field field{[](const Data& options) { return (options.*member).has_value(); },
+                                 [](const Data& a, const Data& b) { return a.*member == b.*member; }};
+
+constexpr OptionRow::Field metrics_field{[](const Data& options) { return options.metrics.has_value(); },
+                                         [](const Data& a, const Data& b) {
+                                           return a.metrics && b.metrics &&
+                                                  metrics::recipe_key(a.metrics->data()) ==
+                                                      metrics::recipe_key(b.metrics->data());
+                                         }};
+
+void parse_mode(Options& options, Text text) {
+  options.mode(static_cast<Mode>(text::read_choice("mode", text, {"ranges", "kernels", "timeline"})));
+}
+
+void parse_replay(Options& options, Text text) {
+  options.replay(static_cast<Replay>(text::read_choice("replay", text, {"none", "loop", "application"})));
+}
+
+void parse_device(Options& options, Text text) {
+  options.device(static_cast<int>(text::read_count("device", text, INT_MAX)));
+}
+
+void parse_sample_interval(Options& options, Text text) {
+  options.sample_interval(std::chrono::nanoseconds(text::read_duration("sample_interval", text)));
+}
+
+void parse_labels(Options& options, Text text) {
+  for (const Label& label : read_labels(text)) options.label(label);
+}
+
+std::string why_metrics_are_unused(const collect::Settings& settings) {
+  if (settings.mode != Mode::timeline) return {};
+  return "timeline mode samples a set of its own; `kprof annotate` adds the metrics of a run in kernels mode";
+}
+
+std::string why_replay_state_is_unused(const collect::Settings& settings) {
+  return settings.replay == Replay::application ? "" : "its replay is not by application";
+}
+
+std::string why_sample_interval_is_unused(const collect::Settings& settings) {
+  if (settings.mode == Mode::timeline || settings.sample_interval == 0) return {};
+  return std::string("only timeline mode samples, and it is in ") + to_string(settings.mode) + " mode";
+}
+
+}  // namespace
+
+const std::vector<OptionRow>& option_table() {
+  static const auto* const table = new std::vector<OptionRow>{
+      {"mode", "ranges", parse_mode},
+      {"metrics", "overview", [](Options& o, Text t) { o.metrics(t); }, metrics_field,
+       why_metrics_are_unused},
+      {"filter", nullptr, [](Options& o, Text t) { o.filter(KernelFilter().set("name", t)); }},
+      {"ranges", nullptr, [](Options& o, Text t) { o.ranges(RangeFilter().set("name", t)); }},
+      {"replay", "none", parse_replay, field<&Data::replay>},
+      {"replay_state", "kprof-replay", [](Options& o, Text t) { o.replay_state(t); },
+       field<&Data::replay_state>, why_replay_state_is_unused},
+      {"device", nullptr, parse_device, field<&Data::device>},
+      {"output", nullptr, [](Options& o, Text t) { o.output(t); }, field<&Data::output>},
+      {"from_start", "on", [](Options& o, Text t) { o.from_start(text::read_flag("from_start", t)); },
+       field<&Data::from_start>},
+      {"require_counters", "off",
+       [](Options& o, Text t) { o.require_counters(text::read_flag("require_counters", t)); },
+       field<&Data::require_counters>},
+      {"read_each_range", "off",
+       [](Options& o, Text t) { o.read_each_range(text::read_flag("read_each_range", t)); },
+       field<&Data::read_each_range>},
+      {"sample_interval", "200us", parse_sample_interval, field<&Data::sample_interval>,
+       why_sample_interval_is_unused},
+      {"labels", nullptr, parse_labels},
+  };
+  return *table;
+}
+
+std::string OptionRow::variable() const {
+  const bool is_filter = Text(name) == "filter" || Text(name) == "ranges";
+  return is_filter ? "" : "KPROF_" + text::upper(name);
+}
+
+Labels read_labels(std::string_view list) {
+  Labels labels;
+  for (const std::string_view pair : text::split(list, ',')) {
+    const auto equals = pair.find('=');
+    if (equals == std::string_view::npos || equals == 0) {
+      throw Error("labels cannot hold " + text::quote(pair) + "; it takes key=value pairs between commas");
+    }
+    labels.emplace_back(text::trim(pair.substr(0, equals)), text::trim(pair.substr(equals + 1)));
+  }
+  return labels;
+}
+
+}  // namespace kprof::session
