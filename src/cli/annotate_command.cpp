@@ -140,9 +140,8 @@ const Registration annotate_command(
      {{"TIMELINE", Takes::required, "A report of timeline mode"},
       {"KERNELS", Takes::required, "A report of kernels mode, from the same program"},
       {"--by", Takes::optional,
-       "key (default) pairs each launch with itself only; config also lends one launch's counters to all of "
-       "the "
-       "same kernel and configuration",
+       "key (default) pairs each launch with itself only; "
+       "config also lends one launch's counters to all of the same kernel and configuration",
        "key|config"},
       {"-o,--output", Takes::optional, "Save the annotated report here", "FILE"}},
      run_annotate,

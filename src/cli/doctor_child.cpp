@@ -131,8 +131,8 @@ Diagnostic diagnose_death(const std::string& check, int status, const std::strin
           "the process " + how + " in the " + check + " check" +
               (last_words.empty() ? "" : ", having last printed: " + last_words),
           (check == "subscription" ? jetson : "") +
-              "Set KPROF_CUPTI_LIBRARY to the CUPTI of the CUDA version that nvidia-smi shows, or reinstall "
-              "the driver."};
+              "Set KPROF_CUPTI_LIBRARY to the CUPTI of the CUDA "
+              "version that nvidia-smi shows, or reinstall the driver."};
 }
 
 Diagnostic diagnose_hang(const std::string& check, std::chrono::nanoseconds patience) {

@@ -26,8 +26,8 @@ store::ParsedReport read_ncu(io::Input& input) {
   const std::string_view start = input.piece();
   if (text::starts_with(start, std::string_view("NVR\0", 4))) {
     throw Error(
-        "it is an Nsight Compute report; export it with `ncu --import FILE --csv --page raw --print-units "
-        "base`");
+        "it is an Nsight Compute report; "
+        "export it with `ncu --import FILE --csv --page raw --print-units base`");
   }
   if (text::starts_with(start, "\x1f\x8b")) throw Error("it is compressed; unpack it with gunzip");
   if (text::starts_with(start, "PK\x03\x04"))

@@ -94,8 +94,8 @@ std::vector<std::string> warnings_of(const Report& report) {
   }
   if (!report.data().run.complete) {
     warnings.emplace_back(
-        "This report is not complete: the program died or is still running, and these are the records that "
-        "it had finished.");
+        "This report is not complete: "
+        "the program died or is still running, and these are the records that it had finished.");
   }
   return warnings;
 }

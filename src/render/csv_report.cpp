@@ -34,8 +34,7 @@ std::string csv_optional(bool known, Number number) {
 
 constexpr std::string_view csv_identity_titles =
     "id,kind,name,path,labels,rank,device,status,reason,marks,passes,launches,selected_launches,launch_id,"
-    "stream,"
-    "grid,block,start,end,demangled,findings";
+    "stream,grid,block,start,end,demangled,findings";
 
 std::vector<std::string> csv_identity(const Record& record) {
   const auto& data = record.data();

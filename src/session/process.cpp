@@ -79,8 +79,8 @@ std::shared_ptr<collect::Engine> engine_that_only_says(const Diagnostic& why, co
 
 Diagnostic forked_too_late() {
   return {"forked",
-          "this process was forked after its parent had started CUDA, tracing or a kprof::Session, so it "
-          "measures nothing",
+          "this process was forked after its parent had started CUDA, "
+          "tracing or a kprof::Session, so it measures nothing",
           "Start workers with spawn or exec, or fork before any of those."};
 }
 

@@ -42,8 +42,8 @@ constexpr std::array overview_units = {
     Unit{"l2_activity", "L2", l2_advice},
     Unit{"l1_activity", "L1", l1_advice},
     Unit{"issue_activity", "instruction issue",
-         "Execute fewer instructions: use wider loads and packed or fused arithmetic, and hoist index "
-         "computation."},
+         "Execute fewer instructions: "
+         "use wider loads and packed or fused arithmetic, and hoist index computation."},
     Unit{"tensor_activity", "the tensor pipe",
          "Only less work, or a narrower precision, will make it much faster."},
 };
@@ -70,8 +70,8 @@ std::optional<Finding> find_traced_idleness(const Record::Data& range, double el
   return Finding{"mostly_idle",
                  "Its kernels ran for " + text::quantity(*kernels, "ns") + " of the " +
                      text::quantity(elapsed, "ns") + " that it lasted.",
-                 "Look in the trace for what fills the gaps: host work, copies or synchronisation. A CUDA "
-                 "graph removes launch gaps.",
+                 "Look in the trace for what fills the gaps: "
+                 "host work, copies or synchronisation. A CUDA graph removes launch gaps.",
                  {{"kernel_time", *kernels}, {"elapsed", elapsed}}};
 }
 
@@ -134,8 +134,8 @@ Finding judge_throughputs(const Evidence& evidence, double compute, double memor
   if (memory - compute >= bound_by_a_lead_of) return {"memory_bound", in_memory, memory_advice, {}};
   return {"balanced",
           both + ".",
-          "Easing one leaves the other as the limit. Cut what costs both: memory instructions and their "
-          "address arithmetic.",
+          "Easing one leaves the other as the limit. Cut what costs both: "
+          "memory instructions and their address arithmetic.",
           {}};
 }
 

@@ -81,8 +81,8 @@ Ruling judge_bank_conflicts(const Evidence& evidence) {
   }
   return Weighed{share,
                  {"bank_conflicts", message + ".",
-                  "Pad each row of the tile by one element, or swizzle the index, so that a warp's threads "
-                  "reach different banks.",
+                  "Pad each row of the tile by one element, or swizzle the index, "
+                  "so that a warp's threads reach different banks.",
                   figures_of(record, {"bank_conflicts_load", shared_load_wavefronts, "bank_conflicts_store",
                                       shared_store_wavefronts})}};
 }

@@ -30,8 +30,8 @@ Ruling judge_grid(const Evidence& evidence) {
     return Weighed{std::max(0.5, 1 - grid / sms),
                    {"small_grid",
                     shape + ", which leaves " + text::quantity(sms - grid) + " idle.",
-                    "Launch at least as many blocks as SMs, with smaller blocks if need be, or run other "
-                    "work on another stream.",
+                    "Launch at least as many blocks as SMs, "
+                    "with smaller blocks if need be, or run other work on another stream.",
                     {{"grid_size", grid}}}};
   }
   const auto residency = residency_of(evidence.record);

@@ -20,8 +20,8 @@ struct Stall {
 
 inline constexpr std::array stall_table = {
     KPROF_STALL("barrier", "at a barrier for the rest of its block",
-                "Even out the work before each __syncthreads, use fewer of them, or use smaller blocks so "
-                "that others run meanwhile."),
+                "Even out the work before each __syncthreads, use fewer of them, "
+                "or use smaller blocks so that others run meanwhile."),
     KPROF_STALL("branch_resolving", "for a branch's target",
                 "Unroll short loops, and turn small branches into selects."),
     KPROF_STALL("dispatch_stall", "for the dispatcher",
@@ -32,13 +32,13 @@ inline constexpr std::array stall_table = {
     KPROF_STALL("gmma", "for its warp group's matrix multiplies",
                 "Keep more wgmma instructions in flight before waiting on them."),
     KPROF_STALL("imc_miss", "for a miss in the constant cache",
-                "Each SM misses once on parameters and constants, so this marks a very short kernel: give it "
-                "more work, or fuse it."),
+                "Each SM misses once on parameters and constants, so this marks a very short kernel: "
+                "give it more work, or fuse it."),
     KPROF_STALL("lg_throttle", "for room in the queue of global and local accesses",
                 "Use fewer, wider accesses (float4), and check for spills and indexed local arrays."),
     KPROF_STALL("long_scoreboard", "for data from global, local or texture memory",
-                "Start several independent loads before using the first, raise the hit rates, or prefetch "
-                "into shared memory."),
+                "Start several independent loads before using the first, "
+                "raise the hit rates, or prefetch into shared memory."),
     KPROF_STALL("math_pipe_throttle", "for a busy math pipe",
                 "Move work off the busiest pipe: another precision, tensor cores or fast intrinsics."),
     KPROF_STALL("membar", "at a memory fence", "Use fewer fences, or ones of narrower scope."),

@@ -173,8 +173,8 @@ void Recorder::add_reading_cost(ReadingPace::Clock::duration cost) {
   diagnose({"reading_in_batches",
             "reading each range as it ends has taken over a tenth of this run, so ranges are now read in "
             "batches, and a crash can lose the last second of them",
-            "To read each range at once whatever it costs, set Options::read_each_range or "
-            "KPROF_READ_EACH_RANGE=1."});
+            "To read each range at once whatever it costs, "
+            "set Options::read_each_range or KPROF_READ_EACH_RANGE=1."});
 }
 
 void Recorder::count_unread(std::int64_t change) {

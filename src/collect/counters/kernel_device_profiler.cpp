@@ -187,8 +187,8 @@ Outcome KernelDeviceProfiler::replay_failed(const Work& work, Status status, con
   services_.recorder.diagnose(
       {"replay_failed",
        "CUPTI's replay of " + text::quote(name_of(work)) + " failed, so it may not have run: " + cause,
-       "Do not trust this run's results. Replay needs room for a copy of device memory: free some, or use "
-       "ranges mode."});
+       "Do not trust this run's results. "
+       "Replay needs room for a copy of device memory: free some, or use ranges mode."});
   return {status, "its replay failed, so it may not have run: " + cause};
 }
 

@@ -113,8 +113,8 @@ RangePointer Scopes::open(Thread& thread, const Opening& opening) {
     recorder_.diagnose(
         {"too_deep",
          "ranges are nested more than " + std::to_string(deepest) + " deep, and the deeper ones are left out",
-         "Their work counts towards the ranges around them. If they do not nest, check that each one is "
-         "ended."});
+         "Their work counts towards the ranges around them. "
+         "If they do not nest, check that each one is ended."});
     return nullptr;
   }
 

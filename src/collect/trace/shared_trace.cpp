@@ -96,8 +96,8 @@ void SharedTrace::report_losses() {
     recorder_.diagnose(
         {"unmatched_records",
          text::counted(unmatched_, "activity record") + " of CUDA graphs could not be matched to a launch",
-         "Use CUPTI 13.1 Update 1 or later, or instantiate the graph again before it is traced a second "
-         "time."});
+         "Use CUPTI 13.1 Update 1 or later, "
+         "or instantiate the graph again before it is traced a second time."});
   }
   const bool is_explained = losses.cut_short > 0 || losses.unmatched > 0 || nvidia::fatal_error() != nullptr;
   if (losses.dropped > 0) {

@@ -120,8 +120,8 @@ std::vector<Diagnostic> export_diagnostics(const NcuExport& found) {
   std::vector<Diagnostic> diagnostics;
   if (found.scaled) {
     diagnostics.push_back({"rounded_values",
-                           "Nsight Compute scaled and rounded some values in this export, so that 1,024 "
-                           "bytes may read as 1,020",
+                           "Nsight Compute scaled and rounded some values in this export, "
+                           "so that 1,024 bytes may read as 1,020",
                            fix});
   }
   if (!found.unknown_labels.empty()) {
