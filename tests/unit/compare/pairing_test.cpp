@@ -147,6 +147,7 @@ TEST_CASE("an export of Nsight Compute pairs with launches whatever their ranges
       made::report({kernel("f", {{"gpu__time_duration.sum", {1e5}}, {"only_ncu.sum", {1}}})}, Mode::kernels)
           .data());
   exported->producer = {};
+  exported->tool = "ncu";
   const Report own = made::report(
       {kernel("_Z1fPf", {{"kernel_time", {1e5}}}).inside("step"), range("step", count(1))}, Mode::kernels);
   for (const Comparison& comparison : {compare(Report(exported), own), compare(own, Report(exported))}) {
