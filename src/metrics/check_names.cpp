@@ -31,8 +31,8 @@ bool cupti_lists_metrics() {
   }
 }
 
-// Visits catalogues until one satisfies. GH100's has nearly every name, so it goes first; the chips of one
-// family have the same, so only the first of each size is visited.
+// Visits the chips' catalogues until one passes the test. GH100 has nearly every name, so it goes first. The
+// chips of one family have the same names, so only the first catalogue of each size is visited.
 template <class Predicate>
 bool any_catalogue(Predicate satisfies) {
   auto chips = list_chips();

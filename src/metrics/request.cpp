@@ -144,7 +144,7 @@ class RequestBuilder {
     erase_where(request_.dropped, [&](const Plan::Dropped& dropped) { return unwanted(dropped.name); });
   }
 
-  // What a built-in set has under another name on this chip, or not at all, is no mistake to remove.
+  // It is no mistake to remove a member of a built-in set that this chip names differently, or lacks.
   void remove(const RecipeStep& step) {
     const std::string& term = step.term;
     if (step.regex) {

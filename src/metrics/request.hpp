@@ -40,7 +40,7 @@ Request expand_one_pass(const std::vector<model::SetMember>& members, const Cata
 
 /// A link's counters (PCIe, NVLink, C2C) and Tegra's memory controller belong to no context.
 bool is_device_level(std::string_view metric);
-/// From CUPTI 12.8 on, it cannot be collected with a device-level metric. Timers can.
+/// From CUPTI 12.8 on, a counter of a context cannot be collected with a device-level metric. Timers can.
 bool is_context_level(std::string_view metric);
 
 }  // namespace kprof::metrics

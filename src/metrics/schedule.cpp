@@ -59,7 +59,7 @@ bool same_counters(std::string_view a, std::string_view b) {
 // Takes each in turn if it fits in one pass with those taken before it.
 Names pack_one_pass(const Names& names, const CountPasses& count) {
   if (names.empty() || count(names) <= 1) return names;
-  // A try costs milliseconds, and a pass that has turned this many away is full.
+  // Each try costs milliseconds, so a pass counts as full once it has refused this many metrics.
   constexpr int most_misses = 128;
   Names packed;
   int misses = 0;
@@ -161,8 +161,8 @@ Plan schedule(Request request, const std::string& chip, const CountPasses& count
     return plan_passes(request, chip, count_once);
   } catch (const nvidia::Trouble& trouble) {
     refuse_mixed_levels(request, chip, trouble);
-    // A listed metric can still be out of this GPU's reach. It is to blame only if it fails again by itself,
-    // and CUPTI then takes a metric that every GPU has.
+    // This GPU may be unable to collect a metric that its chip lists. The metric is blamed only if it fails
+    // again by itself, while CUPTI accepts a metric that every GPU has.
     const Names refused = refused_alone(all_names(request), count_once);
     if (refused.empty()) throw;
     count({"gpu__time_duration.sum"});

@@ -134,7 +134,7 @@ Cupti load_cupti() {
                    how_to_get_cupti(this_installation())});
   }
   if (dlsym(cupti.handle, "cuptiRangeProfilerEnable") == nullptr) return cupti;
-  // Told by a symbol that is new in 13.2, because without a driver even its cuptiGetVersion crashes.
+  // CUPTI 13.2 is recognised by a new symbol, because without a driver even its cuptiGetVersion crashes.
   if (driver == 0 && dlsym(cupti.handle, "cuptiProfilerHostGetSinglePassSets") != nullptr) {
     throw Trouble({"no_driver",
                    cupti.path + " is CUPTI 13.2 or later, which cannot be called without NVIDIA's driver",

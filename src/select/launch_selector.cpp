@@ -49,7 +49,7 @@ struct LaunchSelector::State {
     if (!filter.names.empty() && !matcher.matches_any(filter.names, kernel, base)) return Step::name;
     if (matcher.matches_any(filter.excludes, kernel, base)) return Step::exclude;
     if (!replayed || !text::starts_with(kernel.function, "nccl")) return Step::selected;
-    // `regex:Kernel` matches NCCL's kernels by accident, and the price of an accident is a hang.
+    // `regex:Kernel` would match NCCL's kernels by accident, and replaying one of them hangs the job.
     const bool named = std::any_of(filter.names.begin(), filter.names.end(), [&](const Pattern& pattern) {
       return text::contains(text::lower(pattern.text), "nccl") && matcher.matches(pattern, kernel, base);
     });
@@ -58,7 +58,7 @@ struct LaunchSelector::State {
 
   DeviceShare& share_of(int device) { return shares[static_cast<std::size_t>(device) % shares.size()]; }
 
-  /// Where a launch ends on its number and its kernel's name alone.
+  /// The step that leaves a launch out, as far as its number and its kernel's name can tell.
   Step first_steps(const KernelState& kernel) {
     std::uint64_t left = to_skip.load(std::memory_order_relaxed);
     while (left != 0) {

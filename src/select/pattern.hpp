@@ -41,7 +41,7 @@ class Matcher {
   /// Whether one matches the name or the path of the range that the first `depth` names of `path` lead to.
   bool matches_any(const Patterns& patterns, const Path& path, std::size_t depth);
 
-  /// One for each regex that ran away.
+  /// A diagnostic for each regex that hit its match limit.
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
 
  private:

@@ -30,7 +30,7 @@ class LaunchSelector {
 
   /// Whether the kernel's name alone leaves it out. Unlike `rules_out`, this counts no launch.
   static bool rejects_name(const KernelState& kernel);
-  /// Whether the kernel's name, or a `count` that is used up, settles it; `select` is then not called. It
+  /// Whether the kernel's name, or a `count` that is used up, decides it; `select` is then not called. It
   /// allocates nothing and takes no lock.
   bool rules_out(const KernelState& kernel, int device = 0);
   /// Allocates nothing, except at the first sight of a device or configuration that is counted apart.
@@ -53,7 +53,7 @@ class LaunchSelector {
   std::unique_ptr<State> state_;
 };
 
-/// A range's fate, which the ranges inside it inherit.
+/// Whether a range is selected. The ranges inside it inherit the choice.
 struct RangeChoice {
   bool selected = false;
   /// Whether the outermost matching range at or above this one was selected; nothing if none matches.
@@ -72,7 +72,7 @@ class RangeSelector {
   /// Counts one entry of a range. `parent` is empty for an outermost range.
   RangeChoice choose(std::string_view name, bool matches, const RangeChoice& parent);
 
-  /// That no range was selected, with the nearest names; that a regex ran away.
+  /// Diagnostics: that no range was selected, with the nearest names, or that a regex hit its match limit.
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
 
  private:

@@ -65,12 +65,12 @@ std::optional<int> other_rank_in(const std::string& file) {
                                                            : std::nullopt;
 }
 
-// Opens the claim's journal, or says what stands in the way.
+// Opens and locks the output's journal, or says what stands in the way.
 std::optional<std::string> try_lock_output(LockedOutput& locked) {
   constexpr const char* in_use = "is in use by another process";
   const std::string& file = locked.target.path;
   const auto ranks_report = [](int rank) { return "holds the report of rank " + std::to_string(rank); };
-  // Asked before locking too, so as not to keep its owner out.
+  // This is also checked before locking, so that the lock never keeps the file's owner out.
   for (const std::string& path : {file, journal_path(file)}) {
     if (const auto rank = other_rank_in(path)) return ranks_report(*rank);
   }

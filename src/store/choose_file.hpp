@@ -22,7 +22,7 @@ struct LockedOutput {
 /// gets a nameless journal. Records that a dead process left in the journal are moved aside. Throws Error.
 LockedOutput lock_output(const std::string& wanted);
 
-/// While the result is open, other processes' claims pass this file by.
+/// While the result is open, other processes choose another path than this file.
 io::KeptFile hold_file(const std::string& path);
 
 }  // namespace kprof::store

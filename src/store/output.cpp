@@ -10,7 +10,7 @@
 namespace kprof::store {
 
 struct Output::State {
-  // Joins the sessions on its path, unless it is one of them.
+  // Joins the other sessions that write to this path, unless it has joined them already.
   SharedFile& file() {
     if (!output->open) {
       output->hold.close();

@@ -11,9 +11,9 @@ namespace kprof::text {
 std::vector<std::string> nearest(std::string_view wanted, const std::vector<std::string>& candidates,
                                  std::size_t most);
 
-/// The candidate for which `wanted` could be a slip.
+/// The candidate of which `wanted` could be a misspelling.
 std::optional<std::string> likely_meant(std::string_view wanted, const std::vector<std::string>& candidates);
-/// `; did you mean "x"?` for that one, and otherwise nothing.
+/// `; did you mean "x"?` for that candidate, or empty if there is none.
 std::string did_you_mean(std::string_view wanted, const std::vector<std::string>& candidates);
 
 }  // namespace kprof::text

@@ -18,8 +18,8 @@ struct Context {
   LaunchLock launch_lock;
   /// Set before Collector::release. A collector that finds it set must not start on the context again.
   std::atomic<bool> ended{false};
-  /// It is being destroyed, and CUPTI allows no synchronising call in that callback. It was drained just
-  /// before, if it was current on the thread that ends it.
+  /// The context is being destroyed, and CUPTI allows no synchronising call in that callback. kprof has
+  /// waited for its work just before, if the context was current on the thread that destroys it.
   std::atomic<bool> dying{false};
 };
 
@@ -34,7 +34,7 @@ struct BoundRange {
   /// Some of its work is also that of a range that is neither inside it nor around it.
   std::atomic<bool> shared{false};
 
-  // Final by Collector::close:
+  // These have their last values by the time of Collector::close:
   std::uint64_t launches = 0;  ///< Kernels and graphs in it, selected or not.
   std::string cut_short;       ///< Why it ended before the program ended it, if it did.
   bool discarded = false;      ///< Its record is not wanted.
@@ -79,8 +79,8 @@ struct CollectorTraits {
   bool needs_flush = false;
 };
 
-/// Any method may be called from any thread, and inside a CUPTI callback. CUDA calls made in them are not
-/// heard. The engine turns an exception into a diagnostic.
+/// Any method may be called from any thread, and inside a CUPTI callback. kprof's listener ignores the CUDA
+/// calls that they make. The engine turns an exception into a diagnostic.
 class Collector {
  public:
   virtual ~Collector() = default;
@@ -107,9 +107,10 @@ class Collector {
 
   /// Hands over the records of all that has ended. It may wait for the GPU, unless a capture is open.
   virtual void flush() = 0;
-  /// Stand-ins for records that still wait for passes.
+  /// Records without values, for the ranges that still wait for more passes.
   virtual std::vector<Record::Data> unfinished() { return {}; }
-  /// The context is about to be destroyed, or this collector's time is over. Its ranges are closed already.
+  /// The context is about to be destroyed, or the session is stopping. The context's ranges are closed
+  /// already.
   virtual void release(Context& context) = 0;
   /// CUPTI has met a fatal error, so the `after` of a call that is under way will never come. This may be
   /// called inside one of the collector's own calls to CUPTI.

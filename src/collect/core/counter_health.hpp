@@ -8,7 +8,7 @@
 namespace kprof::collect {
 
 /// Notices counters that are plainly not working although every call succeeds, so that the session can go on
-/// with times. One record with warps settles that they work. Once they have failed, they stay failed.
+/// with times. One record with warps proves that they work. Once they have failed, they stay failed.
 /// Thread-safe.
 class CounterHealth {
  public:

@@ -12,13 +12,13 @@ struct Outcome {
   Status status = Status::ok;
   std::string reason;
 
-  /// Takes `other` if it is the graver.
+  /// Takes `other` if its status is the more serious.
   void worsen(Outcome other);
-  /// Gives the record this status, unless its own is as grave.
+  /// Gives the record this status, unless the record's own is at least as serious.
   void apply(Record::Data& record) const;
 };
 
-/// Diagnoses an exception, and says what it makes of the records that it interrupted.
+/// Diagnoses an exception, and returns the outcome for the records that it interrupted.
 Outcome outcome_of(const std::exception& error, Recorder& recorder);
 
 }  // namespace kprof::collect

@@ -70,7 +70,8 @@ void Recorder::derive_locked(Record::Data& record) const {
   }
 }
 
-// Counters are described by `add_metrics`. kprof's own values are, when a record first holds them.
+// `add_metrics` describes the counters. kprof's own values are described here, when a record first holds
+// them.
 void Recorder::describe(const model::Values& values, std::shared_ptr<const model::Columns>& last) {
   if (!values.columns() || values.columns() == last) return;
   last = values.columns();

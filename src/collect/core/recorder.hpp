@@ -63,7 +63,7 @@ class Recorder : public Sink {
   /// The first diagnostic whose code is `wanted`.
   [[nodiscard]] std::optional<Diagnostic> first_diagnostic(bool (*wanted)(std::string_view code)) const;
 
-  /// The CUPTI timestamp that spans count from: the first one offered.
+  /// The CUPTI timestamp that spans count from, which is the `now` of the first call.
   std::uint64_t time_origin(std::uint64_t now);
 
   [[nodiscard]] bool journals() const { return journals_; }

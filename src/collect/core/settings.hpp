@@ -23,7 +23,7 @@ struct MeasureOptions::Data {
 
 namespace collect {
 
-/// A session's options with nothing left open.
+/// A session's options, with the variables and the defaults filled in.
 struct Settings {
   Mode mode = Mode::ranges;
   MetricSet metrics;

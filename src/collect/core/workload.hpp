@@ -5,7 +5,7 @@
 
 namespace kprof::collect {
 
-/// What the program put on the GPU over some stretch.
+/// The launches and copies of one segment or range.
 struct Workload {
   KernelTally kernels;
   std::uint64_t launches = 0;   ///< Kernels and graphs.

@@ -52,7 +52,7 @@ class Batch {
   void read_image(const nvidia::Bytes& image, Recorder& recorder, CounterHealth& health);
   /// Records without values for the closed ranges, in the order in which they closed.
   [[nodiscard]] std::vector<Record::Data> without_values(const Outcome& outcome, int passes) const;
-  /// Hands those over, and returns the ranges that are still open.
+  /// Sends the records of `without_values` to their sinks, and returns the ranges that are still open.
   std::vector<std::shared_ptr<BoundRange>> give_up(const Outcome& outcome, int passes);
 
  private:

@@ -96,7 +96,7 @@ void DeviceCounters::try_out(Context& context, const ImageReader& reader, std::s
 }
 
 void DeviceCounters::disable() noexcept {
-  // The second try is for a failure that passes: a profiler left enabled would block every later one.
+  // It tries twice, in case the failure is temporary: a profiler that stays enabled blocks every later one.
   for (int tries = 0; tries < 2 && profiler_; ++tries) {
     try {
       const nvidia::ScopedContext current(holder_->handle);

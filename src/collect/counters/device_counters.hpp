@@ -10,8 +10,8 @@
 
 namespace kprof::collect {
 
-/// One GPU's counters: what the metric set comes to on its chip, and its Range Profiler. A GPU has at most
-/// one, and it stays enabled from one use to the next. Not thread-safe.
+/// One GPU's counters: the metric set as resolved for its chip, and its Range Profiler. A GPU has at most one
+/// profiler, which stays enabled from one use to the next. Not thread-safe.
 class DeviceCounters {
  public:
   struct Metrics {

@@ -66,7 +66,8 @@ void RangeDeviceProfiler::open(const std::shared_ptr<BoundRange>& range) {
   count_unread();
 }
 
-// A replayed job cannot decode and go on, so past a full image it stops cutting and keeps its outer range.
+// A replayed job cannot decode and go on. So when its image is full it begins no more segments, and only its
+// outer range gets a record.
 bool RangeDeviceProfiler::has_room() {
   if (!job_ || !job_->batch || !job_->replays()) return true;
   if (job_->last_range != nullptr) return false;
@@ -222,7 +223,7 @@ void RangeDeviceProfiler::read_ended_ranges() {
   }
 }
 
-// Brings in what has ended. Ranges that are still open go on.
+// Reads the counters of the ranges that have ended. Ranges that are still open go on.
 void RangeDeviceProfiler::finish(const std::string& occasion) {
   const Boundary boundary(services_, *job_->context, occasion);
   pop();

@@ -17,10 +17,11 @@ class ReplayState {
     nvidia::ReplayPosition position;
   };
 
-  /// The nth one that a process makes for a GPU is the nth one of the run before.
+  /// A process numbers its states for each GPU. The nth state of this run continues the nth state of the run
+  /// before.
   ReplayState(const std::string& folder, int device, const nvidia::CounterConfig& config);
 
-  /// Nothing in the first run. Refuses what another program, GPU or metric set left.
+  /// Returns nothing in the first run. Throws for a state that another program, GPU or metric set has left.
   [[nodiscard]] std::optional<Saved> load() const;
   void save(const Saved& saved) const;
   void remove() const;

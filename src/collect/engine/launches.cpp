@@ -130,7 +130,8 @@ const KnownKernel& Launches::kernel_of(const nvidia::WorkCall& call, ContextStat
   }
   const std::string symbol = nvidia::copy_symbol(call.symbol);
   const KnownKernel& kernel = learn_kernel(symbol);
-  // A handle without a name may be a bad one, which the driver could yet give to a kernel.
+  // A handle without a name may be invalid, and the driver could later give it to a real kernel. So it is not
+  // kept.
   const base::Lock lock(context.mutex);
   if (!symbol.empty() && call.function != nullptr) context.kernels[call.function] = &kernel;
   return kernel;

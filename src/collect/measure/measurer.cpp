@@ -10,7 +10,8 @@
 namespace kprof::collect {
 namespace {
 
-// Holds one repeat's records. Those that come late are other threads', and go to the report as they are.
+// Holds one repeat's records. A record that comes after the repeat is another thread's, and goes straight to
+// the report.
 class RepeatSink : public Sink {
  public:
   explicit RepeatSink(Recorder& recorder) : recorder_(recorder) {}

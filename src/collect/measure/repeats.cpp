@@ -9,7 +9,7 @@
 namespace kprof::collect {
 namespace {
 
-// Tells a record from the others of its repeat, and finds it again in another.
+// Identifies a record within its repeat, so that the same record can be found in the other repeats.
 using RepeatKey = std::tuple<Kind, Path, std::string, int>;
 
 std::vector<RepeatKey> keys_of(const Repeat& repeat) {

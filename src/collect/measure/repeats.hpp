@@ -8,7 +8,7 @@
 
 namespace kprof::collect {
 
-/// The records of one repeat of a measurement, its own last.
+/// The records of one repeat of a measurement. The last is the record of the measurement itself.
 using Repeat = std::vector<Record::Data>;
 
 /// Folds the repeats into one list whose values are medians, with their samples. `timed` holds the traced

@@ -12,8 +12,8 @@ namespace kprof::collect {
 /// The process's open stream captures. A synchronising call from any thread would break them.
 class Captures {
  public:
-  /// Leave to synchronise and to call the profiler. While one is held, no capture begins. It is refused, and
-  /// tests false, if a capture is open.
+  /// Permission to synchronise and to call the profiler. While a permit is held, no capture begins. If a
+  /// capture is open, the permit is refused and tests false.
   class Permit {
    public:
     explicit Permit(Captures& captures);
@@ -34,7 +34,7 @@ class Captures {
   void begin(nvidia::ContextHandle context, nvidia::Stream stream);
   /// `graph` is what was captured, or null.
   void end(nvidia::Stream stream, void* graph = nullptr);
-  /// Those of one context, or all of them if it is null.
+  /// Ends the captures of one context, or of all contexts if it is null.
   void end_all(nvidia::ContextHandle context);
   // A stream joins a capture by waiting for one of its events.
   void event_recorded(void* event, nvidia::Stream stream);

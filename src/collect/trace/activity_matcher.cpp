@@ -145,7 +145,7 @@ void ActivityMatcher::note_idle(const Context& context) {
   }
 }
 
-// Nothing says which kernel faulted. The last one either did, or did not run to its end.
+// CUPTI does not say which kernel faulted. The last kernel either faulted or never ran to its end.
 void ActivityMatcher::note_fault(const Context& context) {
   waiting_.merge(passed_over_);
   Entry* last = nullptr;
@@ -175,8 +175,9 @@ std::uint64_t ActivityMatcher::first_awaited() {
   return awaited_from_ = at != waiting_.end() ? at->first : clock_ + 1;
 }
 
-// Whatever overlapped this work was launched before its record came. Of that, selected kernels are known and
-// awaited; the rest, and this work's other parts, lie in buffers that were on loan by then.
+// Any work that overlapped this call was launched before this call's record came. Selected kernels among that
+// work are awaited one by one. The records of the rest, and this call's other records, are in buffers that
+// CUPTI already had by then.
 bool ActivityMatcher::ready(const Entry& entry, std::uint64_t awaited) const {
   if (entry.returned == 0) return false;
   if (entry.parts.empty()) return !entry.succeeded;
@@ -186,7 +187,7 @@ bool ActivityMatcher::ready(const Entry& entry, std::uint64_t awaited) const {
   return loans_.returned >= entry.buffers_lent && (entry.work.call.kind != Kind::graph || followed(entry));
 }
 
-// Its record may yet come, or never.
+// This call has no activity record yet, and may never get one.
 bool ActivityMatcher::overtaken(const Entry& entry) const {
   if (!entry.parts.empty() || entry.returned == 0 || is_awaited(entry)) return false;
   return ticks_ - entry.tick >= patience;
@@ -255,7 +256,7 @@ TraceResult ActivityMatcher::result_of(const Entry& entry, bool doubtful) const 
   const bool cut_short = entry.context_faulted && (timed == 0 || timed < entry.parts.size());
   if (entry.blamed || cut_short) return TraceResult::faulted;
   if (timed == 0 && (launch || !entry.parts.empty())) return TraceResult::lost;
-  // Only of a plain launch is it known how many records it gives.
+  // A plain launch gives exactly one record. For other calls the number is not known.
   const bool uncounted = entry.work.call.kind != Kind::kernel && (doubtful || entry.gaps != gaps_);
   return uncounted || timed < entry.parts.size() ? TraceResult::partial : TraceResult::traced;
 }

@@ -33,9 +33,9 @@ struct GraphCall {
 /// dropped, and gives none for an empty copy. Not thread-safe; it makes no CUDA or CUPTI call.
 class ActivityMatcher {
  public:
-  /// With more calls than this waiting behind one, they stop waiting for it.
+  /// A call whose record is late holds up the later calls, until more than this many are waiting.
   static constexpr std::size_t most_waiting = 65536;
-  /// The ticks for which a call waits for evidence that may never come.
+  /// How many periodic flushes a call waits for an activity record that may never come.
   static constexpr std::uint64_t patience = 50;
 
   /// Counts since the last `take_losses`.
@@ -60,12 +60,13 @@ class ActivityMatcher {
   /// Follows each periodic flush.
   void tick();
 
-  /// Writes what needs no wait.
+  /// Writes the records of the calls and ranges that are complete without any wait for the GPU.
   void write_ready();
-  /// Writes what the wait has made certain. False if some of the work it waited for is left.
+  /// Writes the records that a wait for the GPU has completed. Returns false if some of the work that it
+  /// waited for is still unwritten.
   bool write_drained(const DrainResult& drained);
 
-  /// Counts what the program did.
+  /// Rises with each call and range of the program, and so puts them in order.
   [[nodiscard]] std::uint64_t clock() const { return clock_; }
   [[nodiscard]] std::size_t backlog() const { return waiting_.size(); }
   [[nodiscard]] std::vector<Context*> busy_contexts() const;
@@ -90,7 +91,7 @@ class ActivityMatcher {
     bool has_own_transfers = false;
     bool matched_by_graph = false;
     std::uint64_t unmatched = 0;  // GraphMatcher::unmatched as it began
-    // As its latest activity record came, or else as it began:
+    // The counts when its latest activity record came, or when it began if none has come:
     std::uint64_t clock = 0;
     std::uint64_t batch = 0;
     std::uint64_t tick = 0;

@@ -7,7 +7,7 @@
 
 #include "kprof/record.hpp"
 
-// What a GPU did lately, and what that means for a span of its time. Spans are half open.
+// A GPU's recent kernels and samples, and their totals over a span of time. Spans are half open.
 namespace kprof::collect {
 
 /// When kernels ran, selected or not.
@@ -23,7 +23,8 @@ class KernelHistory {
  private:
   void sort();
 
-  // Sorted apart from each other: how many kernels run at a moment does not depend on which end is whose.
+  // Starts and ends are sorted separately: the number of kernels that run at a moment does not depend on
+  // which end belongs to which start.
   std::deque<std::int64_t> starts_;
   std::deque<std::int64_t> ends_;
   std::size_t sorted_ = 0;
@@ -40,7 +41,8 @@ struct SampleSums {
   std::int64_t time = 0;
   std::int64_t longest_sample = 0;
 
-  /// NaN unless samples cover nine tenths of `duration`. Less would pass a part off as the whole.
+  /// NaN unless samples cover nine tenths of `duration`. With less, the average would not stand for the whole
+  /// span.
   [[nodiscard]] double average(std::size_t metric, std::int64_t duration) const;
   [[nodiscard]] bool covers(std::int64_t duration) const;
   [[nodiscard]] bool undersampled(std::int64_t duration) const { return duration < longest_sample; }
@@ -63,8 +65,8 @@ class SampleHistory {
   std::int64_t until_ = INT64_MIN;
 };
 
-/// All that went on in a span which grows as a range's work comes in. Only the added parts are looked up, so
-/// the history behind a long range can be forgotten.
+/// The samples and kernels of a span that grows as a range's work comes in. Only the added parts are looked
+/// up, so the history behind a long range can be forgotten.
 class SampledSpan {
  public:
   void extend(Span more, KernelHistory& kernels, const SampleHistory& samples);

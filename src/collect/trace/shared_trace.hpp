@@ -37,7 +37,8 @@ class SharedTrace final : public nvidia::ActivityReceiver {
   SharedTrace(Recorder& recorder, const TraceOptions& options, std::uint64_t origin)
       : recorder_(recorder), writer_(recorder, options, origin), matcher_(writer_) {}
 
-  /// True now and then while so much is unwritten that the caller should help.
+  /// Returns true if the caller should write some records itself, because too many are waiting. That is
+  /// checked only every few thousand notes.
   bool note(Note note);
   void receive(const nvidia::ActivityBatch& batch) noexcept override;
 

@@ -83,7 +83,7 @@ const TraceSubjects::Shared& TraceSubjects::traced(const Work& work, const nvidi
   auto findings = std::make_shared<std::vector<Finding>>();
   if (kernel) {
     subject->facts = analyze::launch_facts(work.context->device, traced_config(activity));
-    // From the facts alone: sampled averages may be those of other kernels.
+    // The findings use only the launch's own facts, because sampled averages may include other kernels.
     Record::Data example;
     example.kind = Kind::kernel;
     example.subject = subject;

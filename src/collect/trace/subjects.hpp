@@ -20,7 +20,8 @@ class TraceSubjects {
   std::shared_ptr<const Kernel> kernel(const char* symbol);
   std::shared_ptr<const Kernel> kernel(const std::shared_ptr<const Kernel>& launched);
 
-  /// `kernel` comes from above, and is null for a copy or memset. The result lasts until the next call.
+  /// `kernel` is a result of the functions above, or null for a copy or memset. The result lasts until the
+  /// next call.
   const Shared& traced(const Work& work, const nvidia::Activity& activity,
                        const std::shared_ptr<const Kernel>& kernel);
   /// From the call alone: for a graph as a whole, and for work that left no activity record.

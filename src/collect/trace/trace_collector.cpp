@@ -16,7 +16,7 @@ namespace {
 
 // Left alone, CUPTI delivers only full buffers, and a crash would take the rest with it.
 constexpr std::chrono::milliseconds flush_period{100};
-// Counted in cycles of a slow clock, a sample takes a few intervals.
+// Where the sampler counts cycles of a clock that has slowed down, one sample can take several intervals.
 constexpr int most_sample_waits = 5;
 // A range's end waits for its last sample only up to this interval, in nanoseconds.
 constexpr std::int64_t longest_awaited_interval = 10'000'000;
@@ -231,7 +231,8 @@ class TraceCollector final : public Collector {
 
   // Waits for one context, or with none for all that have work, and writes that work.
   void write_drained(Context* only) {
-    // A launch by another thread after the wait holds its buffer back, with the earlier records in it.
+    // If another thread launches after the wait, CUPTI holds that buffer back, with the earlier records in
+    // it.
     constexpr int most_attempts = 3;
     const Captures::Permit permit(captures_);
     bool all_written = !permit;

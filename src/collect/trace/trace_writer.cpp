@@ -36,7 +36,8 @@ std::shared_ptr<const metrics::Resolved> transfer_metrics() {
   return described;
 }
 
-// The first reason stays. Launches share theirs, which a range cannot: its detail holds more.
+// A record keeps its first reason. Launches share one Detail for each reason, but a range's Detail also holds
+// its kernels.
 void fall_short(Record::Data& record, const std::shared_ptr<const model::Detail>& why) {
   if (!why || record.status != Status::ok) return;
   if (record.detail) return record.set_status(Status::incomplete, why->reason);
@@ -301,7 +302,7 @@ void TraceWriter::write(const RangeTotals& totals) {
   if (!totals.covered.empty()) {
     fill(record, gpu(record.device).span_columns, totals.covered, totals.kernel_time);
   }
-  // The total of a part would pass a budget that the whole fails.
+  // A range with missing work gets no values: its total would be too low, and could pass a budget wrongly.
   if (totals.worst != TraceResult::traced) record.values = {};
   totals.range->sink->add(std::move(record));
   if (is_journalled(*totals.range)) ++journalled_ranges_;

@@ -40,7 +40,7 @@ class RangeProfiler {
   };
 
   explicit RangeProfiler(Setup setup, std::optional<ReplayPosition> resume = {});
-  /// As `disable`, but silent.
+  /// Disables the profiler as `disable` does, but reports no failure.
   ~RangeProfiler();
   RangeProfiler(const RangeProfiler&) = delete;
   RangeProfiler& operator=(const RangeProfiler&) = delete;
@@ -65,7 +65,7 @@ class RangeProfiler {
   [[nodiscard]] const Bytes& image() const;
   [[nodiscard]] bool started() const;
   [[nodiscard]] bool pushed() const;
-  /// At its first pass, and never started there.
+  /// Whether it is at its first pass, and has not been started for that pass.
   [[nodiscard]] bool fresh() const;
   /// Decoded, and not rewound since.
   [[nodiscard]] bool spent() const;

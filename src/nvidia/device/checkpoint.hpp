@@ -11,7 +11,7 @@ namespace kprof::nvidia {
 class Checkpoint {
  public:
   explicit Checkpoint(ContextHandle context);
-  /// As `free`, but silent.
+  /// Frees the copy as `free` does, but reports no failure.
   ~Checkpoint();
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
