@@ -16,19 +16,19 @@ namespace {
 thread_local bool is_own_thread = false;
 
 // Two counts that only grow, so that a reader can tell whether a thread came or went while it looked.
-std::atomic<std::uint64_t> tickers_started{0};
-std::atomic<std::uint64_t> tickers_ended{0};
+std::atomic<std::uint64_t> threads_started{0};
+std::atomic<std::uint64_t> threads_ended{0};
 
 // It opens no file, because that would take a descriptor that the program may be counting on. Without /proc
 // the answer is no.
-bool only_tickers_are_left() {
+bool only_threads_are_left() {
   char first = 0;
   // This link goes when the main thread ends.
   if (readlink("/proc/self/exe", &first, 1) >= 0 || errno != ENOENT) return false;
-  const std::uint64_t ended = tickers_ended;
-  const std::uint64_t started = tickers_started;
+  const std::uint64_t ended = threads_ended;
+  const std::uint64_t started = threads_started;
   struct stat threads {};
-  if (stat("/proc/self/task", &threads) != 0 || ended != tickers_ended) return false;
+  if (stat("/proc/self/task", &threads) != 0 || ended != threads_ended) return false;
   // The folder has two links, and one more for each thread. The main thread counts even after its end.
   return threads.st_nlink == 3 + started - ended;
 }
@@ -36,7 +36,7 @@ bool only_tickers_are_left() {
 // From a new thread, because the exit handler gives tasks to the periodic threads and then joins them.
 void exit_if_program_has_ended() {
   static std::atomic<bool> exiting{false};
-  if (!only_tickers_are_left() || exiting.exchange(true)) return;
+  if (!only_threads_are_left() || exiting.exchange(true)) return;
   try {
     std::thread([] { std::exit(0); }).detach();
   } catch (const std::exception&) {
@@ -53,9 +53,9 @@ PeriodicThread::PeriodicThread(const char* thread_name, std::chrono::millisecond
   thread_ = std::thread([this, thread_name, period, job = std::move(job)] {
     pthread_setname_np(pthread_self(), thread_name);
     is_own_thread = true;
-    ++tickers_started;
+    ++threads_started;
     work(period, job);
-    ++tickers_ended;
+    ++threads_ended;
   });
 }
 

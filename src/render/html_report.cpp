@@ -121,10 +121,10 @@ class PageRecords {
     const auto span = record.span();
     if (!span || record.kind() == Kind::graph) return "null";  // A graph's nodes are drawn instead.
     const bool range = record.kind() == Kind::range;
-    const auto lane =
+    const auto track =
         page_list({page_string(device_text(record.rank(), record.device())), range ? "true" : "false",
                    std::to_string(range ? row.depth : record.data().stream)});
-    return page_list({pool_.refer(lane), std::to_string(span->start), std::to_string(span->end)});
+    return page_list({pool_.refer(track), std::to_string(span->start), std::to_string(span->end)});
   }
 
   std::string sections_json(const Record& record) {
