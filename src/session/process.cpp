@@ -86,7 +86,7 @@ Diagnostic forked_too_late() {
 
 void stop_every_session() {
   Process& state = process();
-  const base::ScopedFlag in_kprof(this_thread().in_kprof, true);
+  const base::ScopedFlag in_kprof(this_thread_at_exit().in_kprof, true);
   const base::Lock lock(state.lifecycle);
   state.variables_were_read = true;
   for (const bool is_implicit : {false, true}) {

@@ -31,7 +31,6 @@ ThreadState& make_thread_state() {
     pthread_key_create(&made, end_thread);
     return made;
   }();
-  static thread_local const BeforeExitHandlers hook;
   state_of_thread = new ThreadState;
   state_of_thread->id = ++last_id;
   state_of_thread->in_kprof = base::PeriodicThread::runs_this_thread();
@@ -44,7 +43,15 @@ ThreadState& make_thread_state() {
 
 }  // namespace
 
-ThreadState& this_thread() { return state_of_thread != nullptr ? *state_of_thread : make_thread_state(); }
+ThreadState& this_thread() {
+  if (state_of_thread != nullptr) return *state_of_thread;
+  static thread_local const BeforeExitHandlers hook;
+  return make_thread_state();
+}
+
+ThreadState& this_thread_at_exit() {
+  return state_of_thread != nullptr ? *state_of_thread : make_thread_state();
+}
 ThreadState* this_thread_if_known() { return state_of_thread; }
 
 }  // namespace kprof::session

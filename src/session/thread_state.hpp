@@ -18,6 +18,8 @@ struct ThreadState : EngineInUse, collect::Thread {};
 
 /// Usable to the very end: the main thread's is never destroyed, unlike a thread_local object.
 ThreadState& this_thread();
+/// The same for an exit handler, in which a new thread_local object would never be destroyed.
+ThreadState& this_thread_at_exit();
 /// Null if this thread has not used kprof. It allocates nothing.
 ThreadState* this_thread_if_known();
 

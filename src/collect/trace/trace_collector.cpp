@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <thread>
 
 #include "base/blocked_signals.hpp"
 #include "base/forks.hpp"
@@ -44,12 +45,14 @@ class TraceCollector final : public Collector {
 
   // The note is there before the launch, because its record may be delivered before the call returns.
   void before(Work& work) override {
+    ++calls_under_way_;
     if (!live()) return;
     prepare(*work.context);
     note(SharedTrace::Called{work, identify_graph(work.call)});
   }
   void after(Work& work, bool succeeded) override {
     note(SharedTrace::Returned{work.call.correlation, succeeded});
+    --calls_under_way_;
   }
 
   void flush() override {
@@ -65,6 +68,7 @@ class TraceCollector final : public Collector {
     if (context.dying) {
       note_drained(context);
     } else {
+      wait_for_calls_under_way();
       write_drained(&context);
     }
     const base::Lock preparing(preparing_);
@@ -106,6 +110,14 @@ class TraceCollector final : public Collector {
   [[nodiscard]] bool live() const { return !finished_.load(std::memory_order_acquire); }
 
   static bool cupti_has_ended() { return nvidia::fatal_error() != nullptr; }
+
+  // Another thread's launch that has been noted, but has not reached the driver, would run after tracing is
+  // off.
+  void wait_for_calls_under_way() const {
+    const auto deadline = FlushPace::Clock::now() + std::chrono::seconds(1);
+    while (calls_under_way_ != 0 && !cupti_has_ended() && FlushPace::Clock::now() < deadline)
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+  }
 
   void report_shortcomings() {
     shared_.report_losses();
@@ -303,6 +315,7 @@ class TraceCollector final : public Collector {
   const TraceOptions options_;
   const std::uint32_t forks_ = base::fork_count();
   std::atomic<bool> finished_{false};
+  std::atomic<int> calls_under_way_{0};  // between `before` and `after`
   SharedTrace shared_;
   FlushPace pace_;
 
