@@ -109,14 +109,14 @@ def test_a_static_object_may_join_a_thread_that_is_only_then_measured(sim, tmp_p
 
 @pytest.mark.parametrize(("follow", "expected"), [("1", [["a"], ["b"]]), ("0", [])])
 def test_workers_of_a_parent_that_has_not_used_kprof_get_a_file_each(sim, tmp_path, follow, expected):
-    words = "worker +a 1 - end worker +b 1 - end".split()
-    sim("program_script", *words, env={"KPROF_OUTPUT": "out.json", "KPROF_FOLLOW_FORKS": follow})
+    words = "worker +a 1 - end worker +b 1 - end"
+    sim("program_script", *words.split(), env={"KPROF_OUTPUT": "out.json", "KPROF_FOLLOW_FORKS": follow})
     assert names_by_file(tmp_path) == expected
 
 
 def test_a_worker_may_run_a_session_of_its_own_before_the_inherited_one(sim, tmp_path):
-    words = "+parent - worker session +own 1 - stop +inherited 1 - end".split()
-    result = sim("program_script", *words, env={"KPROF_OUTPUT": "out.json"})
+    words = "+parent - worker session +own 1 - stop +inherited 1 - end"
+    result = sim("program_script", *words.split(), env={"KPROF_OUTPUT": "out.json"})
     assert names_by_file(tmp_path) == [["own", "inherited"], ["parent"]]
     assert "in use" not in result.stderr
 

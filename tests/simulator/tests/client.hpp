@@ -104,7 +104,7 @@ struct Profiler {
   Config config;
   CUpti_RangeProfiler_Object* object = nullptr;
   std::vector<uint8_t> image;
-  CUpti_RangeProfiler_SetConfig_Params settings{};
+  Padded<CUpti_RangeProfiler_SetConfig_Params> settings{};
   CUpti_RangeProfiler_Stop_Params stopped{};
   size_t dropped = 0;
 };
