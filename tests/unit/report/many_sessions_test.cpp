@@ -183,7 +183,7 @@ TEST_CASE("a report can be loaded while sessions are added to it") {
     for (int i = 2; i < 200; ++i) varied_session(path, i, false);
     done = true;
   });
-  while (!done) CHECK_NOTHROW(Report::load(path).at("k1"));
+  while (!done) CHECK(Report::load(path).at("k1").name() == "k1");
   writer.join();
 }
 
