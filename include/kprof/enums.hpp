@@ -10,6 +10,7 @@ enum class Mode : std::uint8_t {
   ranges,    ///< One record per range. Kernels overlap as they always do.
   kernels,   ///< One record per selected launch, which runs alone and is replayed by CUPTI.
   timeline,  ///< Every launch's start and end, and sampled utilisation curves.
+  source,    ///< The source lines at which the selected kernels spend their time.
 };
 
 /// Where the passes of a metric set come from.

@@ -37,6 +37,9 @@ class KPROF_API KernelFilter {
   KernelFilter& stream(std::uint32_t id);
   /// Launches inside a range whose name, or whose path joined by `/`, matches.
   KernelFilter& inside(std::string_view pattern);
+  /// Launches inside ranges, in the syntax of Nsight Compute's `--nvtx-include`: `step/attn/`, `D@[step`.
+  KernelFilter& nvtx_include(std::string_view expression);
+  KernelFilter& nvtx_exclude(std::string_view expression);
   KernelFilter& min_grid_size(std::uint64_t blocks);
   /// Runs inside the launch call, so it must not call CUDA or kprof. Every predicate given must hold.
   KernelFilter& where(std::function<bool(const Launch&)> predicate);

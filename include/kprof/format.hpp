@@ -19,6 +19,7 @@ enum class Format {
   html,     ///< One page that works offline.
   trace,    ///< Chrome's trace JSON, for Perfetto.
   details,  ///< As `text`, but every record in full however long the report.
+  github,   ///< Workflow commands that put the findings on the lines of a pull request.
 };
 
 /// The format with this name. Throws Error with the choices.
@@ -28,8 +29,12 @@ KPROF_API void write(std::ostream& out, const Report& report, Format format = Fo
 KPROF_API std::string to_string(const Report& report, Format format = Format::text);
 /// One record's figures and findings, as text.
 KPROF_API std::string to_string(const Record& record);
+/// As `text`, `table`, `markdown`, `csv` or `json`. Throws Error for any other format.
+KPROF_API void write(std::ostream& out, const Table& table, Format format = Format::text);
+KPROF_API std::string to_string(const Table& table, Format format = Format::text);
 
 KPROF_API std::ostream& operator<<(std::ostream& out, const Report& report);
 KPROF_API std::ostream& operator<<(std::ostream& out, const Record& record);
+KPROF_API std::ostream& operator<<(std::ostream& out, const Table& table);
 
 }  // namespace kprof

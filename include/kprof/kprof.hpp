@@ -16,4 +16,5 @@
 #include "kprof/record.hpp"
 #include "kprof/report.hpp"
 #include "kprof/session.hpp"
+#include "kprof/table.hpp"
 #include "kprof/version.h"

@@ -29,6 +29,11 @@ class KPROF_API MeasureOptions {
   MeasureOptions& restore_memory(bool restore = true);
   /// Whether `kernel_time` is measured, by one more run per repeat with the counters off. Default: yes.
   MeasureOptions& timed(bool trace);
+  /// Also samples which source lines stall, with as many more runs as that needs. Gives the tables `lines`
+  /// and `instructions`.
+  MeasureOptions& source(bool sample = true);
+  /// Also counts what each instruction does, in one more run with patched kernels. It implies `source`.
+  MeasureOptions& instruction_counts(bool count = true);
   /// The bytes that one run has to move. Gives `declared_bytes` and `achieved_bandwidth`.
   MeasureOptions& bytes(double count);
   /// The floating-point operations that one run has to do. Gives `declared_flops` and `achieved_flops`.

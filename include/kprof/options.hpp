@@ -44,6 +44,18 @@ class KPROF_API Options {
   Options& read_each_range(bool strict = true);
   /// The spacing of `timeline` mode's curves. Zero turns them off.
   Options& sample_interval(std::chrono::nanoseconds interval);
+  /// Takes the program's NVTX ranges as ranges. They are only labels unless `ranges` selects them, or the
+  /// mode is `timeline`. The session must start before the program's first NVTX call.
+  Options& nvtx(bool hear = true);
+  /// Also gives each kprof::Range to NVTX, so that Nsight Systems shows it.
+  Options& emit_nvtx(bool emit = true);
+  /// In a timeline, a graph's nodes keep the ranges that they were captured in, and the filters pick single
+  /// nodes.
+  Options& graph_nodes(bool follow = true);
+  /// In `timeline` mode, also records the host's CUDA calls, and so why the GPU idled.
+  Options& api_calls(bool record = true);
+  /// In `source` mode, counts what each instruction does instead of sampling. This patches the kernels.
+  Options& instruction_counts(bool count = true);
   /// Labels the whole run.
   Options& label(const Label& label);
   template <class Value>

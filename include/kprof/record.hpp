@@ -13,6 +13,7 @@
 #include "kprof/labels.hpp"
 #include "kprof/launch.hpp"
 #include "kprof/shared_data.hpp"
+#include "kprof/table.hpp"
 
 namespace kprof {
 
@@ -118,6 +119,9 @@ class KPROF_API Record {
   [[nodiscard]] std::optional<LaunchInfo> launch() const;
   /// Where the GPU's work was traced.
   [[nodiscard]] std::optional<Span> span() const;
+  /// Its table with this name, such as `lines`. Throws Error, with the names that it has, if there is none.
+  [[nodiscard]] Table table(std::string_view name) const;
+  [[nodiscard]] std::vector<Table> tables() const;
 
   struct Data;
   explicit Record(std::shared_ptr<const Data> data) : data_(std::move(data)) {}

@@ -95,6 +95,9 @@ class KPROF_API Report {
   [[nodiscard]] Record at(std::string_view path) const;
   /// A report with only those launches that the filter picks.
   [[nodiscard]] Report select(const KernelFilter& filter) const;
+  /// A report that also holds the text of the source lines that its records name, read from disk now. Each
+  /// root is a folder to look in, or `OLD=NEW` to replace the start of a path.
+  [[nodiscard]] Report with_source(const std::vector<std::string>& source_roots = {}) const;
 
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
   [[nodiscard]] Producer producer() const;
@@ -104,6 +107,10 @@ class KPROF_API Report {
   [[nodiscard]] std::vector<MetricInfo> metrics() const;
   [[nodiscard]] const std::vector<Curve>& curves() const&;
   [[nodiscard]] std::vector<Curve> curves() const&&;
+  /// A table of the whole run, such as `api_calls`. Throws Error, with the names that it has, if there is
+  /// none. The tables of single records come from Record::table.
+  [[nodiscard]] Table table(std::string_view name) const;
+  [[nodiscard]] std::vector<Table> tables() const;
 
   struct Data;
   explicit Report(std::shared_ptr<const Data> data) : data_(std::move(data)) {}

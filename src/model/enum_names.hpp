@@ -10,7 +10,7 @@
 namespace kprof::model {
 
 /// How reports spell an enumeration, in the order of its enumerators.
-constexpr auto names_of(Mode /*tag*/) { return std::array{"ranges", "kernels", "timeline"}; }
+constexpr auto names_of(Mode /*tag*/) { return std::array{"ranges", "kernels", "timeline", "source"}; }
 constexpr auto names_of(Replay /*tag*/) {
   return std::array{"none", "loop", "application", "measure", "kernel"};
 }

@@ -228,6 +228,14 @@ void merge_records(const MergePart& part, Report::Data& merged) {
   }
 }
 
+void merge_tables(const MergePart& part, Report::Data& merged) {
+  for (model::Table table : part.report->tables) {
+    if (table.column("rank") == nullptr)
+      table.columns.push_back({"rank", model::Table::Integers(table.rows(), part.rank())});
+    model::append_rows(merged.tables, std::move(table));
+  }
+}
+
 template <class Entry>
 void append_with_rank(const std::vector<Entry>& entries, int rank, std::vector<Entry>& merged) {
   for (const auto& entry : entries) merged.emplace_back(entry).rank = entry.rank.value_or(rank);
@@ -249,6 +257,7 @@ Report Report::merge(const std::vector<Report>& reports) {
     append_with_rank(part.report->devices, part.rank(), merged->devices);
     append_with_rank(part.report->curves, part.rank(), merged->curves);
     merge_records(part, *merged);
+    merge_tables(part, *merged);
   }
   return Report(std::move(merged));
 }

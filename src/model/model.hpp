@@ -118,6 +118,8 @@ struct Report::Data {
   std::map<std::string, MetricInfo, std::less<>> metrics;
   std::vector<Record> records;
   std::vector<Curve> curves;
+  /// Columns named `start` and `end` hold times, as spans do. In a merged report each has a column `rank`.
+  std::vector<model::Table> tables;
   std::vector<Diagnostic> diagnostics;
 
   /// Null if the record has no device, or the report does not describe it.

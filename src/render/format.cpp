@@ -27,6 +27,7 @@ void write(std::ostream& out, const Report& report, Format format) {
     case Format::json: return store::write_json(out, report.data());
     case Format::html: return render::write_html(out, report);
     case Format::trace: return render::write_trace(out, report);
+    case Format::github: break;
   }
   throw Error("there is no format number " + std::to_string(static_cast<int>(format)));
 }

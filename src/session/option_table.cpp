@@ -57,6 +57,17 @@ std::string why_sample_interval_is_unused(const collect::Settings& settings) {
   return std::string("only timeline mode samples, and it is in ") + to_string(settings.mode) + " mode";
 }
 
+std::string why_api_calls_are_unused(const collect::Settings& settings) {
+  if (settings.mode == Mode::timeline || !settings.api_calls) return {};
+  return std::string("only timeline mode records calls, and it is in ") + to_string(settings.mode) + " mode";
+}
+
+std::string why_instruction_counts_are_unused(const collect::Settings& settings) {
+  if (settings.mode == Mode::source || !settings.instruction_counts) return {};
+  return std::string("only source mode counts instructions, and it is in ") + to_string(settings.mode) +
+         " mode";
+}
+
 }  // namespace
 
 const std::vector<OptionRow>& option_table() {
@@ -81,6 +92,16 @@ const std::vector<OptionRow>& option_table() {
        field<&Data::read_each_range>},
       {"sample_interval", "200us", parse_sample_interval, field<&Data::sample_interval>,
        why_sample_interval_is_unused},
+      {"nvtx", "off", [](Options& o, Text t) { o.nvtx(text::read_flag("nvtx", t)); }, field<&Data::nvtx>},
+      {"emit_nvtx", "off", [](Options& o, Text t) { o.emit_nvtx(text::read_flag("emit_nvtx", t)); },
+       field<&Data::emit_nvtx>},
+      {"graph_nodes", "off", [](Options& o, Text t) { o.graph_nodes(text::read_flag("graph_nodes", t)); },
+       field<&Data::graph_nodes>},
+      {"api_calls", "off", [](Options& o, Text t) { o.api_calls(text::read_flag("api_calls", t)); },
+       field<&Data::api_calls>, why_api_calls_are_unused},
+      {"instruction_counts", "off",
+       [](Options& o, Text t) { o.instruction_counts(text::read_flag("instruction_counts", t)); },
+       field<&Data::instruction_counts>, why_instruction_counts_are_unused},
       {"labels", nullptr, parse_labels},
   };
   return *table;

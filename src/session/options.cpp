@@ -113,6 +113,31 @@ Options& Options::sample_interval(std::chrono::nanoseconds interval) {
   return *this;
 }
 
+Options& Options::nvtx(bool hear) {
+  text::edit(data_).nvtx = hear;
+  return *this;
+}
+
+Options& Options::emit_nvtx(bool emit) {
+  text::edit(data_).emit_nvtx = emit;
+  return *this;
+}
+
+Options& Options::graph_nodes(bool follow) {
+  text::edit(data_).graph_nodes = follow;
+  return *this;
+}
+
+Options& Options::api_calls(bool record) {
+  text::edit(data_).api_calls = record;
+  return *this;
+}
+
+Options& Options::instruction_counts(bool count) {
+  text::edit(data_).instruction_counts = count;
+  return *this;
+}
+
 Options& Options::label(const Label& label) {
   text::edit(data_).labels.push_back(label);
   return *this;

@@ -91,6 +91,11 @@ collect::Settings explicit_settings(const Options& options) {
   settings.from_start = all.from_start.value();
   settings.require_counters = all.require_counters.value();
   settings.read_each_range = all.read_each_range.value();
+  settings.nvtx = all.nvtx.value();
+  settings.emit_nvtx = all.emit_nvtx.value();
+  settings.graph_nodes = all.graph_nodes.value();
+  settings.api_calls = all.api_calls.value();
+  settings.instruction_counts = all.instruction_counts.value();
   if (const auto follow = text::variable("KPROF_FOLLOW_FORKS"))
     settings.follow_forks = text::read_flag("KPROF_FOLLOW_FORKS", *follow);
   settings.sample_interval = all.sample_interval.value();

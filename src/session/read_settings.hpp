@@ -17,6 +17,11 @@ struct Options::Data {
   std::optional<bool> from_start;
   std::optional<bool> require_counters;
   std::optional<bool> read_each_range;
+  std::optional<bool> nvtx;
+  std::optional<bool> emit_nvtx;
+  std::optional<bool> graph_nodes;
+  std::optional<bool> api_calls;
+  std::optional<bool> instruction_counts;
   std::optional<std::int64_t> sample_interval;
   Labels labels;
 };

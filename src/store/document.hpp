@@ -20,6 +20,7 @@ class JsonDocument {
     write_entry(json.key(name), entry);
   }
 
+  /// The list `tables` is left out if it gets no entry.
   void open(List list);
   /// Where to write the open list's next entry.
   io::JsonText next_entry();
@@ -37,6 +38,7 @@ class JsonDocument {
   [[nodiscard]] const FileLayout& layout() const { return layout_; }
 
  private:
+  void write_opening();
   [[nodiscard]] std::uint64_t offset() const { return handed_on_ + text_.size(); }
 
   const io::TextSink& out_;
@@ -44,6 +46,7 @@ class JsonDocument {
   std::uint64_t handed_on_ = 0;
   FileLayout layout_;
   List list_ = List::diagnostics;
+  bool awaits_first_entry_ = false;
 };
 
 }  // namespace kprof::store

@@ -14,6 +14,7 @@ namespace {
 
 // The first of the lists that can grow at the end of the file.
 List first_open_ended(const FileLayout& layout) {
+  if (!layout[List::tables].empty()) return List::tables;
   return layout[List::curves].empty() ? List::records : List::curves;
 }
 
@@ -38,9 +39,10 @@ FileLayout extend_list(const io::TextSink& out, const FileLayout& layout, List l
     return document.layout();
   }
   document.close();
-  if (list == List::records) {
-    document.open(List::curves);
-    additions(List::curves, add);
+  for (const List later : all_lists) {
+    if (later <= list) continue;
+    document.open(later);
+    additions(later, add);
     document.close();
   }
   document.finish();

@@ -19,7 +19,7 @@ struct SavedEntries {
   /// Whether `file` has these entries in these places.
   [[nodiscard]] bool are_in(int file) const { return in(file, layout, records).checksum == checksum; }
 
-  /// Gives each entry of `records` or `curves` to a sink. Throws Error if the file cannot be read.
+  /// Gives each entry of `records`, `curves` or `tables` to a sink. Throws Error if the file cannot be read.
   void copy(int file, List list, const io::TextSink& take_entry) const;
   /// The members of a JSON object for every list, each with a comma before it.
   [[nodiscard]] std::vector<io::Input::Part> as_members(int file) const;

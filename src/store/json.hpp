@@ -21,8 +21,9 @@ using EntrySource = std::function<void(List list, const io::TextSink& take_entry
 struct Room {
   bool after_tables = false;
   bool after_records = false;
+  bool after_curves = false;
 };
-/// The records and curves come from `source`, and everything else from `head`.
+/// The records, curves and tables come from `source`, and everything else from `head`.
 FileLayout write_json(const io::TextSink& out, const Report::Data& head, const Kernels& kernels,
                       const EntrySource& source, Room room = {});
 

@@ -5,6 +5,7 @@
 #include "io/limits.hpp"
 #include "store/journal.hpp"
 #include "store/json.hpp"
+#include "store/json_tables.hpp"
 #include "store/record_reader.hpp"
 
 namespace kprof::store {
@@ -193,7 +194,7 @@ class ReportReader {
         report().metrics[name] = {name, metric["unit"].string(), metric["description"].string()};
       }
     } else if (value && (key == "records" || key == "kernels" || key == "devices" || key == "curves" ||
-                         key == "diagnostics")) {
+                         key == "tables" || key == "diagnostics")) {
       value.refuse("a list");
     }
   }
@@ -214,6 +215,8 @@ class ReportReader {
       report().processes.push_back(read_process(entry));
     } else if (list == "curves") {
       take_curve(entry);
+    } else if (list == "tables") {
+      model::append_rows(report().tables, read_table_entry(entry));
     } else if (list == "diagnostics") {
       report().diagnostics.push_back(
           {entry["code"].string(), entry["message"].string(), entry["fix"].string()});

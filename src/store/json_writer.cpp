@@ -2,6 +2,7 @@
 
 #include "store/document.hpp"
 #include "store/json.hpp"
+#include "store/json_tables.hpp"
 
 namespace kprof::store {
 namespace {
@@ -40,10 +41,11 @@ FileLayout write_json(const io::TextSink& out, const Report::Data& head, const K
   document.open(List::kernels);
   for (const auto& kernel : kernels) document.add(*kernel);
   document.close(room.after_tables);
-  for (const List list : {List::records, List::curves}) {
+  for (const List list : {List::records, List::curves, List::tables}) {
     document.open(list);
     source(list, [&](std::string_view entry) { document.next_entry().literal(entry); });
-    document.close(list == List::records && room.after_records);
+    document.close((list == List::records && room.after_records) ||
+                   (list == List::curves && room.after_curves));
   }
   document.finish();
   return document.layout();
@@ -54,6 +56,10 @@ void write_json(const io::TextSink& out, const Report::Data& report) {
   write_json(out, report, table.kernels(), [&](List list, const io::TextSink& take_entry) {
     if (list == List::curves) {
       for (const auto& curve : report.curves) write_curve(curve, 0, take_entry);
+      return;
+    }
+    if (list == List::tables) {
+      for (const auto& rows : report.tables) write_table_entries(rows, 0, take_entry);
       return;
     }
     std::string entry;

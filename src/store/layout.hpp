@@ -8,13 +8,13 @@
 namespace kprof::store {
 
 /// A report's lists, in the order in which they are written.
-enum class List : std::uint8_t { diagnostics, devices, metrics, kernels, records, curves };
-inline constexpr std::array all_lists{List::diagnostics, List::devices, List::metrics,
-                                      List::kernels,     List::records, List::curves};
+enum class List : std::uint8_t { diagnostics, devices, metrics, kernels, records, curves, tables };
+inline constexpr std::array all_lists{List::diagnostics, List::devices, List::metrics, List::kernels,
+                                      List::records,     List::curves,  List::tables};
 
 constexpr std::string_view name_of(List list) {
-  constexpr std::array<std::string_view, all_lists.size()> names{"diagnostics", "devices", "metrics",
-                                                                 "kernels",     "records", "curves"};
+  constexpr std::array<std::string_view, all_lists.size()> names{
+      "diagnostics", "devices", "metrics", "kernels", "records", "curves", "tables"};
   return names.at(static_cast<std::size_t>(list));
 }
 constexpr std::string_view brackets_of(List list) { return list == List::metrics ? "{}" : "[]"; }

@@ -111,6 +111,10 @@ void Output::add(const Curve& curve) {
   state_->edit([&](SharedFile& file) { file.add(curve, state_->time_shift); });
 }
 
+void Output::add(const model::Table& rows) {
+  state_->edit([&](SharedFile& file) { file.add(rows, state_->time_shift); });
+}
+
 void Output::count_unread(std::int64_t change) {
   state_->edit([&](SharedFile& file) { file.count_unread(change); });
 }

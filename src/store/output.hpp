@@ -33,6 +33,8 @@ class Output {
   void add(const Record& record);
   /// More samples for a curve.
   void add(const Curve& curve);
+  /// More rows for one of the report's tables.
+  void add(const model::Table& rows);
 
   /// `change` more ranges, or fewer, have ended but have no record yet. Only the journal keeps the total.
   void count_unread(std::int64_t change);

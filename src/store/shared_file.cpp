@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "store/json_tables.hpp"
+
 namespace kprof::store {
 
 SharedFile::SharedFile(LockedOutput locked, const Report::Data& head,
@@ -11,6 +13,7 @@ SharedFile::SharedFile(LockedOutput locked, const Report::Data& head,
     time_origin_ = earlier->time_origin;
     records_ = earlier->entries.records;
     has_curves_ = !earlier->entries.layout[List::curves].empty();
+    has_rows_ = !earlier->entries.layout[List::tables].empty();
     if (tables) tables_ = std::move(*tables);
     if (!tables) read_tables();
   } else {
@@ -151,6 +154,7 @@ void SharedFile::rewrite_journal(const Labels& moved_to_records) {
     start_journal();
     for (const auto& record : earlier.records) add_record(record, moved_to_records, 0);
     for (const auto& curve : earlier.curves) add(curve, 0);
+    for (const auto& rows : earlier.tables) add(rows, 0);
     if (unread_ != 0) journal_unread();
     flush();
   });
@@ -159,6 +163,13 @@ void SharedFile::rewrite_journal(const Labels& moved_to_records) {
 void SharedFile::add(const Curve& curve, std::int64_t time_shift) {
   write_curve(curve, time_shift, [&](std::string_view entry) { journal_->add_entry(List::curves, entry); });
   has_curves_ = unsaved_ = true;
+}
+
+void SharedFile::add(const model::Table& rows, std::int64_t time_shift) {
+  write_table_entries(rows, time_shift, [&](std::string_view entry) {
+    journal_->add_entry(List::tables, entry);
+    has_rows_ = unsaved_ = true;
+  });
 }
 
 void SharedFile::count_unread(std::int64_t change) {

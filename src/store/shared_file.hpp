@@ -41,6 +41,7 @@ class SharedFile {
   void add(const Diagnostic& diagnostic);
   void add(const Record& record, const Run& session, std::int64_t time_shift);
   void add(const Curve& curve, std::int64_t time_shift);
+  void add(const model::Table& rows, std::int64_t time_shift);
   void count_unread(std::int64_t change);
   /// What to add to the times of a session that counts from this timestamp. The first to ask gets zero.
   std::int64_t time_shift(std::uint64_t origin);
@@ -86,6 +87,7 @@ class SharedFile {
   std::uint64_t records_ = 0;
   std::int64_t unread_ = 0;
   bool has_curves_ = false;
+  bool has_rows_ = false;  // in the list `tables`
   std::optional<std::uint64_t> time_origin_;
   bool unsaved_ = false;
   std::string entry_;

@@ -79,7 +79,8 @@ void SharedFile::copy_additions(List list, const io::TextSink& take_entry) const
       return;
     case List::devices: return;  // a device can change, so it counts as part of the front
     case List::records:
-    case List::curves: return journal_->copy_entries(list, take_entry);
+    case List::curves:
+    case List::tables: return journal_->copy_entries(list, take_entry);
   }
 }
 
@@ -102,7 +103,7 @@ FileLayout SharedFile::write_whole(const io::Target& target) {
   };
   // Where a second session has come, more are likely to.
   const bool will_grow = base_ && base_->status.st_size >= least_size_to_extend;
-  const Room room{will_grow, will_grow && has_curves_};
+  const Room room{will_grow, will_grow && (has_curves_ || has_rows_), will_grow && has_rows_};
   FileLayout layout;
   io::write_target(target, [&](const io::TextSink& out) {
     layout = write_json(out, tables_.head, tables_.kernels.kernels(), source, room);

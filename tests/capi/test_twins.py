@@ -20,7 +20,22 @@ RENAMED = {
     "Report::Report": "kprof_report_copy",
     "Report::operator=": "kprof_report_copy",
     # A new scalar option needs no C function of its own.
-    "Options::read_each_range": "kprof_options_set",
+    **dict.fromkeys(
+        (
+            f"Options::{name}"
+            for name in (
+                "read_each_range",
+                "nvtx",
+                "emit_nvtx",
+                "graph_nodes",
+                "api_calls",
+                "instruction_counts",
+            )
+        ),
+        "kprof_options_set",
+    ),
+    "KernelFilter::nvtx_include": "kprof_kernel_filter_set",
+    "KernelFilter::nvtx_exclude": "kprof_kernel_filter_set",
     **{
         f"MetricSet::{name}": "kprof_metric_set_create"
         for name in ("overview", "basic", "memory", "compute", "stalls", "roofline", "full")

@@ -37,6 +37,11 @@ class Session:
         require_counters: bool | None = None,
         read_each_range: bool | None = None,
         sample_interval: str | None = None,
+        nvtx: bool | None = None,
+        emit_nvtx: bool | None = None,
+        graph_nodes: bool | None = None,
+        api_calls: bool | None = None,
+        instruction_counts: bool | None = None,
         labels: Mapping[str, object] | None = None,
     ) -> None:
         options = Handle("kprof_options")
@@ -50,6 +55,11 @@ class Session:
             require_counters=require_counters,
             read_each_range=read_each_range,
             sample_interval=sample_interval,
+            nvtx=nvtx,
+            emit_nvtx=emit_nvtx,
+            graph_nodes=graph_nodes,
+            api_calls=api_calls,
+            instruction_counts=instruction_counts,
         )
         options.label(labels)
         if metrics is not None:

@@ -6,7 +6,7 @@
 KPROF_C_BEGIN
 
 typedef int32_t kprof_mode;
-enum { KPROF_MODE_RANGES = 0, KPROF_MODE_KERNELS = 1, KPROF_MODE_TIMELINE = 2 };
+enum { KPROF_MODE_RANGES = 0, KPROF_MODE_KERNELS = 1, KPROF_MODE_TIMELINE = 2, KPROF_MODE_SOURCE = 3 };
 
 typedef int32_t kprof_replay;
 enum {

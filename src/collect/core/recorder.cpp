@@ -127,6 +127,12 @@ void Recorder::add_curve(const Curve& curve) {
   if (remembers_) builder_.add_curve(curve);
 }
 
+void Recorder::add_rows(model::Table rows) {
+  const base::Lock lock(mutex_);
+  journal(rows);
+  if (remembers_) model::append_rows(report_.tables, std::move(rows));
+}
+
 void Recorder::keep_diagnostic(const Diagnostic& diagnostic) {
   // A message may hold a range's name, and a sweep has thousands. Records carry their own reason.
   constexpr std::size_t most_of_one_code = 10;
@@ -195,10 +201,12 @@ Report Recorder::snapshot(bool forget_records, std::vector<Record::Data> unfinis
   const base::Lock lock(mutex_);
   auto records = std::exchange(report_.records, {});
   auto curves = std::exchange(report_.curves, {});
+  auto tables = std::exchange(report_.tables, {});
   auto copy = std::make_shared<Report::Data>(report_);
   if (!forget_records) {
     report_.records = records;
     report_.curves = curves;
+    report_.tables = tables;
   }
   std::uint64_t id = builder_.record_count();
   for (Record::Data& record : unfinished) {
@@ -207,6 +215,7 @@ Report Recorder::snapshot(bool forget_records, std::vector<Record::Data> unfinis
   }
   copy->records = std::move(records);
   copy->curves = std::move(curves);
+  copy->tables = std::move(tables);
   copy->diagnostics.insert(copy->diagnostics.end(), passing.begin(), passing.end());
   return Report(std::move(copy));
 }
@@ -215,6 +224,7 @@ void Recorder::forget_records() {
   const base::Lock lock(mutex_);
   report_.records = std::vector<Record>();
   report_.curves.clear();
+  report_.tables.clear();
 }
 
 std::optional<std::string> Recorder::commit() {

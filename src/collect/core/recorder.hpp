@@ -42,6 +42,8 @@ class Recorder : public Sink {
   void add_metrics(int device, const std::shared_ptr<const metrics::Resolved>& resolved);
   /// Appends to the curve of the same metric and device.
   void add_curve(const Curve& curve);
+  /// Appends to the report's table of the same name.
+  void add_rows(model::Table rows);
 
   /// Prints and keeps it, unless it has been said already.
   void diagnose(const Diagnostic& diagnostic);

@@ -16,6 +16,8 @@ struct MeasureOptions::Data {
   Cache cache = Cache::cold;
   bool restore_memory = false;
   bool timed = true;
+  bool source = false;
+  bool instruction_counts = false;
   std::optional<double> bytes;
   std::optional<double> flops;
   Labels labels;
@@ -39,6 +41,11 @@ struct Settings {
   bool from_start = true;
   bool require_counters = false;
   bool read_each_range = false;
+  bool nvtx = false;
+  bool emit_nvtx = false;
+  bool graph_nodes = false;
+  bool api_calls = false;
+  bool instruction_counts = false;
   /// Whether a child that is forked before CUDA starts is measured too (KPROF_FOLLOW_FORKS).
   bool follow_forks = true;
   std::int64_t sample_interval = 0;
