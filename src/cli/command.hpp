@@ -24,7 +24,7 @@ enum class Takes {
 struct Parameter {
   std::string name;  ///< `--chip` or `-o,--output` for an option, `FILE` for a positional argument.
   Takes takes = Takes::optional;
-  std::string help;
+  std::string help;              ///< A flag with none is not listed.
   std::string placeholder = {};  ///< What the help calls an option's value.
 };
 

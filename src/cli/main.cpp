@@ -17,7 +17,8 @@ namespace {
 
 void declare_parameter(CLI::App& app, const Parameter& parameter) {
   if (parameter.takes == Takes::nothing) {
-    app.add_flag(parameter.name)->description(parameter.help);
+    CLI::Option* flag = app.add_flag(parameter.name)->description(parameter.help);
+    if (parameter.help.empty()) flag->group("");
     return;
   }
   CLI::Option* option = app.add_option(parameter.name)->description(parameter.help);

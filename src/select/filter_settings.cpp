@@ -1,6 +1,6 @@
 #include "select/filter_settings.hpp"
 
-// Filters' options as text: `set`, and the KPROF_* variables.
+// Filters' options as text: `set`, the KPROF_* variables and the flags.
 
 #include <algorithm>
 #include <array>
@@ -31,6 +31,7 @@ template <class Filter>
 struct FilterSetting {
   const char* option;
   const char* variable;  ///< Null for another spelling of an option.
+  text::Flag flag;
   bool (*is_set)(const typename Filter::Data&);
   void (*apply)(Filter&, Given);
 };
@@ -63,43 +64,118 @@ void set_ids(KernelFilter& filter, Given given) {
   }
 }
 
+// Nsight Compute's --filter-mode has words of its own for the same three scopes.
+void set_count_per(KernelFilter& filter, Given given) {
+  constexpr std::array<std::string_view, 3> filter_modes{"global", "per-gpu", "per-launch-config"};
+  const auto* const found = std::find(filter_modes.begin(), filter_modes.end(), given.value);
+  const std::size_t scope =
+      found != filter_modes.end()
+          ? static_cast<std::size_t>(found - filter_modes.begin())
+          : text::read_choice(given.option, given.value, {"session", "device", "config"});
+  filter.count_per(static_cast<CountPer>(scope));
+}
+
 using Kernels = KernelFilter::Data;
 constexpr std::array<FilterSetting<KernelFilter>, 14> kernel_settings{{
-    {"name", "KPROF_KERNEL", has<&Kernels::names>, set_patterns<&KernelFilter::name>},
-    {"regex", nullptr, has<&Kernels::names>,
+    {"name",
+     "KPROF_KERNEL",
+     {"-k,--kernel,--kernel-name", "NAME", "Only these kernels: whole names, or regex:E", "\n"},
+     has<&Kernels::names>,
+     set_patterns<&KernelFilter::name>},
+    {"regex",
+     nullptr,
+     {},
+     has<&Kernels::names>,
      [](KernelFilter& filter, Given given) { filter.regex(given.value); }},
-    {"exclude", "KPROF_KERNEL_EXCLUDE", has<&Kernels::excludes>, set_patterns<&KernelFilter::exclude>},
-    {"name_base", "KPROF_NAME_BASE", has<&Kernels::name_base>,
+    {"exclude",
+     "KPROF_KERNEL_EXCLUDE",
+     {"--exclude", "NAME", "Not these kernels", "\n"},
+     has<&Kernels::excludes>,
+     set_patterns<&KernelFilter::exclude>},
+    {"name_base",
+     "KPROF_NAME_BASE",
+     {"--name-base,--kernel-name-base", "BASE",
+      "The name to match: function (default), demangled or mangled"},
+     has<&Kernels::name_base>,
      [](KernelFilter& filter, Given given) {
        filter.name_base(static_cast<NameBase>(
            text::read_choice(given.option, given.value, {"function", "demangled", "mangled"})));
      }},
-    {"invocations", "KPROF_LAUNCH_INVOCATIONS", has<&Kernels::invocations>,
+    {"invocations",
+     "KPROF_LAUNCH_INVOCATIONS",
+     {"--invocations", "LIST", "The nth launches of each kernel, from 1: 3, 2-5, 10-", ","},
+     has<&Kernels::invocations>,
      [](KernelFilter& filter, Given given) { filter.invocations(given.value); }},
-    {"device", "KPROF_LAUNCH_DEVICE", has<&Kernels::devices>, set_ids<&KernelFilter::device, int>},
-    {"stream", "KPROF_LAUNCH_STREAM", has<&Kernels::streams>, set_ids<&KernelFilter::stream, std::uint32_t>},
-    {"inside", "KPROF_LAUNCH_INSIDE", has<&Kernels::inside>, set_patterns<&KernelFilter::inside>},
-    {"min_grid_size", "KPROF_LAUNCH_MIN_GRID_SIZE", has<&Kernels::min_grid_size>,
+    {"device",
+     "KPROF_LAUNCH_DEVICE",
+     {"--device,--devices", "N", "Only launches on these GPUs", ","},
+     has<&Kernels::devices>,
+     set_ids<&KernelFilter::device, int>},
+    {"stream",
+     "KPROF_LAUNCH_STREAM",
+     {"--stream", "N", "Only launches on these streams", ","},
+     has<&Kernels::streams>,
+     set_ids<&KernelFilter::stream, std::uint32_t>},
+    {"inside",
+     "KPROF_LAUNCH_INSIDE",
+     {"--inside", "RANGE", "Only launches in a range with this name or path", "\n"},
+     has<&Kernels::inside>,
+     set_patterns<&KernelFilter::inside>},
+    {"min_grid_size",
+     "KPROF_LAUNCH_MIN_GRID_SIZE",
+     {"--min-grid-size", "N", "Only launches of at least N blocks"},
+     has<&Kernels::min_grid_size>,
      set_count<&KernelFilter::min_grid_size>},
-    {"graphs", "KPROF_LAUNCH_GRAPHS", has<&Kernels::graphs>,
+    {"graphs",
+     "KPROF_LAUNCH_GRAPHS",
+     {"--graphs", nullptr, "Also take each graph launch, as one record"},
+     has<&Kernels::graphs>,
      [](KernelFilter& filter, Given given) { filter.graphs(text::read_flag(given.option, given.value)); }},
-    {"skip_before_match", "KPROF_LAUNCH_SKIP_BEFORE_MATCH", has<&Kernels::skip_before_match>,
+    {"skip_before_match",
+     "KPROF_LAUNCH_SKIP_BEFORE_MATCH",
+     {"--launch-skip-before-match", "N", "Skip N launches before matching"},
+     has<&Kernels::skip_before_match>,
      set_count<&KernelFilter::skip_before_match>},
-    {"skip", "KPROF_LAUNCH_SKIP", has<&Kernels::skip>, set_count<&KernelFilter::skip>},
-    {"count", "KPROF_LAUNCH_COUNT", has<&Kernels::count>, set_count<&KernelFilter::count>},
-    {"count_per", "KPROF_LAUNCH_COUNT_PER", has<&Kernels::count_per>,
-     [](KernelFilter& filter, Given given) {
-       filter.count_per(static_cast<CountPer>(
-           text::read_choice(given.option, given.value, {"session", "device", "config"})));
-     }},
+    {"skip",
+     "KPROF_LAUNCH_SKIP",
+     {"-s,--launch-skip,--skip", "N", "Skip N matching launches"},
+     has<&Kernels::skip>,
+     set_count<&KernelFilter::skip>},
+    {"count",
+     "KPROF_LAUNCH_COUNT",
+     {"-c,--launch-count,--count", "N", "Stop after N matching launches"},
+     has<&Kernels::count>,
+     set_count<&KernelFilter::count>},
+    {"count_per",
+     "KPROF_LAUNCH_COUNT_PER",
+     {"--count-per,--filter-mode", "SCOPE",
+      "What to skip and count over: session (default), device or config"},
+     has<&Kernels::count_per>,
+     set_count_per},
 }};
 
 using Ranges = RangeFilter::Data;
 constexpr std::array<FilterSetting<RangeFilter>, 4> range_settings{{
-    {"name", "KPROF_RANGE", has<&Ranges::names>, set_patterns<&RangeFilter::name>},
-    {"exclude", "KPROF_RANGE_EXCLUDE", has<&Ranges::excludes>, set_patterns<&RangeFilter::exclude>},
-    {"skip", "KPROF_RANGE_SKIP", has<&Ranges::skip>, set_count<&RangeFilter::skip>},
-    {"count", "KPROF_RANGE_COUNT", has<&Ranges::count>, set_count<&RangeFilter::count>},
+    {"name",
+     "KPROF_RANGE",
+     {"--range", "RANGE", "Only ranges with this name or path, or regex:E", "\n"},
+     has<&Ranges::names>,
+     set_patterns<&RangeFilter::name>},
+    {"exclude",
+     "KPROF_RANGE_EXCLUDE",
+     {"--range-exclude", "RANGE", "Not these ranges", "\n"},
+     has<&Ranges::excludes>,
+     set_patterns<&RangeFilter::exclude>},
+    {"skip",
+     "KPROF_RANGE_SKIP",
+     {"--range-skip", "N", "Skip N entries of each matching range"},
+     has<&Ranges::skip>,
+     set_count<&RangeFilter::skip>},
+    {"count",
+     "KPROF_RANGE_COUNT",
+     {"--range-count", "N", "Stop after N entries of each matching range"},
+     has<&Ranges::count>,
+     set_count<&RangeFilter::count>},
 }};
 
 /// Works on a copy, so a mistake late in a list changes nothing.
@@ -141,6 +217,15 @@ std::vector<std::string> variables_of_conditions(const Filter& filter, const Set
   return names;
 }
 
+template <class Settings>
+std::vector<select::FilterFlag> flags_of(const Settings& settings) {
+  std::vector<select::FilterFlag> flags;
+  for (const auto& setting : settings) {
+    if (setting.variable != nullptr) flags.push_back({setting.option, setting.variable, setting.flag});
+  }
+  return flags;
+}
+
 }  // namespace
 
 KernelFilter& KernelFilter::set(std::string_view option, std::string_view value) {
@@ -176,6 +261,9 @@ std::vector<std::string> variables_for(const KernelFilter& filter) {
 std::vector<std::string> variables_for(const RangeFilter& filter) {
   return variables_of_conditions(filter, range_settings);
 }
+
+std::vector<FilterFlag> kernel_filter_flags() { return flags_of(kernel_settings); }
+std::vector<FilterFlag> range_filter_flags() { return flags_of(range_settings); }
 
 bool is_set(const KernelFilter& filter) {
   return any_set(filter, kernel_settings) || !filter.data().predicates.empty();

@@ -37,7 +37,8 @@ Pattern::Pattern(std::string_view pattern) : text(pattern) {
 std::vector<std::string_view> split_patterns(std::string_view list) {
   std::vector<std::string_view> patterns;
   while (!(list = text::trim(list)).empty()) {
-    const std::size_t end = is_regex(list) ? list.size() : first_free_comma(list);
+    const std::string_view line = list.substr(0, list.find('\n'));
+    const std::size_t end = is_regex(line) ? line.size() : first_free_comma(line);
     if (end > 0) patterns.push_back(text::trim(list.substr(0, end)));
     list.remove_prefix(std::min(end + 1, list.size()));
   }

@@ -23,8 +23,8 @@ struct Pattern {
 };
 using Patterns = std::vector<Pattern>;
 
-/// Cuts at the commas that are outside brackets, so a demangled name stays whole. `regex:` takes all the
-/// rest.
+/// Cuts at every line feed, and at the commas that are outside brackets, so a demangled name stays whole.
+/// `regex:` takes all the rest of its line.
 std::vector<std::string_view> split_patterns(std::string_view list);
 
 /// `"a" or "b"`, for messages.

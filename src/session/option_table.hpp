@@ -2,16 +2,18 @@
 
 #include <vector>
 
+#include "base/text/flag.hpp"
 #include "session/read_settings.hpp"
 
 namespace kprof::session {
 
-/// One option of a session. `Options::set`, the variables, the defaults and the remarks on unused variables
-/// all follow from its row, and a test checks docs/options.md against the table.
+/// One option of a session. `Options::set`, the variables, the flags, the defaults and the remarks on unused
+/// variables all follow from its row, and tests check docs/options.md and docs/run.md against the table.
 struct OptionRow {
   const char* name;
   /// As a variable would give it. Null if the option has no default.
   const char* default_text;
+  text::Flag flag;
   /// Throws Error, naming the option and what it takes.
   void (*parse)(Options& options, std::string_view text);
 

@@ -31,6 +31,7 @@ PROTOTYPES: dict[str, tuple[Any, list[Any]]] = {
     "kprof_device_limits": (_RESULT, [_TEXT, _INT32, _POINTER]),
     "kprof_direction_to_string": (_TEXT, [_INT32]),
     "kprof_doctor": (_RESULT, [_POINTER, _POINTER, _POINTER]),
+    "kprof_flags_json": (_TEXT, []),
     "kprof_free": (None, [_POINTER]),
     "kprof_health_to_string": (_TEXT, [_INT32]),
     "kprof_kernel_filter_create": (_RESULT, [_POINTER]),

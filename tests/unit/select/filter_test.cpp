@@ -3,6 +3,7 @@
 
 #include "base/regex.hpp"
 #include "model/model.hpp"
+#include "select/pattern.hpp"
 #include "select/selector.hpp"
 #include "support/errors.hpp"
 #include "symbols/kernel_names.hpp"
@@ -103,6 +104,11 @@ TEST_CASE("a list of patterns is cut only at commas outside brackets and before 
   CHECK_FALSE(takes(list, "xxx"));
   const std::string demangled = name_kernel("_Z1fIifEvT_T0_").demangled;
   CHECK(takes(KernelFilter().set("name", demangled + ",g").set("name_base", "demangled"), "_Z1fIifEvT_T0_"));
+}
+
+TEST_CASE("a line feed ends a pattern, even a regex or one with an open bracket") {
+  const std::vector<std::string_view> expected{"regex:a{1,2}", "b<", "c", "d", "regex:e,f"};
+  CHECK(kprof::select::split_patterns("regex:a{1,2}\nb<\n\nc,d\nregex:e,f") == expected);
 }
 
 TEST_CASE("a mistake in a filter names its cause and changes nothing") {
