@@ -58,6 +58,8 @@ constexpr DiagnosticCode diagnostic_codes[]{
     {"forked", Topic::program},
     {"exiting", Topic::program},
     {"second_copy", Topic::program},
+    {"no_line_info", Topic::program},
+    {"unreadable_cubin", Topic::program},
     {"no_rewind", Topic::cupti},
     {"push_unusable", Topic::cupti},
     {"graph_not_run", Topic::cupti},

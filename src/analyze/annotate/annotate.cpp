@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analyze/annotate/launch_pairing.hpp"
+#include "analyze/annotate/line_joining.hpp"
 #include "base/text/coded_error.hpp"
 #include "base/text/strings.hpp"
 #include "model/short_names.hpp"
@@ -134,6 +135,7 @@ const char* to_string(Mismatch reason) noexcept { return text_of(reason).name; }
 const char* explain(Mismatch reason) noexcept { return text_of(reason).sentence; }
 
 Annotation annotate(const Report& timeline, const Report& kernels, PairBy by) {
+  if (analyze::gives_lines(timeline, kernels)) return analyze::join_lines(timeline, kernels);
   require_launches(timeline, kernels);
   auto pairing = analyze::pair_launches(timeline.data(), kernels.data(), by);
   Annotation annotation;

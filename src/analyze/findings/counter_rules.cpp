@@ -13,12 +13,9 @@
 namespace kprof::analyze {
 namespace {
 
-constexpr double uncoalesced_from_ratio = 1.3;
-constexpr double conflicts_from_share = 0.1;
 constexpr double divergent_below_share = 0.75;
 constexpr double fp64_heavy_from = 50;
 constexpr double stalled_below_issue_rate = 0.6;
-constexpr double top_stall_from_share = 0.3;
 
 // A full warp that moves N bytes a thread needs N sectors. The width counters also count shared and local
 // accesses, so the requests are given the widest instructions: the result can only be too high.
@@ -52,14 +49,13 @@ Ruling judge_coalescing(const Evidence& evidence) {
   if (requests == 0) return std::nullopt;
   const double needed = most_sectors_needed(record, requests);
   if (sectors < needed * uncoalesced_from_ratio) return std::nullopt;
-  return Weighed{1 - needed / sectors,
-                 {"uncoalesced_access",
-                  "Global accesses touch at least " + text::fixed(sectors / needed, 1) +
-                      " times the sectors that they need. Sectors per request: " + text::join(rates, ", ") +
-                      ", where " + text::fixed(needed / requests, 1) + " would do.",
-                  "Let neighbouring threads use neighbouring, aligned addresses: a structure of arrays, "
-                  "threadIdx.x on the innermost dimension, or a tile staged in shared memory.",
-                  figures_of(record, {load_sectors, load_requests, store_sectors, store_requests})}};
+  return Weighed{
+      1 - needed / sectors,
+      {"uncoalesced_access",
+       "Global accesses touch at least " + text::fixed(sectors / needed, 1) +
+           " times the sectors that they need. Sectors per request: " + text::join(rates, ", ") + ", where " +
+           text::fixed(needed / requests, 1) + " would do.",
+       coalescing_advice, figures_of(record, {load_sectors, load_requests, store_sectors, store_requests})}};
 }
 
 Ruling judge_bank_conflicts(const Evidence& evidence) {
@@ -80,9 +76,7 @@ Ruling judge_bank_conflicts(const Evidence& evidence) {
                text::fixed(wavefronts / (wavefronts - conflicts), 1) + " times as many as they need";
   }
   return Weighed{share,
-                 {"bank_conflicts", message + ".",
-                  "Pad each row of the tile by one element, or swizzle the index, "
-                  "so that a warp's threads reach different banks.",
+                 {"bank_conflicts", message + ".", bank_conflict_advice,
                   figures_of(record, {"bank_conflicts_load", shared_load_wavefronts, "bank_conflicts_store",
                                       shared_store_wavefronts})}};
 }
@@ -131,9 +125,8 @@ Ruling judge_stalls(const Evidence& evidence) {
   }
   const double share = std::min(1.0, waited / *cycles);
   if (top == nullptr || share < top_stall_from_share) return std::nullopt;
-  // A stall is a symptom, so it ranks below a cause of the same size.
   return Weighed{
-      0.4 * share * (1 - *rate),
+      stall_weight * share * (1 - *rate),
       {"top_stall",
        "Schedulers issue in " + percent(100 * *rate) + " of their cycles. A warp spends " +
            percent(100 * share) + " of the " + text::fixed(*cycles, 1) +

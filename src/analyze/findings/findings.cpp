@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyze/findings/line_rules.hpp"
 #include "analyze/findings/rules.hpp"
 #include "base/text/strings.hpp"
 
 namespace kprof::analyze {
 namespace {
 
+// Where two rules give the same finding, the first has its say.
 constexpr std::array rule_table = {
     judge_grid,
     judge_partial_warp,
@@ -20,6 +22,9 @@ constexpr std::array rule_table = {
     judge_divergence,
     judge_fp64,
     judge_stalls,
+    judge_counted_sectors,
+    judge_counted_wavefronts,
+    judge_sampled_stalls,
 };
 
 std::optional<double> if_positive(std::optional<double> value) {
@@ -55,6 +60,25 @@ Evidence gather_evidence(const Record::Data& record, const Device* device) {
   return evidence;
 }
 
+std::vector<Finding> judge_record(const Record::Data& record, const Device* device, const HotSpots* lines) {
+  if (!record.usable() || record.kind == Kind::copy || record.kind == Kind::memset) return {};
+  Evidence evidence = gather_evidence(record, device);
+  evidence.lines = lines;
+
+  std::vector<Weighed> found;
+  for (const auto rule : rule_table) {
+    auto ruling = rule(evidence);
+    const auto is_the_same = [&](const Weighed& known) { return known.finding.id == ruling->finding.id; };
+    if (ruling && std::none_of(found.begin(), found.end(), is_the_same)) found.push_back(std::move(*ruling));
+  }
+  std::stable_sort(found.begin(), found.end(), [](auto& a, auto& b) { return a.weight > b.weight; });
+
+  std::vector<Finding> findings;
+  if (auto bottleneck = find_bottleneck(evidence)) findings.push_back(std::move(*bottleneck));
+  for (auto& weighed : found) findings.push_back(std::move(weighed.finding));
+  return findings;
+}
+
 }  // namespace
 
 std::string percent(double value) {
@@ -76,18 +100,15 @@ std::vector<std::pair<std::string, double>> figures_of(const Record::Data& recor
 }
 
 std::vector<Finding> find_findings(const Record::Data& record, const Device* device) {
-  if (!record.usable() || record.kind == Kind::copy || record.kind == Kind::memset) return {};
-  const Evidence evidence = gather_evidence(record, device);
+  const auto listing = listing_of(record);
+  return listing ? find_findings(record, device, HotSpots(*listing)) : judge_record(record, device, nullptr);
+}
 
-  std::vector<Weighed> found;
-  for (const auto rule : rule_table) {
-    if (auto ruling = rule(evidence)) found.push_back(std::move(*ruling));
+std::vector<Finding> find_findings(const Record::Data& record, const Device* device, const HotSpots& lines) {
+  std::vector<Finding> findings = judge_record(record, device, &lines);
+  for (Finding& finding : findings) {
+    if (const auto culprit = culprit_of(finding, lines)) finding.message += " " + culprit->sentence;
   }
-  std::stable_sort(found.begin(), found.end(), [](auto& a, auto& b) { return a.weight > b.weight; });
-
-  std::vector<Finding> findings;
-  if (auto bottleneck = find_bottleneck(evidence)) findings.push_back(std::move(*bottleneck));
-  for (auto& weighed : found) findings.push_back(std::move(weighed.finding));
   return findings;
 }
 

@@ -8,6 +8,21 @@
 // Each rule is a pure function of one record, and gives nothing when a figure that it needs is absent.
 namespace kprof::analyze {
 
+struct HotSpots;
+
+// What the rules on counters and the rules on source lines have in common.
+constexpr double uncoalesced_from_ratio = 1.3;
+constexpr double conflicts_from_share = 0.1;
+constexpr double top_stall_from_share = 0.3;
+/// A stall is a symptom, so it ranks below a cause of the same size.
+constexpr double stall_weight = 0.4;
+constexpr const char* coalescing_advice =
+    "Let neighbouring threads use neighbouring, aligned addresses: a structure of arrays, "
+    "threadIdx.x on the innermost dimension, or a tile staged in shared memory.";
+constexpr const char* bank_conflict_advice =
+    "Pad each row of the tile by one element, or swizzle the index, "
+    "so that a warp's threads reach different banks.";
+
 /// What the rules judge. The figures that several of them need are looked up once.
 struct Evidence {
   const Record::Data& record;
@@ -17,6 +32,7 @@ struct Evidence {
   std::optional<double> block;
   std::optional<double> waves;
   std::optional<double> theoretical_occupancy;
+  const HotSpots* lines = nullptr;  ///< Null if nothing was measured by instruction.
 };
 
 struct Weighed {
@@ -41,6 +57,10 @@ Ruling judge_bank_conflicts(const Evidence& evidence);
 Ruling judge_divergence(const Evidence& evidence);
 Ruling judge_fp64(const Evidence& evidence);
 Ruling judge_stalls(const Evidence& evidence);
+
+Ruling judge_counted_sectors(const Evidence& evidence);
+Ruling judge_counted_wavefronts(const Evidence& evidence);
+Ruling judge_sampled_stalls(const Evidence& evidence);
 
 /// `62%`, or `0.3%` where that would round to nothing.
 std::string percent(double value);
