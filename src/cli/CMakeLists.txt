@@ -1,4 +1,4 @@
-# The command calls only the library's public functions, though `merge` also uses the structs of model/model.hpp.
+# The command calls only the library's public functions, though `merge` and `show --table` also use the structs of model/.
 # The library hides its text handling, so the command has a copy of that folder.
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp ../base/text/*.cpp ../io/text_table.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "coded_error")  # Error::code is exported.

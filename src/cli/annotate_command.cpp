@@ -80,10 +80,24 @@ void list_unpaired(std::ostream& out, const std::string& file, const std::vector
   }
 }
 
+// Lines are joined by kernel and configuration, and counters by key.
+bool holds_source_lines(const Report& report) {
+  for (const Record& record : report.records()) {
+    for (const Table& table : record.tables()) {
+      if (table.name() == "lines") return true;
+    }
+  }
+  return false;
+}
+
 void list_pairing(std::ostream& out, const Annotation& annotation, const Arguments& arguments) {
   const auto total = annotation.paired + annotation.borrowed + annotation.unpaired_timeline.size();
-  out << "Paired " << std::to_string(annotation.paired) << " of "
-      << text::counted(total, "launch", "launches") << " by key";
+  out << "Paired " << std::to_string(annotation.paired) << " of ";
+  if (holds_source_lines(annotation.report)) {
+    out << text::counted(total, "record") << " with source lines";
+  } else {
+    out << text::counted(total, "launch", "launches") << " by key";
+  }
   if (annotation.borrowed > 0)
     out << "; " << std::to_string(annotation.borrowed) << " more borrowed counters";
   out << ".\n";
@@ -136,16 +150,16 @@ int run_annotate(const Arguments& arguments) {
 
 const Registration annotate_command(
     {"annotate",
-     "Put one run's per-kernel counters on another's timeline",
-     {{"TIMELINE", Takes::required, "A report of timeline mode"},
-      {"KERNELS", Takes::required, "A report of kernels mode, from the same program"},
+     "Put one run's counters on another's timeline, or its source lines on another's counters",
+     {{"TIMELINE", Takes::required, "A report of timeline mode; or any report, to take source lines"},
+      {"KERNELS", Takes::required, "A report of kernels mode or of source mode, from the same program"},
       {"--by", Takes::optional,
        "key (default) pairs each launch with itself only; "
        "config also lends one launch's counters to all of the same kernel and configuration",
        "key|config"},
       {"-o,--output", Takes::optional, "Save the annotated report here", "FILE"}},
      run_annotate,
-     {"text", "json", "markdown", "csv", "html", "trace"}});
+     {"text", "json", "markdown", "csv", "html", "trace", "github"}});
 
 }  // namespace
 }  // namespace kprof::cli

@@ -3,10 +3,18 @@
 #include "base/text/terminal.hpp"
 #include "cli/command.hpp"
 #include "cli/option_flags.hpp"
+#include "cli/table_lookup.hpp"
 #include "kprof/format.hpp"
 
 namespace kprof::cli {
 namespace {
+
+// Text and HTML read the source by themselves if no root is given. A report's JSON holds it only on request.
+bool needs_source(const Arguments& arguments) {
+  const auto table = arguments.find("--table");
+  if (arguments.has("--with-source") || table == "source" || table == "instructions") return true;
+  return arguments.has("--source-root") && (table || !arguments.json());
+}
 
 int run_show(const Arguments& arguments) {
   const auto filter = filter_from_flags(arguments);
@@ -14,21 +22,28 @@ int run_show(const Arguments& arguments) {
   Report report = Report::load(file == "-" ? "/dev/stdin" : file);
   if (filter) report = report.select(*filter);
   const Format format = parse_format(arguments.format);
-  // These two formats have no place for diagnostics, and an empty table must not go unexplained.
-  if (format == Format::csv || format == Format::trace) {
+  const auto table = arguments.find("--table");
+  if (needs_source(arguments)) report = report.with_source(arguments.values("--source-root"));
+  // These have no place for diagnostics, and an empty table must not go unexplained.
+  if (table || format == Format::csv || format == Format::trace) {
     for (const auto& diagnostic : report.diagnostics()) {
       std::cerr << "kprof: " << text::printable(diagnostic.message + " [" + diagnostic.code + "]") << '\n';
       if (!diagnostic.fix.empty()) std::cerr << "kprof: " << text::printable(diagnostic.fix) << '\n';
     }
   }
-  write(std::cout, report, format);
+  table ? write(std::cout, find_table(report, *table), format) : write(std::cout, report, format);
   return exit_success;
 }
 
 std::vector<Parameter> show_parameters() {
   std::vector<Parameter> parameters = {
       {"FILE", Takes::required,
-       "A report, the journal of a run that died, or a CSV export of Nsight Compute; - for stdin"}};
+       "A report, the journal of a run that died, or a CSV export of Nsight Compute; - for stdin"},
+      {"--table", Takes::optional, "Print only this table, such as lines or instructions", "NAME"},
+      {"--source-root", Takes::any_number,
+       "A folder that holds the source files, or OLD=NEW to replace the start of their paths", "FOLDER"},
+      {"--with-source", Takes::nothing,
+       "With --format json, put the source text and the SASS in the report"}};
   for (const OptionFlag& flag : option_flags()) {
     if (flag.is_for_kernels()) flag.declare_in(parameters);
   }
@@ -39,7 +54,8 @@ const Registration show_command({"show",
                                  "Print a report with its sections and findings",
                                  show_parameters(),
                                  run_show,
-                                 {"text", "table", "details", "markdown", "csv", "json", "html", "trace"}});
+                                 {"text", "table", "details", "markdown", "csv", "json", "html", "trace",
+                                  "github"}});
 
 }  // namespace
 }  // namespace kprof::cli

@@ -15,18 +15,6 @@
 namespace kprof::render {
 namespace {
 
-// A spreadsheet evaluates a cell that starts with one of these even inside quotes, but not after an
-// apostrophe.
-std::string csv_text_cell(std::string_view raw) {
-  std::string cell = text::printable_lines(raw);
-  const auto first = cell.find_first_not_of(" \n");
-  if (first != std::string::npos && text::contains("=+-@", {&cell[first], 1})) cell.insert(0, "'");
-  if (cell.find_first_of("\",;\n") == std::string::npos) return cell;
-  std::string quoted = "\"";
-  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
 template <class Number>
 std::string csv_optional(bool known, Number number) {
   return known ? std::to_string(number) : "";
@@ -102,6 +90,18 @@ class CsvMetrics {
 };
 
 }  // namespace
+
+// A spreadsheet evaluates a cell that starts with one of these even inside quotes, but not after an
+// apostrophe.
+std::string csv_text_cell(std::string_view raw) {
+  std::string cell = text::printable_lines(raw);
+  const auto first = cell.find_first_not_of(" \n");
+  if (first != std::string::npos && text::contains("=+-@", {&cell[first], 1})) cell.insert(0, "'");
+  if (cell.find_first_of("\",;\n") == std::string::npos) return cell;
+  std::string quoted = "\"";
+  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
 
 void write_csv(std::ostream& out, const Report& report) {
   CsvMetrics metrics;

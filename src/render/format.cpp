@@ -5,7 +5,9 @@
 
 #include "base/text/settings.hpp"
 #include "render/csv_report.hpp"
+#include "render/github.hpp"
 #include "render/html_report.hpp"
+#include "render/table_output.hpp"
 #include "render/text_report.hpp"
 #include "render/trace.hpp"
 #include "store/json.hpp"
@@ -14,7 +16,7 @@ namespace kprof {
 
 Format parse_format(std::string_view name) {
   return static_cast<Format>(text::read_choice(
-      "format", name, {"text", "table", "markdown", "csv", "json", "html", "trace", "details"}));
+      "format", name, {"text", "table", "markdown", "csv", "json", "html", "trace", "details", "github"}));
 }
 
 void write(std::ostream& out, const Report& report, Format format) {
@@ -27,7 +29,7 @@ void write(std::ostream& out, const Report& report, Format format) {
     case Format::json: return store::write_json(out, report.data());
     case Format::html: return render::write_html(out, report);
     case Format::trace: return render::write_trace(out, report);
-    case Format::github: break;
+    case Format::github: return render::write_github(out, report);
   }
   throw Error("there is no format number " + std::to_string(static_cast<int>(format)));
 }
@@ -42,6 +44,21 @@ std::string to_string(const Record& record) {
   std::ostringstream out;
   out << record;
   return out.str();
+}
+
+void write(std::ostream& out, const Table& table, Format format) {
+  render::write_table(out, table.data(), format);
+}
+
+std::string to_string(const Table& table, Format format) {
+  std::ostringstream out;
+  write(out, table, format);
+  return out.str();
+}
+
+std::ostream& operator<<(std::ostream& out, const Table& table) {
+  write(out, table);
+  return out;
 }
 
 std::ostream& operator<<(std::ostream& out, const Report& report) {

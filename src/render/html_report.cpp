@@ -17,6 +17,7 @@
 #include "render/key_figures.hpp"
 #include "render/page_sources.hpp"
 #include "render/record_tree.hpp"
+#include "render/source_page.hpp"
 
 namespace kprof::render {
 namespace {
@@ -91,7 +92,8 @@ class PageRecords {
     for (const auto& row : rows) out << (&row == rows.data() ? "" : ",\n") << record_json(row);
     out << "],\n\"pool\":[";
     pool_.write(out);
-    out << ']';
+    out << "],\n\"lines\":";
+    write_page_lines(out, rows);
   }
 
  private:

@@ -11,6 +11,7 @@
 #include "render/document.hpp"
 #include "render/key_figures.hpp"
 #include "render/record_tree.hpp"
+#include "render/source_text.hpp"
 #include "render/summary.hpp"
 
 namespace kprof::render {
@@ -95,6 +96,7 @@ void write_record(Document& document, const std::string& title, const Record& re
   document.lines(describe_record(record, names));
   document.paragraph(status_text(record));
   for (const auto& finding : record.findings()) document.item(finding.id, finding.message, finding.advice);
+  write_hottest_lines(document, record);
   if (record.data().usable()) write_sections(document, record, report);
 }
 

@@ -31,6 +31,7 @@ function showDetails(record, note) {
     html("div", { class: "captions faint" }, ...captions),
     ...(record.status ? [html("p", { class: "notice" }, record.status)] : []),
     ...(findings.length > 0 ? [findingsCard(findings)] : []),
+    ...sourceCards(record),
     html("div", { class: "sections" }, ...sectionsOf(record).map((section) => sectionCard(section, record))),
   );
 }
