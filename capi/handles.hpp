@@ -40,6 +40,11 @@ struct kprof_report {
   kprof::capi::Loans loans{};
 };
 
+struct kprof_table {
+  kprof::Table value;
+  kprof::capi::Loans loans{};
+};
+
 struct kprof_compare_options {
   kprof::CompareOptions value;
 };

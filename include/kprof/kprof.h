@@ -20,6 +20,7 @@
 #include "kprof/c/record.h"
 #include "kprof/c/report.h"
 #include "kprof/c/session.h"
+#include "kprof/c/table.h"
 #include "kprof/version.h"
 
 #endif

@@ -20,6 +20,7 @@ from ._range import Range
 from ._record import Finding, Kernel, KernelCount, LaunchInfo, Record, Span, Stats
 from ._report import Curve, Device, Diagnostic, Producer, Report, Run
 from ._session import Session, start_from_environment
+from ._table import Table
 
 __all__ = [
     "Annotation",
@@ -48,6 +49,7 @@ __all__ = [
     "Session",
     "Span",
     "Stats",
+    "Table",
     "Unpaired",
     "annotate",
     "cmake_dir",

@@ -50,7 +50,10 @@ _PAIR_BY = ["key", "config"]
 
 
 def annotate(timeline: Report, kernels: Report, by: Literal["key", "config"] = "key") -> Annotation:
-    """Pairs launches by key. By `config`, one profiled launch stands for all that are like it."""
+    """Pairs launches by key. By `config`, one profiled launch stands for all that are like it.
+
+    If the second report is of `source` mode, the first gets its lines, and findings that name their place.
+    """
     if by not in _PAIR_BY:
         raise Error(f"by cannot be {by!r}; it takes one of: {', '.join(_PAIR_BY)}")
     return ANNOTATION.take("kprof_annotate", handle_of(timeline), handle_of(kernels), _PAIR_BY.index(by))

@@ -25,6 +25,7 @@ from ._layout import (
     struct,
 )
 from ._library import Handle, encode, static_text
+from ._table import TABLE, Table
 
 
 @dataclass(frozen=True)
@@ -217,6 +218,14 @@ class Record:
     def span(self) -> Span | None:
         """Where the GPU's work was traced."""
         return SPAN.get_optional("kprof_record_span", self._handle)
+
+    def table(self, name: str) -> Table:
+        """Its table with this name, such as `lines`. Raises Error if there is none."""
+        return TABLE.get("kprof_record_table", self._handle, encode(name))
+
+    @property
+    def tables(self) -> list[Table]:
+        return TABLE.get_list("kprof_record_tables", self._handle)
 
     def to_dict(self, *metrics: str) -> dict[str, Any]:
         """A flat row: what the record is, its labels as `label.KEY`, then these metrics, or all."""

@@ -29,8 +29,9 @@ from ._layout import (
 from ._library import Handle, encode
 from ._metric_set import METRIC_INFO, MetricInfo
 from ._record import RECORD, SPAN, Record, Span
+from ._table import TABLE, Table
 
-Format = Literal["text", "details", "table", "markdown", "csv", "json", "html", "trace"]
+Format = Literal["text", "details", "table", "markdown", "csv", "json", "html", "trace", "github"]
 
 
 @dataclass(frozen=True)
@@ -186,6 +187,14 @@ class Report:
         chosen = filter if isinstance(filter, KernelFilter) else KernelFilter(filter)
         return make_report("kprof_report_select", self._handle, chosen._handle)
 
+    def with_source(self, *source_roots: str | os.PathLike[str]) -> Report:
+        """A report that also holds the text of the source lines that its records name, and their SASS.
+
+        Each root is a folder to look in, or `OLD=NEW` to replace the start of a path.
+        """
+        roots = (ctypes.c_char_p * len(source_roots))(*(encode(os.fsdecode(root)) for root in source_roots))
+        return make_report("kprof_report_with_source", self._handle, roots, len(roots))
+
     @property
     def diagnostics(self) -> list[Diagnostic]:
         return DIAGNOSTIC.get_list("kprof_report_diagnostics", self._handle)
@@ -210,6 +219,14 @@ class Report:
     @property
     def curves(self) -> list[Curve]:
         return CURVE.get_list("kprof_report_curves", self._handle)
+
+    def table(self, name: str) -> Table:
+        """A table of the whole run, such as `api_calls`. Those of single records come from `Record.table`."""
+        return TABLE.get("kprof_report_table", self._handle, encode(name))
+
+    @property
+    def tables(self) -> list[Table]:
+        return TABLE.get_list("kprof_report_tables", self._handle)
 
     def to_dicts(self, *metrics: str) -> list[dict[str, Any]]:
         """A row a record, for `pandas.DataFrame`: with these metrics, or all that each has."""
