@@ -11,6 +11,7 @@
 
 #include "core/call.hpp"
 #include "core/gpu.hpp"
+#include "core/graph.hpp"
 #include "core/operation.hpp"
 
 namespace sim {
@@ -30,11 +31,6 @@ class Observer {
   virtual void ran(const Operation& operation, Stream& stream) = 0;
   virtual void waited() {}
   virtual void idled(uint64_t /*ns*/) {}
-};
-
-struct Graph {
-  uint32_t id = 0;
-  std::vector<Operation> nodes;
 };
 
 struct Capture {

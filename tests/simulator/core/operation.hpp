@@ -24,7 +24,8 @@ struct Operation {
   uint32_t pattern = 0;  ///< A memset's four bytes.
   bool from_device = false, to_device = false;
 
-  uint32_t graph_id = 0, node_index = 0;
+  uint32_t graph_id = 0;
+  uint64_t node_id = 0;
 
   // Set when it runs.
   uint64_t start_ns = 0, duration_ns = 0;

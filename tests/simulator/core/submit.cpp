@@ -121,7 +121,7 @@ CUresult submit(Operation operation, Stream& stream) {
   describe(operation, stream);
   if (stream.capture != nullptr) {
     if (stream.capture->invalidated) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-    stream.capture->graph->nodes.push_back(operation);
+    add_node(*stream.capture->graph, operation);
     return CUDA_SUCCESS;
   }
 

@@ -1,4 +1,4 @@
-// Streams, events, capture and graphs.
+// Streams, events and capture.
 #include "cudart/entry.hpp"
 
 namespace sim {
@@ -58,20 +58,5 @@ RUNTIME_TWINS(cudaStreamIsCapturing, v10000, cudaStreamIsCapturing_ptsz, v10000,
   return cuStreamIsCapturing(driver_stream(p.stream),
                              reinterpret_cast<CUstreamCaptureStatus*>(p.pCaptureStatus));
 }
-
-RUNTIME_API(cudaGraphInstantiate, v12000, kBinds, pGraphExec, graph, flags) {
-  return cuGraphInstantiateWithFlags(p.pGraphExec, p.graph, p.flags);
-}
-
-RUNTIME_API(cudaGraphInstantiateWithFlags, v11040, kBinds, pGraphExec, graph, flags) {
-  return cuGraphInstantiateWithFlags(p.pGraphExec, p.graph, p.flags);
-}
-
-RUNTIME_TWINS(cudaGraphLaunch, v10000, cudaGraphLaunch_ptsz, v10000, kBinds, graphExec, stream) {
-  return cuGraphLaunch(p.graphExec, driver_stream(p.stream));
-}
-
-RUNTIME_API(cudaGraphDestroy, v10000, kBinds, graph) { return cuGraphDestroy(p.graph); }
-RUNTIME_API(cudaGraphExecDestroy, v10000, kBinds, graphExec) { return cuGraphExecDestroy(p.graphExec); }
 
 }  // namespace sim

@@ -104,6 +104,14 @@ CUptiResult cuptiGetGraphExecId(CUgraphExec graphExec, uint32_t* pId) {
   return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t* nodeId) {
+  SIM_ENTER(CUPTI_ERROR_UNKNOWN);
+  check_cupti_usable();
+  if (node == nullptr || nodeId == nullptr) return CUPTI_ERROR_INVALID_PARAMETER;
+  *nodeId = reinterpret_cast<const Node*>(node)->id;
+  return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc funcTimestamp) {
   SIM_ENTER(CUPTI_ERROR_UNKNOWN);
   if (funcTimestamp == nullptr) return CUPTI_ERROR_INVALID_PARAMETER;

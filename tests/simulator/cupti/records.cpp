@@ -16,8 +16,7 @@ void fill_common(Record& record, const Operation& operation, const Stream& strea
   record.streamId = stream.id;
   record.correlationId = this_thread().correlation_id;
   record.graphId = operation.graph_id;
-  record.graphNodeId =
-      operation.graph_id != 0 ? uint64_t{operation.graph_id} << 32U | operation.node_index : 0;
+  record.graphNodeId = operation.node_id;
 }
 
 void fill_kernel(CUpti_ActivityKernel10& record, const Operation& kernel) {
