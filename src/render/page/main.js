@@ -8,7 +8,7 @@ byId("notices").append(
 
 const table = new RecordTable((record, note) => {
   showDetails(record, note);
-  timeline.mark(record);
+  timeline.reveal(record);
 });
 const timeline = new Timeline((record) => table.reveal(record));
 

@@ -1,6 +1,8 @@
-// The whole run at a glance: a lane for each depth of ranges, each stream and each curve.
+// The whole run at a glance: a lane for each depth of ranges, each stream and each curve. A report with the
+// host's calls also has a lane for each of its threads, and one for each GPU's idle gaps.
 
 const [laneHeight, curveHeight, axisHeight, gutter, mostLanes] = [20, 36, 20, 170, 256];
+const shortestView = 100; // ns
 
 function timelineLanes() {
   const lanes = new Map();
@@ -11,13 +13,21 @@ function timelineLanes() {
       const title = isRange ? (number === 0 ? "ranges" : "nested ranges") : `stream ${number}`;
       lanes.set(record.span[0], { device, title, sort: isRange ? 0 : 1, number, height: laneHeight, members: [] });
     }
-    lanes.get(record.span[0]).members.push(record);
+    const [, start, end] = record.span;
+    lanes.get(record.span[0]).members.push({ start, end, label: record.ownName, colour: colourOf(record), record });
   }
+  const others = report.lanes.map(([device, title, isIdle, spans], number) => {
+    const members = spans.map(([start, end, text]) => {
+      const [label, detail] = pooled(text);
+      return { start, end, label, detail, colour: isIdle ? "#a8554a" : "#4f7f8f" };
+    });
+    return { device, title, sort: isIdle ? 1.5 : -1, number, height: laneHeight, members };
+  });
   const curves = report.curves.map(([title, unit, device, points], number) => {
     const peak = unit === "%" ? 100 : Math.max(0, ...points.map((point) => point[2]));
     return { device, title, sort: 2, number, height: curveHeight, unit, points, peak };
   });
-  const all = [...lanes.values(), ...curves];
+  const all = [...lanes.values(), ...others, ...curves];
   all.sort((a, b) => a.device.localeCompare(b.device, "en", { numeric: true }) || a.sort - b.sort || a.number - b.number);
   return all;
 }
@@ -34,9 +44,10 @@ class Timeline {
     const lanes = timelineLanes();
     this.lanes = lanes.slice(0, mostLanes);
     this.hint = lanes.length > mostLanes ? `the first ${mostLanes} of ${lanes.length} lanes; ` : "";
-    this.hint += "click to select; to zoom, export with --format trace and open it in Perfetto";
+    this.hint += "click to select, drag to pan, Ctrl and the wheel to zoom";
     this.measure();
     if (!(this.end > this.start)) return;
+    [this.from, this.to] = [this.start, this.end];
 
     byId("timeline").hidden = false;
     byId("pointed").textContent = this.hint;
@@ -44,9 +55,10 @@ class Timeline {
     this.canvas.addEventListener("mousemove", (event) => this.point(event));
     this.canvas.addEventListener("mouseleave", () => (byId("pointed").textContent = this.hint));
     this.canvas.addEventListener("click", (event) => {
-      const record = this.point(event);
+      const record = this.hasDragged ? undefined : this.point(event);
       if (record) onSelect(record);
     });
+    listenForZoomAndPan(this);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
     addEventListener("resize", () => this.draw());
     this.draw();
@@ -57,7 +69,7 @@ class Timeline {
     for (const lane of this.lanes) {
       lane.top = this.height;
       this.height += lane.height;
-      for (const [start, end] of lane.points ?? lane.members.map((record) => record.span.slice(1))) {
+      for (const [start, end] of lane.points ?? lane.members.map((member) => [member.start, member.end])) {
         this.start = Math.min(this.start, start);
         this.end = Math.max(this.end, end);
       }
@@ -65,7 +77,36 @@ class Timeline {
   }
 
   x(time) {
-    return gutter + ((time - this.start) / (this.end - this.start)) * (this.width - gutter - 2);
+    return gutter + ((time - this.from) / (this.to - this.from)) * this.plotWidth;
+  }
+
+  // The part of a span that is in view, in pixels. Nothing if none is.
+  visible(start, end) {
+    if (end < this.from || start > this.to) return undefined;
+    return [this.x(Math.max(start, this.from)), this.x(Math.min(end, this.to))];
+  }
+
+  get plotWidth() {
+    return this.width - gutter - 2;
+  }
+
+  // Shows a stretch of that length, moved and cut to lie within the run.
+  view(from, length) {
+    length = Math.min(length, this.end - this.start);
+    this.from = Math.max(this.start, Math.min(from, this.end - length));
+    this.to = this.from + length;
+    this.draw();
+  }
+
+  // The time under the pixel `x` stays where it is.
+  zoom(factor, x = gutter + this.plotWidth / 2) {
+    const share = Math.max(0, (x - gutter) / this.plotWidth);
+    const length = Math.max(shortestView, (this.to - this.from) / factor);
+    this.view(this.from + share * (this.to - this.from - length), length);
+  }
+
+  pan(pixels) {
+    this.view(this.from + (pixels / this.plotWidth) * (this.to - this.from), this.to - this.from);
   }
 
   draw() {
@@ -78,42 +119,45 @@ class Timeline {
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = "12px system-ui, sans-serif";
     pen.textBaseline = "middle";
+    byId("in-view").textContent = `${quantity(this.to - this.from, "ns")} from ${quantity(this.from - this.start, "ns")}`;
     this.drawAxis(pen, theme);
-    const severalDevices = this.lanes.some((lane) => lane.device !== this.lanes[0].device);
+    const severalDevices = new Set(this.lanes.map((lane) => lane.device).filter(Boolean)).size > 1;
     for (const lane of this.lanes) {
       pen.fillStyle = theme("--faint");
-      pen.fillText((severalDevices ? `${lane.device} ` : "") + lane.title, 0, lane.top + 11, gutter - 8);
+      pen.fillText((severalDevices && lane.device ? `${lane.device} ` : "") + lane.title, 0, lane.top + 11, gutter - 8);
       if (lane.points) this.drawCurve(pen, lane, theme);
       else this.drawSpans(pen, lane);
     }
     this.mark(this.marked);
   }
 
+  // Once zoomed in, round times would need too many digits, so the ticks count from the left edge.
   drawAxis(pen, theme) {
-    const rough = ((this.end - this.start) * 110) / Math.max(110, this.width - gutter);
+    const rough = ((this.to - this.from) * 110) / Math.max(110, this.width - gutter);
     const step = [1, 2, 5, 10].map((n) => n * 10 ** Math.floor(Math.log10(rough))).find((n) => n >= rough);
-    for (let time = 0; time < this.end - this.start; time += step) {
-      const x = Math.round(this.x(this.start + time));
+    const sign = this.from > this.start ? "+" : "";
+    for (let time = 0; time < this.to - this.from; time += step) {
+      const x = Math.round(this.x(this.from + time));
       pen.fillStyle = theme("--line");
       pen.fillRect(x, 0, 1, this.height + axisHeight);
       pen.fillStyle = theme("--faint");
-      if (x + 55 < this.width) pen.fillText(time === 0 ? "0" : tickLabel(time, "ns"), x + 4, this.height + 12);
+      if (x + 55 < this.width) pen.fillText(sign + (time === 0 ? "0" : tickLabel(time, "ns")), x + 4, this.height + 12);
     }
   }
 
   // Of the launches that share one pixel, only the first is drawn.
   drawSpans(pen, lane) {
     const painted = new Set();
-    for (const record of lane.members) {
-      const left = this.x(record.span[1]);
-      const width = this.x(record.span[2]) - left;
-      if (width < 1 && painted.has(Math.floor(left))) continue;
+    for (const { start, end, label, colour } of lane.members) {
+      const [left, right] = this.visible(start, end) ?? [];
+      const width = right - left;
+      if (left === undefined || (width < 1 && painted.has(Math.floor(left)))) continue;
       painted.add(Math.floor(left));
-      pen.fillStyle = colourOf(record);
+      pen.fillStyle = colour;
       pen.fillRect(left, lane.top + 2, width > 4 ? width - 1 : Math.max(1, width), lane.height - 4);
-      if (width > 30 && pen.measureText(record.ownName).width < width - 8) {
+      if (width > 30 && pen.measureText(label).width < width - 8) {
         pen.fillStyle = "#fff";
-        pen.fillText(record.ownName, left + 4, lane.top + 11);
+        pen.fillText(label, left + 4, lane.top + 11);
       }
     }
   }
@@ -125,7 +169,8 @@ class Timeline {
     pen.beginPath();
     for (const [start, end, value] of lane.points) {
       const height = Math.min(1, value / (lane.peak || 1)) * (lane.height - 6);
-      pen.rect(this.x(start), floor - height, this.x(end) - this.x(start), height);
+      const [left, right] = this.visible(start, end) ?? [0, 0];
+      pen.rect(left, floor - height, right - left, height);
     }
     pen.fill();
     pen.fillStyle = theme("--line");
@@ -134,27 +179,76 @@ class Timeline {
 
   // Names what lies under the pointer, and returns it if it is a record.
   point({ offsetX, offsetY }) {
-    const lane = this.lanes.find(({ top, height }) => offsetY >= top && offsetY < top + height);
+    const lane = this.lanes.find(({ top, height }) => offsetX >= gutter - 3 && offsetY >= top && offsetY < top + height);
     const distance = (start, end) => Math.max(0, this.x(start) - offsetX, offsetX - this.x(end));
     const sample = lane?.points?.find(([start, end]) => distance(start, end) < 1);
     let [nearest, least] = [undefined, 3];
-    for (const record of lane?.members ?? []) {
-      const away = distance(record.span[1], record.span[2]);
-      if (away < least) [nearest, least] = [record, away];
+    for (const member of lane?.members ?? []) {
+      const away = distance(member.start, member.end);
+      if (away < least) [nearest, least] = [member, away];
     }
     let text = sample ? `${lane.title} ${quantity(sample[2], lane.unit)}` : this.hint;
-    if (nearest) text = `${nearest.fullName}, ${quantity(nearest.span[2] - nearest.span[1], "ns")}`;
-    byId("pointed").textContent = text;
-    this.canvas.style.cursor = nearest ? "pointer" : "";
-    return nearest;
+    if (nearest) text = `${nearest.record?.fullName ?? nearest.label}, ${quantity(nearest.end - nearest.start, "ns")}`;
+    byId("pointed").textContent = nearest?.detail ? `${text}: ${nearest.detail}` : text;
+    this.canvas.style.cursor = nearest?.record ? "pointer" : "";
+    return nearest?.record;
   }
 
+  // Outlines the selected record, if it is in view.
   mark(record) {
     this.marked = record;
-    const lane = this.canvas && record?.span && this.lanes.find(({ members }) => members?.[0].span[0] === record.span[0]);
-    byId("cursor").hidden = !lane;
-    if (!lane) return;
-    const [left, right] = [this.x(record.span[1]), this.x(record.span[2])];
+    const holds = ({ members }) => members?.[0].record?.span[0] === record.span[0];
+    const lane = this.canvas && record?.span && this.lanes.find(holds);
+    const [left, right] = (lane && this.visible(record.span[1], record.span[2])) || [];
+    byId("cursor").hidden = left === undefined;
+    if (left === undefined) return;
     byId("cursor").style.cssText = `left: ${left}px; width: ${right - left}px; top: ${lane.top + 2}px; height: ${lane.height - 4}px`;
   }
+
+  // Brings a record that was selected in the table into view, at the same zoom.
+  reveal(record) {
+    const length = this.to - this.from;
+    if (this.canvas && record?.span && !this.visible(record.span[1], record.span[2])) this.view(record.span[1] - length / 4, length);
+    this.mark(record);
+  }
+}
+
+// The plain wheel is left to scroll the page. A pinch arrives as the wheel with Ctrl.
+function listenForZoomAndPan(timeline) {
+  const { canvas } = timeline;
+  const wholeRun = () => timeline.view(timeline.start, Infinity);
+  byId("zoom-in").addEventListener("click", () => timeline.zoom(2));
+  byId("zoom-out").addEventListener("click", () => timeline.zoom(0.5));
+  byId("whole-run").addEventListener("click", wholeRun);
+
+  canvas.addEventListener("wheel", (event) => {
+    const zooms = event.ctrlKey || event.metaKey;
+    if (!zooms && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
+    event.preventDefault();
+    if (zooms) timeline.zoom(2 ** Math.max(-1, Math.min(1, -event.deltaY / 100)), event.offsetX);
+    else timeline.pan(event.deltaX);
+  });
+
+  let heldAt;
+  canvas.addEventListener("pointerdown", (event) => {
+    [heldAt, timeline.hasDragged] = [event.clientX, false];
+    canvas.setPointerCapture(event.pointerId);
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    if (!canvas.hasPointerCapture(event.pointerId)) return;
+    timeline.hasDragged ||= Math.abs(event.clientX - heldAt) > 3;
+    if (!timeline.hasDragged) return;
+    timeline.pan(heldAt - event.clientX);
+    heldAt = event.clientX;
+  });
+
+  // The letters are those of Perfetto.
+  const keys = new Map([
+    ["w", () => timeline.zoom(2)],
+    ["s", () => timeline.zoom(0.5)],
+    ["a", () => timeline.pan(-timeline.plotWidth / 4)],
+    ["d", () => timeline.pan(timeline.plotWidth / 4)],
+    ["0", wholeRun],
+  ]);
+  canvas.addEventListener("keydown", (event) => event.ctrlKey || event.metaKey || keys.get(event.key)?.());
 }
