@@ -12,7 +12,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-NVIDIA_INCLUDE = re.compile(r"^#\s*include <(cuda|cupti|nvperf|generated_cuda)", re.MULTILINE)
+NVIDIA_INCLUDE = re.compile(r"^#\s*include <(cuda|cupti|nvperf|nvtx3|generated_cuda)", re.MULTILINE)
 
 
 def includes_nvidia_headers(file: Path) -> bool:

@@ -9,6 +9,10 @@ foreach(source IN LISTS sources)
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name} UNITY_BUILD OFF)
   target_include_directories(bench_${name} PRIVATE
     ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/tests/simulator/include)
+  if(name STREQUAL "nvtx")
+    # NVTX calls the shared library, where a thread's state costs more to reach than in an executable.
+    target_link_libraries(bench_${name} PRIVATE kprof::kprof)
+  endif()
   target_link_libraries(bench_${name} PRIVATE kprof_internal kprof_nvidia_headers kprof_warnings benchmark::benchmark)
   add_dependencies(kprof_benchmarks bench_${name})
 endforeach()

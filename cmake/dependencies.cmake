@@ -28,6 +28,9 @@ kprof_require(KPROF_CUPTI_INCLUDE_DIR
   "" cuda-cupti-dev)
 kprof_require(KPROF_REAL_CUPTI "libcupti (or set KPROF_REAL_CUPTI)" "" cuda-cupti)
 
+find_path(KPROF_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+kprof_require(KPROF_NVTX_INCLUDE_DIR "the toolkit's NVTX headers (or set KPROF_NVTX_INCLUDE_DIR)" "" cuda-nvtx-dev)
+
 find_path(KPROF_PCRE2_INCLUDE_DIR pcre2.h)
 find_library(KPROF_PCRE2 pcre2-8)
 if(KPROF_PCRE2 AND KPROF_PCRE2_INCLUDE_DIR)
@@ -68,4 +71,4 @@ endif()
 # Headers only: NVIDIA's libraries are opened at run time, never linked.
 add_library(kprof_nvidia_headers INTERFACE)
 target_include_directories(kprof_nvidia_headers SYSTEM INTERFACE
-  ${KPROF_CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+  ${KPROF_CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS} ${KPROF_NVTX_INCLUDE_DIR})

@@ -3,9 +3,9 @@
 #include "base/text/strings.hpp"
 
 namespace kprof::io {
-namespace {
 
 void append_utf8(std::string& out, char32_t code) {
+  if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) code = 0xfffd;
   if (code < 0x80) {
     out += static_cast<char>(code);
     return;
@@ -14,8 +14,6 @@ void append_utf8(std::string& out, char32_t code) {
   out += static_cast<char>((0xff80 >> trailing) | (code >> (6 * trailing)));
   while (trailing-- > 0) out += static_cast<char>(0x80 | ((code >> (6 * trailing)) & 0x3f));
 }
-
-}  // namespace
 
 bool is_utf16(std::string_view start) {
   if (text::starts_with(start, "\xff\xfe") || text::starts_with(start, "\xfe\xff")) return true;
@@ -45,7 +43,7 @@ void append_as_utf8(std::string& out, std::u16string_view units) {
     if ((code & 0xfc00) == 0xd800 && i + 1 < units.size() && (units[i + 1] & 0xfc00) == 0xdc00) {
       code = 0x10000 + ((code & 0x3ff) << 10 | (units[++i] & 0x3ff));
     }
-    append_utf8(out, (code & 0xfff800) == 0xd800 ? 0xfffd : code);
+    append_utf8(out, code);
   }
 }
 

@@ -11,6 +11,8 @@ constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 bool is_utf16(std::string_view start);
 /// Takes what `is_utf16` accepts, and drops the byte order mark.
 std::string utf16_to_utf8(std::string_view bytes);
+/// A number that is no character becomes U+FFFD.
+void append_utf8(std::string& out, char32_t code);
 /// Half a surrogate pair becomes U+FFFD.
 void append_as_utf8(std::string& out, std::u16string_view units);
 

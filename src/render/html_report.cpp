@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <ostream>
 #include <unordered_map>
 
 #include "analyze/findings/roofline.hpp"
 #include "analyze/findings/sections.hpp"
+#include "analyze/idle/idle_gaps.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/terminal.hpp"
 #include "model/short_names.hpp"
@@ -90,7 +92,7 @@ class PageRecords {
     out << ",\n\"records\":[";
     const auto rows = tree_order(report_.records());
     for (const auto& row : rows) out << (&row == rows.data() ? "" : ",\n") << record_json(row);
-    out << "],\n\"pool\":[";
+    out << "],\n\"lanes\":" << lanes_json() << ",\n\"pool\":[";
     pool_.write(out);
     out << "],\n\"lines\":";
     write_page_lines(out, rows);
@@ -127,6 +129,30 @@ class PageRecords {
         page_list({page_string(device_text(record.rank(), record.device())), range ? "true" : "false",
                    std::to_string(range ? row.depth : record.data().stream)});
     return page_list({pool_.refer(track), std::to_string(span->start), std::to_string(span->end)});
+  }
+
+  // The timeline's lanes that hold no records: each thread's calls, and each GPU's idle gaps.
+  std::string lanes_json() {
+    std::map<std::string, std::vector<std::string>> lanes;  // by their first three fields
+    const auto add = [&](const std::string& lane, Span span, std::string_view label,
+                         std::string_view detail) {
+      lanes[lane].push_back(page_list({std::to_string(span.start), std::to_string(span.end),
+                                       pool_.refer(page_list({page_string(label), page_string(detail)}))}));
+    };
+    const auto known = [](int number) { return number >= 0 ? std::optional(number) : std::nullopt; };
+    const model::ApiCalls calls(report_.data());
+    for (const model::ApiCall& call : calls.all()) {
+      add(page_string(device_text(known(call.rank), std::nullopt)) + ",\"thread " +
+              std::to_string(call.thread) + "\",false",
+          call.span, call.name, "");
+    }
+    for (const analyze::IdleGap& gap : analyze::find_idle_gaps(report_.data(), calls)) {
+      const analyze::IdleCauseText& cause = analyze::text_of(gap.cause);
+      add(page_string(device_text(known(gap.next->rank), known(gap.next->device))) + ",\"idle\",true",
+          gap.span, cause.name,
+          cause.meaning + (gap.culprit.empty() ? "" : " (" + std::string(gap.culprit) + ")"));
+    }
+    return page_list(lanes, [](auto& lane) { return page_list({lane.first, page_list(lane.second)}); });
   }
 
   std::string sections_json(const Record& record) {

@@ -9,6 +9,7 @@
 #include "base/text/units.hpp"
 #include "render/captions.hpp"
 #include "render/document.hpp"
+#include "render/idle_text.hpp"
 #include "render/key_figures.hpp"
 #include "render/record_tree.hpp"
 #include "render/source_text.hpp"
@@ -127,6 +128,7 @@ void write_text(std::ostream& out, const Report& report, Format format) {
     }
   }
 
+  if (format != Format::table) write_idle_time(document, report, names);
   const auto& diagnostics = report.data().diagnostics;
   if (!diagnostics.empty() && format != Format::table) document.heading("Diagnostics");
   for (const auto& diagnostic : diagnostics)

@@ -5,6 +5,7 @@
 #include <map>
 #include <ostream>
 
+#include "analyze/idle/idle_gaps.hpp"
 #include "base/text/coded_error.hpp"
 #include "io/json_text.hpp"
 #include "model/enum_names.hpp"
@@ -21,10 +22,11 @@ struct TracedGpu {
   std::vector<const Record::Data*> ranges;  // and graphs, whose nodes are on the streams
   std::map<std::uint32_t, std::vector<const Record::Data*>> streams;
   std::vector<const Curve*> curves;
+  std::vector<analyze::IdleGap> gaps;
 };
 using RankAndDevice = std::pair<int, int>;
 
-std::map<RankAndDevice, TracedGpu> traced_gpus(const Report::Data& report) {
+std::map<RankAndDevice, TracedGpu> traced_gpus(const Report::Data& report, const model::ApiCalls& calls) {
   std::map<RankAndDevice, TracedGpu> gpus;
   for (const Record& record : report.records) {
     if (!record.span()) continue;
@@ -36,12 +38,15 @@ std::map<RankAndDevice, TracedGpu> traced_gpus(const Report::Data& report) {
   for (const Curve& curve : report.curves) {
     if (!curve.samples.empty()) gpus[{curve.rank.value_or(-1), curve.device}].curves.push_back(&curve);
   }
+  for (const auto& gap : analyze::find_idle_gaps(report, calls))
+    gpus[{gap.next->rank, gap.next->device}].gaps.push_back(gap);
   return gpus;
 }
 
 // Perfetto discards events before time zero, and the GPU's clock is only roughly the session's.
-std::int64_t trace_origin(const Report::Data& report) {
+std::int64_t trace_origin(const Report::Data& report, const model::ApiCalls& calls) {
   std::int64_t origin = 0;
+  for (const model::ApiCall& call : calls.all()) origin = std::min(origin, call.span.start);
   for (const Record& record : report.records) origin = std::min(origin, record.span().value_or(Span{}).start);
   for (const Curve& curve : report.curves) {
     for (const Curve::Sample& sample : curve.samples) origin = std::min(origin, sample.span.start);
@@ -108,23 +113,39 @@ void write_trace_arguments(JsonText& json, const Record::Data& record) {
 
 class TraceEvents {
  public:
-  TraceEvents(std::ostream& out, const Report::Data& report)
-      : out_(out), report_(report), origin_(trace_origin(report)) {}
+  TraceEvents(std::ostream& out, const Report::Data& report, const model::ApiCalls& calls)
+      : out_(out), report_(report), calls_(calls), origin_(trace_origin(report, calls)) {}
+
+  // Each rank's host is a process, with a track for each thread.
+  void add_hosts() {
+    const model::ApiCall* previous = nullptr;
+    std::size_t track = 0;
+    for (const model::ApiCall& call : calls_.all()) {
+      const bool is_new_rank = previous == nullptr || previous->rank != call.rank;
+      if (is_new_rank) add_process(call.rank < 0 ? "Host" : "Rank " + std::to_string(call.rank) + ", host");
+      if (is_new_rank || previous->thread != call.thread)
+        track = add_track("Thread " + std::to_string(call.thread));
+      previous = &call;
+      slice(call.name, "api_call", track, call.span, [](JsonText&) {});
+      if (call.launch_id >= 0) callers_[&call] = {process_, track};
+    }
+  }
 
   void add_gpu(RankAndDevice which, TracedGpu gpu) {
-    ++process_;
-    describe("process_name", 0, [&](JsonText& json) { json.key("name").string(gpu_title(which)); });
+    add_process(gpu_title(which));
     add_tracks("Ranges", std::move(gpu.ranges));
     for (auto& [stream, work] : gpu.streams) add_tracks("Stream " + std::to_string(stream), std::move(work));
+    add_gaps(gpu.gaps);
     for (const Curve* curve : gpu.curves) add_curve(*curve);
   }
 
  private:
   template <class Fields>
-  void event(const char* phase, std::string_view name, Fields fields) {
+  void event(const char* phase, std::string_view name, Fields fields, int process = 0) {
     line_.assign(line_.empty() ? "\n" : ",\n");
     JsonText json(line_);
-    json.open('{').key("ph").string(phase).key("name").string(name).key("pid").integer(process_);
+    json.open('{').key("ph").string(phase).key("name").string(name).key("pid").integer(
+        process != 0 ? process : process_);
     fields(json);
     json.close('}');
     out_.write(line_.data(), static_cast<std::streamsize>(line_.size()));
@@ -148,23 +169,71 @@ class TraceEvents {
     return title;
   }
 
+  void add_process(const std::string& title) {
+    ++process_;
+    describe("process_name", 0, [&](JsonText& json) { json.key("name").string(title); });
+  }
+
+  std::size_t add_track(const std::string& name) {
+    const std::size_t track = next_track_++;
+    describe("thread_name", track, [&](JsonText& json) { json.key("name").string(name); });
+    describe("thread_sort_index", track, [&](JsonText& json) { json.key("sort_index").integer(track); });
+    return track;
+  }
+
+  template <class Arguments>
+  void slice(std::string_view name, const char* category, std::size_t track, Span span, Arguments arguments) {
+    event("X", name, [&](JsonText& json) {
+      json.key("tid").integer(track).key("cat").string(category);
+      json.key("ts").literal(microseconds_between(origin_, span.start));
+      json.key("dur").literal(microseconds_between(span.start, span.end));
+      arguments(json);
+    });
+  }
+
   void add_tracks(const std::string& title, std::vector<const Record::Data*> records) {
     const std::size_t first = next_track_;
-    for (const TraceSlice& slice : assign_tracks(std::move(records))) {
-      const std::size_t track = first + slice.track;
-      if (track == next_track_) {
-        const std::string name =
-            slice.track == 0 ? title : title + " (" + std::to_string(slice.track + 1) + ")";
-        describe("thread_name", track, [&](JsonText& json) { json.key("name").string(name); });
-        describe("thread_sort_index", track, [&](JsonText& json) { json.key("sort_index").integer(track); });
-        ++next_track_;
-      }
-      const Record::Data& record = *slice.record;
-      event("X", record.subject->name, [&](JsonText& json) {
-        json.key("tid").integer(track).key("cat").string(to_string(record.kind));
-        json.key("ts").literal(microseconds_between(origin_, record.span.start));
-        json.key("dur").literal(microseconds_between(record.span.start, record.span.end));
-        write_trace_arguments(json, record);
+    for (const TraceSlice& placed : assign_tracks(std::move(records))) {
+      const std::size_t track = first + placed.track;
+      if (track == next_track_)
+        add_track(placed.track == 0 ? title : title + " (" + std::to_string(placed.track + 1) + ")");
+      const Record::Data& record = *placed.record;
+      slice(record.subject->name, to_string(record.kind), track, record.span,
+            [&](JsonText& json) { write_trace_arguments(json, record); });
+      if (record.kind == Kind::kernel) add_arrow(record, track);
+    }
+  }
+
+  // Each end of a flow attaches to the slice around its time.
+  void add_arrow(const Record::Data& kernel, std::size_t track) {
+    const model::ApiCall* call = calls_.launch_of(kernel);
+    if (call == nullptr) return;
+    const auto end_at = [&](std::size_t on_track, std::int64_t time) {
+      return [this, on_track, time](JsonText& json) {
+        json.key("tid")
+            .integer(on_track)
+            .key("cat")
+            .string("launch")
+            .key("id")
+            .integer(arrows_)
+            .key("bp")
+            .string("e");
+        json.key("ts").literal(microseconds_between(origin_, time));
+      };
+    };
+    ++arrows_;
+    const auto [host, thread] = callers_.at(call);
+    event("s", "launch", end_at(thread, call->span.start), host);
+    event("f", "launch", end_at(track, kernel.span.start));
+  }
+
+  void add_gaps(const std::vector<analyze::IdleGap>& gaps) {
+    const std::size_t track = gaps.empty() ? 0 : add_track("Idle");
+    for (const analyze::IdleGap& gap : gaps) {
+      slice(analyze::text_of(gap.cause).name, "idle", track, gap.span, [&](JsonText& json) {
+        json.key("args").open('{').key("meaning").string(analyze::text_of(gap.cause).meaning);
+        if (!gap.culprit.empty()) json.key("culprit").string(gap.culprit);
+        json.close('}');
       });
     }
   }
@@ -196,7 +265,10 @@ class TraceEvents {
 
   std::ostream& out_;
   const Report::Data& report_;
+  const model::ApiCalls& calls_;
   const std::int64_t origin_;
+  std::map<const model::ApiCall*, std::pair<int, std::size_t>> callers_;  // each launch's process and track
+  std::uint64_t arrows_ = 0;
   std::string line_;
   int process_ = 0;
   // Clear of the process ids: Perfetto takes a thread with its process's id for the main one.
@@ -206,14 +278,16 @@ class TraceEvents {
 }  // namespace
 
 void write_trace(std::ostream& out, const Report& report) {
-  auto gpus = traced_gpus(report.data());
+  const model::ApiCalls calls(report.data());
+  auto gpus = traced_gpus(report.data(), calls);
   if (gpus.empty()) {
     throw text::CodedError(
         "unsuitable_report",
         "the report has no timeline to make a trace of; run with KPROF_MODE=timeline or Mode::timeline");
   }
   out << R"({"displayTimeUnit":"ns","traceEvents":[)";
-  TraceEvents events(out, report.data());
+  TraceEvents events(out, report.data(), calls);
+  events.add_hosts();
   for (auto& [which, gpu] : gpus) events.add_gpu(which, std::move(gpu));
   out << "\n]}\n";
 }

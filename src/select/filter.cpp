@@ -75,6 +75,18 @@ KernelFilter& KernelFilter::inside(std::string_view pattern) {
   return *this;
 }
 
+KernelFilter& KernelFilter::nvtx_include(std::string_view expression) {
+  select::NvtxExpression parsed(expression);
+  text::edit(data_).nvtx_includes.push_back(std::move(parsed));
+  return *this;
+}
+
+KernelFilter& KernelFilter::nvtx_exclude(std::string_view expression) {
+  select::NvtxExpression parsed(expression);
+  text::edit(data_).nvtx_excludes.push_back(std::move(parsed));
+  return *this;
+}
+
 KernelFilter& KernelFilter::min_grid_size(std::uint64_t blocks) {
   text::edit(data_).min_grid_size = blocks;
   return *this;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kprof/filter.hpp"
+#include "select/nvtx_expression.hpp"
 #include "select/pattern.hpp"
 
 // An option that is empty was not set, so a variable may fill it.
@@ -14,6 +15,8 @@ struct KernelFilter::Data {
   select::Patterns names;
   select::Patterns excludes;
   select::Patterns inside;
+  std::vector<select::NvtxExpression> nvtx_includes;
+  std::vector<select::NvtxExpression> nvtx_excludes;
   std::optional<NameBase> name_base;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> invocations;  ///< First and last, both included.
   std::vector<int> devices;

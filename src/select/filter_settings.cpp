@@ -53,6 +53,12 @@ template <auto setter, class Filter>
 void set_patterns(Filter& filter, Given given) {
   for (const auto pattern : given.items()) (filter.*setter)(pattern);
 }
+// A comma is part of an NVTX expression, so only a line break separates two.
+template <auto setter>
+void set_lines(KernelFilter& filter, Given given) {
+  const auto lines = text::split(given.value, '\n');
+  for (const auto line : lines.empty() ? std::vector{text::trim(given.value)} : lines) (filter.*setter)(line);
+}
 template <auto setter, class Filter>
 void set_count(Filter& filter, Given given) {
   (filter.*setter)(given.count());
@@ -76,7 +82,7 @@ void set_count_per(KernelFilter& filter, Given given) {
 }
 
 using Kernels = KernelFilter::Data;
-constexpr std::array<FilterSetting<KernelFilter>, 14> kernel_settings{{
+constexpr std::array<FilterSetting<KernelFilter>, 16> kernel_settings{{
     {"name",
      "KPROF_KERNEL",
      {"-k,--kernel,--kernel-name", "NAME", "Only these kernels: whole names, or regex:E", "\n"},
@@ -121,6 +127,16 @@ constexpr std::array<FilterSetting<KernelFilter>, 14> kernel_settings{{
      {"--inside", "RANGE", "Only launches in a range with this name or path", "\n"},
      has<&Kernels::inside>,
      set_patterns<&KernelFilter::inside>},
+    {"nvtx_include",
+     "KPROF_NVTX_INCLUDE",
+     {"--nvtx-include", "EXPRESSION", "Only launches in these NVTX ranges, in ncu's syntax: attn/", "\n"},
+     has<&Kernels::nvtx_includes>,
+     set_lines<&KernelFilter::nvtx_include>},
+    {"nvtx_exclude",
+     "KPROF_NVTX_EXCLUDE",
+     {"--nvtx-exclude", "EXPRESSION", "Not launches in these NVTX ranges", "\n"},
+     has<&Kernels::nvtx_excludes>,
+     set_lines<&KernelFilter::nvtx_exclude>},
     {"min_grid_size",
      "KPROF_LAUNCH_MIN_GRID_SIZE",
      {"--min-grid-size", "N", "Only launches of at least N blocks"},

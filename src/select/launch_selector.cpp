@@ -157,15 +157,27 @@ LaunchSelector::KernelState& LaunchSelector::introduce(std::shared_ptr<const Ker
   return state_->kernels.emplace_back(KernelState{std::move(kernel), by_name, 0});
 }
 
-bool LaunchSelector::admits(const Path& path) {
-  const Patterns& inside = state_->filter.inside;
-  if (inside.empty()) return true;
-  for (std::size_t depth = 1; depth <= path.size(); ++depth) {
-    if (state_->matcher.matches_any(inside, path, depth)) return true;
-  }
+bool LaunchSelector::admits(const Path& path, const Path& domains) {
+  const KernelFilter::Data& filter = state_->filter;
+  Matcher& matcher = state_->matcher;
+  const auto any_matches = [&](const std::vector<NvtxExpression>& expressions) {
+    return std::any_of(expressions.begin(), expressions.end(),
+                       [&](const NvtxExpression& each) { return each.matches(path, domains, matcher); });
+  };
+  bool is_inside = filter.inside.empty();
+  for (std::size_t depth = 1; depth <= path.size() && !is_inside; ++depth)
+    is_inside = matcher.matches_any(filter.inside, path, depth);
+  if (is_inside && (filter.nvtx_includes.empty() || any_matches(filter.nvtx_includes)) &&
+      !any_matches(filter.nvtx_excludes))
+    return true;
   const base::Lock lock(state_->mutex);
-  state_->paths.add(path);
+  for (std::size_t i = 0; i < path.size(); ++i)
+    state_->paths.add(i < domains.size() && !domains[i].empty() ? domains[i] + "@" + path[i] : path[i]);
   return false;
+}
+
+bool LaunchSelector::admits_all_below() const {
+  return state_->filter.nvtx_includes.empty() && state_->filter.nvtx_excludes.empty();
 }
 
 bool LaunchSelector::rejects_name(const KernelState& kernel) { return kernel.by_name != Step::selected; }

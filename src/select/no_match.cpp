@@ -26,6 +26,9 @@ constexpr std::array<const char*, static_cast<std::size_t>(Step::selected)> step
     "matched, but fell outside skip and count",
 };
 
+constexpr const char* range_name_advice =
+    "a plain name must be a range's whole name or path, in the same case; regex:E matches anywhere";
+
 /// `; nearest: "a", "b"`. A name that holds the pattern comes first, however long it is.
 std::string nearest_names(const Patterns& patterns, const std::vector<std::string>& names) {
   constexpr std::size_t most = 3;
@@ -100,6 +103,11 @@ Diagnostic no_kernel_matched(const KernelFilter& filter, const StepTally& tally,
   } else if (tally[Step::inside] > 0 && !data.inside.empty()) {
     diagnostic.message +=
         ". The ranges asked for are " + describe(data.inside) + nearest_names(data.inside, paths);
+  } else if (tally[Step::inside] > 0) {
+    diagnostic.message +=
+        paths.empty() ? ". No range was seen" : ". The ranges seen are " + some_names(paths);
+    diagnostic.fix = paths.empty() ? "NVTX ranges are heard under `kprof run`, or with KPROF_NVTX=1"
+                                   : "write a range as NAME/, or as DOMAIN@NAME/ if it is in a domain";
   }
   return diagnostic;
 }
@@ -109,7 +117,10 @@ Diagnostic no_range_matched(const RangeFilter& filter, std::uint64_t seen, std::
   const auto& data = filter.data();
   const std::string opening =
       "the range filter selected nothing of " + text::counted(seen, "range") + " seen";
-  if (seen == 0) return {"no_range_matched", opening, "mark the code to measure with kprof::Range"};
+  if (seen == 0)
+    return {"no_range_matched", opening,
+            "mark the code to measure with kprof::Range; NVTX ranges are heard under `kprof run`, or with "
+            "KPROF_NVTX=1"};
   if (matched > 0) {
     return {"no_range_matched",
             opening + ": " + std::to_string(matched) + " matched, but fell outside skip and count",
@@ -117,8 +128,22 @@ Diagnostic no_range_matched(const RangeFilter& filter, std::uint64_t seen, std::
   }
   std::string wanted = data.names.empty() ? "" : " for " + describe(data.names);
   if (!data.excludes.empty()) wanted += " without " + describe(data.excludes);
-  return {"no_range_matched", opening + wanted + nearest_names(data.names, names),
-          "a plain name must be a range's whole name or path, in the same case; regex:E matches anywhere"};
+  return {"no_range_matched", opening + wanted + nearest_names(data.names, names), range_name_advice};
+}
+
+Diagnostic no_nvtx_range_matched(const RangeFilter& filter, const std::vector<std::string>& names) {
+  const Patterns& wanted = filter.data().names;
+  return {"no_range_matched",
+          "the range filter selected nothing for " + describe(wanted) + nearest_names(wanted, names) +
+              ". The ranges seen are " + some_names(names),
+          range_name_advice};
+}
+
+std::string some_names(const std::vector<std::string>& names) {
+  constexpr std::size_t most = 20;
+  std::vector<std::string> quoted;
+  for (std::size_t i = 0; i < std::min(names.size(), most); ++i) quoted.push_back(text::quote(names[i]));
+  return text::join(quoted, ", ") + (names.size() > most ? " and more" : "");
 }
 
 }  // namespace kprof::select

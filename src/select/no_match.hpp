@@ -41,8 +41,8 @@ struct StepTally {
 /// The first few hundred range names that a filter was shown, to suggest from.
 class SeenNames {
  public:
-  void add(const Path& path) {
-    if (names_.size() < 500) names_.insert(path.begin(), path.end());
+  void add(const std::string& name) {
+    if (names_.size() < 500) names_.insert(name);
   }
   [[nodiscard]] std::vector<std::string> all() const { return {names_.begin(), names_.end()}; }
 
@@ -58,5 +58,11 @@ Diagnostic no_kernel_matched(const KernelFilter& filter, const StepTally& tally,
 /// `matched` of the `seen` entries passed the names; `names` are those that the filter was shown.
 Diagnostic no_range_matched(const RangeFilter& filter, std::uint64_t seen, std::uint64_t matched,
                             const std::vector<std::string>& names);
+
+/// The same where NVTX ranges were seen, which are not counted.
+Diagnostic no_nvtx_range_matched(const RangeFilter& filter, const std::vector<std::string>& names);
+
+/// `"a", "b" and more`.
+std::string some_names(const std::vector<std::string>& names);
 
 }  // namespace kprof::select

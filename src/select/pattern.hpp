@@ -40,13 +40,12 @@ class Matcher {
   bool matches_any(const Patterns& patterns, const Kernel& kernel, NameBase base);
   /// Whether one matches the name or the path of the range that the first `depth` names of `path` lead to.
   bool matches_any(const Patterns& patterns, const Path& path, std::size_t depth);
+  bool search(const base::Regex& regex, std::string_view name);
 
   /// A diagnostic for each regex that hit its match limit.
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
 
  private:
-  bool search(const base::Regex& regex, std::string_view name);
-
   mutable base::Mutex mutex_;
   std::set<std::string> runaways_ KPROF_GUARDED_BY(mutex_);
 };

@@ -25,8 +25,11 @@ class LaunchSelector {
 
   /// Matches the kernel's names. Call it once per symbol; the state lives as long as the selector.
   KernelState& introduce(std::shared_ptr<const Kernel> kernel);
-  /// Whether a path meets the filter's `inside`. Call it once per range.
-  bool admits(const Path& path);
+  /// Whether a path meets the filter's `inside` and its NVTX expressions. Call it once per range. `domains`
+  /// is as for NvtxExpression::matches.
+  bool admits(const Path& path, const Path& domains = {});
+  /// Whether every path below this one is admitted if this one is.
+  [[nodiscard]] bool admits_all_below() const;
 
   /// Whether the kernel's name alone leaves it out. Unlike `rules_out`, this counts no launch.
   static bool rejects_name(const KernelState& kernel);
@@ -67,13 +70,18 @@ class RangeSelector {
   RangeSelector(const RangeSelector&) = delete;
   RangeSelector& operator=(const RangeSelector&) = delete;
 
-  /// Whether the filter's names take the range that `path` ends in. Call it once per path.
-  bool matches(const Path& path);
+  /// Whether the filter's names take the range that `path` ends in. Call it once per path. A range in an
+  /// NVTX domain also answers to `DOMAIN@NAME`.
+  bool matches(const Path& path, const char* domain = nullptr);
+  /// Remembers the name of an NVTX range, for messages.
+  void note_nvtx(const std::string& name);
   /// Counts one entry of a range. `parent` is empty for an outermost range.
   RangeChoice choose(std::string_view name, bool matches, const RangeChoice& parent);
 
   /// Diagnostics: that no range was selected, with the nearest names, or that a regex hit its match limit.
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
+  /// For a filter with no names: how to select the NVTX ranges that were seen, if any were.
+  [[nodiscard]] std::optional<Diagnostic> nvtx_not_selected() const;
 
  private:
   struct State;

@@ -21,6 +21,7 @@ void hear_with_or_without_engine(Action action) noexcept {
     engine = running_engine(thread).get();
     thread.call.context = nullptr;
     thread.subscription = subscription;
+    const collect::HostCalls::Delay delay(engine != nullptr ? engine->host_calls() : nullptr);
     action(engine, thread);
   } catch (const std::exception& error) {
     diagnose_quietly(engine, error);
@@ -58,6 +59,7 @@ class EngineListener final : public nvidia::Listener {
     if (thread->call.context == nullptr || thread->call.correlation != correlation) return;
     try {
       const base::ScopedFlag in_kprof(thread->in_kprof, true);
+      const collect::HostCalls::Delay delay(thread->engine->host_calls());
       thread->engine->launches().end(thread->call, succeeded);
     } catch (const std::exception& error) {
       diagnose_quietly(nullptr, error);

@@ -11,6 +11,7 @@
 #include "io/standard_streams.hpp"
 #include "kprof/range.hpp"
 #include "nvidia/lifetime.hpp"
+#include "session/further_listeners.hpp"
 #include "session/listener.hpp"
 #include "session/modes.hpp"
 #include "session/read_settings.hpp"
@@ -178,7 +179,7 @@ void after_fork_in_child() KPROF_ACROSS_FORK {
 }
 
 void Process::publish(std::shared_ptr<collect::Engine> engine) {
-  set_listening(engine != nullptr || !variables_were_read);
+  set_listening(engine != nullptr || !variables_were_read || emits_nvtx_with_no_session());
   const base::Lock lock(publishing);
   running.swap(engine);
   ++engine_generation;
@@ -208,6 +209,8 @@ void Process::run(const std::shared_ptr<collect::Engine>& engine) {
   } catch (const nvidia::Trouble& refusal) {
     trouble = refusal.diagnostic();
   }
+  if (nvidia::Subscriber* held = trouble ? nullptr : subscriber.get())
+    engine->recorder().attempt([&] { held->hear_also(further_listeners_for(*engine)); });
   engine->start(trouble);
   publish(engine);
 }
@@ -325,6 +328,8 @@ const std::shared_ptr<collect::Engine>& running_engine(ThreadState& thread) {
   thread.engine = published_engine();
   return thread.engine;
 }
+
+std::uint64_t engine_generation_now() { return engine_generation.load(std::memory_order_relaxed); }
 
 collect::Captures& captures() { return process().captures; }
 

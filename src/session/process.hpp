@@ -20,7 +20,9 @@ void start_implicit_session() noexcept;
 
 /// The running engine, or null. It stays valid on this thread until the next call.
 const std::shared_ptr<collect::Engine>& running_engine(ThreadState& thread);
-/// The same for a thread that may be in the middle of using an earlier one.
+/// Changes whenever the running engine does.
+std::uint64_t engine_generation_now();
+/// As `running_engine`, for a thread that may be in the middle of using an earlier one.
 std::shared_ptr<collect::Engine> published_engine();
 collect::Captures& captures();
 

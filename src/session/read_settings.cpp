@@ -5,8 +5,10 @@
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "io/files.hpp"
+#include "io/standard_streams.hpp"
 #include "metrics/resolve.hpp"
 #include "model/model.hpp"
+#include "nvidia/nvtx/injection.hpp"
 #include "nvidia/trouble.hpp"
 #include "select/filter_settings.hpp"
 #include "select/selector.hpp"
@@ -92,6 +94,7 @@ collect::Settings explicit_settings(const Options& options) {
   settings.require_counters = all.require_counters.value();
   settings.read_each_range = all.read_each_range.value();
   settings.nvtx = all.nvtx.value();
+  if (settings.nvtx) settings.nvtx_unheard = nvidia::ask_for_nvtx_calls();
   settings.emit_nvtx = all.emit_nvtx.value();
   settings.graph_nodes = all.graph_nodes.value();
   settings.api_calls = all.api_calls.value();
@@ -105,6 +108,12 @@ collect::Settings explicit_settings(const Options& options) {
   for (Diagnostic& remark : ignored_variables(options.data(), settings))
     settings.remarks.push_back(std::move(remark));
   a_session_has_read_variables = true;
+  if (settings.api_calls && settings.mode != Mode::timeline) {
+    settings.api_calls = false;
+    if (options.data().api_calls)
+      settings.remarks.push_back(
+          {"unused_option", "only timeline mode records the host's calls", "Choose Mode::timeline."});
+  }
 
   if (settings.replay == Replay::application) {
     settings.replay_folder = io::folder_of(store::resolve_output_path(all.replay_state.value() + "/state"));
@@ -120,6 +129,16 @@ collect::Settings explicit_settings(const Options& options) {
     settings.remarks.push_back(trouble.diagnostic());
   }
   return settings;
+}
+
+bool variable_is_on(const char* name) {
+  try {
+    const auto value = text::variable(name);
+    return value && text::read_flag(name, *value);
+  } catch (const Error& mistake) {
+    io::print_diagnostic({"bad_options", mistake.what(), ""});
+    return false;
+  }
 }
 
 bool implicit_session_wanted() {

@@ -35,6 +35,10 @@ collect::Settings explicit_settings(const Options& options);
 /// configures a session without starting one. None if a session has already read the variables.
 std::vector<Diagnostic> misspelt_variables();
 
+/// For a variable that is read with no session. A value that is neither on nor off is printed, and counts as
+/// off.
+bool variable_is_on(const char* name);
+
 /// Whether a variable asks for the implicit session.
 bool implicit_session_wanted();
 collect::Settings implicit_settings();

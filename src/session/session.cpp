@@ -4,6 +4,7 @@
 #include "collect/measure/measurer.hpp"
 #include "io/standard_streams.hpp"
 #include "nvidia/libraries.hpp"
+#include "session/nvtx_in.hpp"
 #include "session/process.hpp"
 #include "session/read_settings.hpp"
 
@@ -24,6 +25,7 @@ struct Session::State {
 
   Report report(bool forget_records) {
     const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
+    const collect::HostCalls::Delay delay(usable_engine().host_calls());
     return usable_engine().report(forget_records);
   }
 };
@@ -58,6 +60,7 @@ Measurement Session::measure(std::string_view name, const std::function<void()>&
   const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
   collect::Engine& engine = state_->usable_engine();
   engine.throw_if_unmet();
+  session::open_nvtx_labels(session::this_thread());
   const Record record = collect::measure(engine, session::this_thread(), name, work, options.data());
   engine.throw_if_unmet();
   return Measurement(record);

@@ -7,6 +7,7 @@
 
 #include "base/periodic_thread.hpp"
 #include "nvidia/lifetime.hpp"
+#include "session/nvtx_in.hpp"
 
 namespace kprof::session {
 namespace {
@@ -21,6 +22,7 @@ struct BeforeExitHandlers {
 
 void end_thread(void* /*state*/) {
   nvidia::allow_set_ups();
+  if (state_of_thread != nullptr) abandon_nvtx_ranges(*state_of_thread);
   delete std::exchange(state_of_thread, nullptr);
 }
 

@@ -81,7 +81,7 @@ std::vector<Diagnostic> unknown_variables() {
 std::vector<Diagnostic> variables_without_session() {
   std::vector<Diagnostic> remarks;
   for (const std::string& name : session_variables()) {
-    if (!is_set_by_user(name)) continue;
+    if (!is_set_by_user(name) || name == "KPROF_EMIT_NVTX") continue;  // that one needs no session
     remarks.push_back(
         {"unused_option",
          name + " starts no session; unless the program starts one itself, set KPROF_OUTPUT too", ""});

@@ -52,3 +52,23 @@ def save_corpus_report(path, *measured):
 
 def read_launches(corpus, name):
     return json.loads((corpus / "launches" / f"{name}.json").read_text())
+
+
+def save_idle_report(path, late_call="cudaMalloc"):
+    """Kernels at 10-400 and 1010-1400 ns. Between their launches the host spends 500 ns in `late_call`."""
+    records = []
+    for number, name in enumerate(("early", "late")):
+        start = 10 + 1000 * number
+        record = kernel_record(name, time=390, span={"start": start, "end": start + 390})
+        record["launch"]["id"] = number
+        records.append(record)
+    columns = {
+        "name": {"texts": ["cudaLaunchKernel", late_call, "cudaLaunchKernel"]},
+        "thread": {"integers": [41, 41, 41]},
+        "start": {"integers": [0, 450, 1000]},
+        "end": {"integers": [5, 950, 1005]},
+        "launch_id": {"integers": [0, -1, 1]},
+    }
+    return save_report(
+        path, records, run={"mode": "timeline"}, tables=[{"name": "api_calls", "columns": columns}]
+    )

@@ -5,7 +5,14 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from sample_reports import kernel_record, range_record, read_launches, save_corpus_report, save_report
+from sample_reports import (
+    kernel_record,
+    range_record,
+    read_launches,
+    save_corpus_report,
+    save_idle_report,
+    save_report,
+)
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
@@ -107,6 +114,39 @@ def test_the_timeline_has_streams_and_curves_that_answer_the_pointer(open_report
     expect(page.locator("#details h2")).to_contain_text("second")
     plot.hover(position={"x": late, "y": 60})
     expect(page.locator("#pointed")).to_have_text("sm_activity 75.0%")
+
+
+def test_the_timeline_zooms_and_pans_within_the_run(open_report, tmp_path):
+    records = [traced("first", start=0, end=400), traced("second", start=600, end=800)]
+    page = open_report(save_report(tmp_path / "r.json", records))
+    plot, in_view = page.locator("#timeline canvas"), page.locator("#in-view")
+    expect(in_view).to_have_text("800 ns from 0 ns")
+    page.get_by_label("Zoom in").click()
+    expect(in_view).to_have_text("400 ns from 200 ns")
+
+    box = plot.bounding_box()
+    right = {"x": box["width"] - 20, "y": 10}
+    plot.drag_to(plot, source_position=right, target_position={"x": 180, "y": 10})
+    expect(in_view).to_have_text("400 ns from 400 ns")
+    expect(page.locator("#details h2")).to_contain_text("first")  # A drag selects nothing.
+    plot.click(position=right)
+    expect(page.locator("#details h2")).to_contain_text("second")
+
+    plot.press("0")
+    plot.hover(position={"x": 170, "y": 10})
+    page.keyboard.down("Control")
+    page.mouse.wheel(0, -100)
+    expect(in_view).to_have_text("400 ns from 0 ns")
+
+
+def test_the_timeline_has_the_hosts_calls_and_the_cause_of_each_gap(open_report, tmp_path):
+    page = open_report(save_idle_report(tmp_path / "r.json", late_call=HOSTILE))
+    plot = page.locator("#timeline canvas")
+    middle = (plot.bounding_box()["width"] + 170) / 2
+    plot.hover(position={"x": middle, "y": 10})
+    expect(page.locator("#pointed")).to_have_text(f"{HOSTILE}, 500 ns")
+    plot.hover(position={"x": middle, "y": 50})
+    expect(page.locator("#pointed")).to_contain_text("host_late, 610 ns: the host had not launched")
 
 
 def test_a_report_with_no_records_shows_its_diagnostics(open_report, tmp_path):

@@ -33,7 +33,7 @@ def test_only_what_the_public_headers_declare_is_exported(library):
     assert ["kprof", "Session", "report"] in names
     assert ["kprof_last_error"] in names
     leaked = [n for n in names if not n[0].startswith("kprof") or set(n) - public or set(n) & opaque]
-    assert leaked == []
+    assert leaked == [["InitializeInjectionNvtx2"]]  # NVTX looks for that one.
 
 
 @pytest.mark.parametrize("file", ["lib/libkprof.so", "lib/libkprof_auto.so", "bin/kprof"])

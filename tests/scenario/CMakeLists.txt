@@ -30,3 +30,6 @@ foreach(source ${programs})
     target_link_libraries(program_${name} PRIVATE kprof::auto)
   endif()
 endforeach()
+
+add_library(nvtx_printer MODULE ../support/nvtx_printer.cpp)
+target_link_libraries(nvtx_printer PRIVATE kprof_nvidia_headers kprof_warnings)

@@ -88,4 +88,14 @@ inline std::vector<kprof::Record> of_kind(const kprof::Report& report, kprof::Ki
   return records;
 }
 
+using Names = std::vector<std::string>;
+
+/// Of the report's records, or of those of one kind, in their order.
+inline Names full_names(const kprof::Report& report, std::optional<kprof::Kind> kind = std::nullopt) {
+  Names names;
+  for (const kprof::Record& record : kind ? of_kind(report, *kind) : report.records())
+    names.push_back(record.full_name());
+  return names;
+}
+
 }  // namespace scenario

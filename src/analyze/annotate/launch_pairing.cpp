@@ -59,17 +59,56 @@ class KeyNumbering {
   std::map<std::tuple<std::size_t, int, Path>, std::size_t> paths_;
 };
 
+// `kernels` mode says so when it meets a graph.
+bool launched_graphs(const Report::Data& report) {
+  const auto tells_of_graphs = [](const Diagnostic& diagnostic) {
+    return diagnostic.code == "graphs_skipped";
+  };
+  const auto is_graph = [](const Record& record) { return record.kind() == Kind::graph; };
+  return std::any_of(report.diagnostics.begin(), report.diagnostics.end(), tells_of_graphs) ||
+         std::any_of(report.records.begin(), report.records.end(), is_graph);
+}
+
+using Occurrences = std::unordered_map<const Record::Data*, std::uint32_t>;
+
+// The occurrences that a report's kernels would have, had the program launched its graphs' nodes one by one.
+// Nodes and plain launches are counted apart, so each gets the other kind's count so far added to its own.
+Occurrences occurrences_without_graphs(const Report::Data& report, KeyNumbering& numbering) {
+  std::vector<const Record::Data*> kernels;
+  for (const Record& record : report.records) {
+    if (record.kind() == Kind::kernel) kernels.push_back(&record.data());
+  }
+  std::stable_sort(kernels.begin(), kernels.end(),
+                   [](auto* a, auto* b) { return a->launch_id < b->launch_id; });
+
+  struct Counts {
+    std::uint32_t plain = 0;
+    std::uint32_t nodes = 0;
+  };
+  std::map<std::size_t, Counts> by_path;
+  Occurrences changed;
+  for (const Record::Data* kernel : kernels) {
+    const model::LaunchKey key(*kernel);
+    Counts& so_far = by_path[numbering.of(*kernel).path];
+    (key.graph_launch ? so_far.nodes : so_far.plain) = key.occurrence;
+    if (so_far.nodes != 0) changed.emplace(kernel, so_far.plain + so_far.nodes);
+  }
+  return changed;
+}
+
 // One report's launches, by key.
 class PairingSide {
  public:
-  PairingSide(const Report::Data& report, KeyNumbering& numbering) : numbering_(numbering) {
+  /// A launch in `changed` is taken to have that occurrence. Any other node of a graph has no key.
+  PairingSide(const Report::Data& report, KeyNumbering& numbering, const Occurrences& changed)
+      : numbering_(numbering), changed_(changed) {
     for (const Record& record : report.records) {
       const Record::Data& launch = record.data();
       if (!is_kernel_or_graph(launch)) continue;
       const KeyNumbers numbers = numbering.of(launch);
       kernels_.insert(numbers.kernel);
       configs_.insert(numbers.config);
-      if (model::LaunchKey(launch).graph_launch) continue;
+      if (model::LaunchKey(launch).graph_launch && changed.count(&launch) == 0) continue;
       paths_.insert(numbers.path);
       const auto [at, added] = by_key_.emplace(key(launch), &launch);
       if (!added) at->second = nullptr;
@@ -94,10 +133,13 @@ class PairingSide {
 
  private:
   [[nodiscard]] std::uint64_t key(const Record::Data& launch) const {
-    return std::uint64_t{numbering_.of(launch).path} << 32 | launch.occurrence;
+    const auto changed = changed_.find(&launch);
+    return std::uint64_t{numbering_.of(launch).path} << 32 |
+           (changed != changed_.end() ? changed->second : launch.occurrence);
   }
 
   KeyNumbering& numbering_;
+  const Occurrences& changed_;
   std::set<std::size_t> kernels_;
   std::set<std::size_t> configs_;
   std::set<std::size_t> paths_;
@@ -114,8 +156,10 @@ class Matchmaker {
   Matchmaker(const Report::Data& timeline, const Report::Data& kernels)
       : timeline_(timeline),
         kernels_(kernels),
-        traced_(timeline, numbering_),
-        profiled_(kernels, numbering_) {
+        ungraphed_(launched_graphs(kernels) ? Occurrences()
+                                            : occurrences_without_graphs(timeline, numbering_)),
+        traced_(timeline, numbering_, ungraphed_),
+        profiled_(kernels, numbering_, ungraphed_) {
     for (const Record& record : kernels.records) {
       const Record::Data& launch = record.data();
       // One graph's key says nothing of what another graph holds.
@@ -133,7 +177,9 @@ class Matchmaker {
     const Record::Data& launch = record.data();
     const PairingSide& own = from_timeline ? traced_ : profiled_;
     const PairingSide& other = from_timeline ? profiled_ : traced_;
-    if (model::LaunchKey(launch).graph_launch) return Mismatch::graph_node;
+    if (model::LaunchKey(launch).graph_launch &&
+        (ungraphed_.count(&launch) == 0 || other.only(launch) == nullptr))
+      return Mismatch::graph_node;
     if (!(from_timeline ? is_traced_launch(launch) : is_profiled_launch(launch)))
       return Mismatch::not_measured;
     const Record::Data* partner = other.only(launch);
@@ -163,6 +209,7 @@ class Matchmaker {
   const Report::Data& timeline_;
   const Report::Data& kernels_;
   KeyNumbering numbering_;
+  Occurrences ungraphed_;
   PairingSide traced_;
   PairingSide profiled_;
   std::map<std::size_t, std::vector<const Record::Data*>> lenders_;  // by config: the first of each GPU
@@ -185,11 +232,16 @@ LaunchPairing pair_launches(const Report::Data& timeline, const Report::Data& ke
   LaunchPairing pairing;
   pairing.sources.reserve(timeline.records.size());
   std::set<const Record::Data*> lent;
+  std::set<std::pair<int, std::uint64_t>> graphs_with_partners;  // by rank and launch id
   for (const Record& record : timeline.records) {
     LaunchPairing::Source& source = pairing.sources.emplace_back();
     if (!is_kernel_or_graph(record.data())) continue;
+    // A graph follows its nodes. If they have partners, the other run had no graph to pair it with.
+    const std::pair launch(record.data().rank, record.data().launch_id);
+    if (record.kind() == Kind::graph && graphs_with_partners.count(launch) != 0) continue;
     const auto mismatch = matchmaker.mismatch(record, true);
     if (!mismatch) {
+      if (record.has(Mark::graph_node)) graphs_with_partners.insert(launch);
       source.profiled = matchmaker.partner(record.data());
     } else if (const auto* lender = by == PairBy::config ? matchmaker.lender(record.data()) : nullptr) {
       source = {lender, true};

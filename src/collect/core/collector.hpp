@@ -43,6 +43,8 @@ struct BoundRange {
   [[nodiscard]] Record::Data start_record(model::Detail detail = {}) const;
 };
 
+class NodeSelector;
+
 /// A selected launch, copy or memset, from its call's entry to its exit.
 struct Work {
   nvidia::WorkCall call;  ///< Its symbol is null by now.
@@ -57,6 +59,8 @@ struct Work {
   std::uint64_t path_hash = 0;
   /// The open ranges that it counts towards. Each was given to this collector, but may be closed by now.
   std::vector<std::shared_ptr<BoundRange>> ranges;
+  /// Set for a graph whose nodes are selected one by one.
+  std::shared_ptr<NodeSelector> nodes;
   /// Set by a collector that took the context's launch lock alone in `before`. It gives the launch lock back
   /// in `after`.
   bool alone = false;
@@ -75,6 +79,8 @@ struct CollectorTraits {
   bool replays_kernels = false;
   /// It records a graph's kernels one by one.
   bool sees_graph_nodes = false;
+  /// A range neither waits for the GPU nor takes counters, so every NVTX range can have a record.
+  bool has_cheap_ranges = false;
   /// Records come only after a `flush`, so a context must be flushed before it ends.
   bool needs_flush = false;
 };

@@ -175,6 +175,11 @@ std::uint64_t Recorder::time_origin(std::uint64_t now) {
   return *origin_;
 }
 
+std::optional<std::uint64_t> Recorder::known_time_origin() const {
+  const base::Lock lock(mutex_);
+  return origin_;
+}
+
 void Recorder::add_reading_cost(ReadingPace::Clock::duration cost) {
   if (!pace_.add_cost(cost) || !journals_) return;
   diagnose({"reading_in_batches",

@@ -67,6 +67,8 @@ class Recorder : public Sink {
 
   /// The CUPTI timestamp that spans count from, which is the `now` of the first call.
   std::uint64_t time_origin(std::uint64_t now);
+  /// Nothing before that first call.
+  [[nodiscard]] std::optional<std::uint64_t> known_time_origin() const;
 
   [[nodiscard]] bool journals() const { return journals_; }
   [[nodiscard]] const ReadingPace& pace() const { return pace_; }

@@ -42,6 +42,7 @@ struct Settings {
   bool require_counters = false;
   bool read_each_range = false;
   bool nvtx = false;
+  std::optional<Diagnostic> nvtx_unheard;  ///< Why NVTX ranges will not be heard though `nvtx` is on.
   bool emit_nvtx = false;
   bool graph_nodes = false;
   bool api_calls = false;

@@ -13,6 +13,11 @@ namespace {
 
 std::atomic<std::uint64_t> last_engine_id{0};
 
+NvtxUse nvtx_use(const Settings& settings, const CollectorTraits& traits) {
+  if (!settings.nvtx) return NvtxUse::none;
+  return traits.has_cheap_ranges ? NvtxUse::records : NvtxUse::labels;
+}
+
 }  // namespace
 
 Engine::Engine(Settings settings, CollectorFactories factories, Captures& captures)
@@ -23,12 +28,16 @@ Engine::Engine(Settings settings, CollectorFactories factories, Captures& captur
       services_{*recorder_, captures},
       launch_selector_(settings_.filter, factories.traits.replays_kernels),
       contexts_(*recorder_, settings_.device),
-      filters_launches_(factories.traits.filters_launches),
+      traits_(factories.traits),
       collectors_(services_, contexts_, recorder_, std::move(factories)),
       scopes_(id_, *recorder_, contexts_, collectors_, settings_.ranges, launch_selector_,
-              settings_.from_start),
-      launches_(*recorder_, collectors_, scopes_, launch_selector_, select::is_set(settings_.filter),
-                !filters_launches_ || select::is_set(settings_.ranges)) {
+              settings_.from_start, nvtx_use(settings_, traits_)),
+      graph_nodes_(*recorder_, scopes_, settings_.graph_nodes && traits_.sees_graph_nodes),
+      launches_(*recorder_, collectors_, scopes_, launch_selector_, settings_.filter,
+                !traits_.filters_launches || select::is_set(settings_.ranges),
+                settings_.graph_nodes ? &graph_nodes_ : nullptr) {
+  if (settings_.api_calls)
+    host_calls_.emplace(*recorder_, [this] { return scopes_.is_running() && scopes_.is_profiling(); });
   for (const Diagnostic& remark : settings_.remarks) recorder_->diagnose(remark);
 }
 
@@ -41,6 +50,8 @@ void Engine::start(const std::optional<Diagnostic>& trouble) {
   // A preloaded process may yet fork workers, which can be measured only if it has not begun to trace.
   collectors_.start(trouble ? std::optional(trouble->message) : std::nullopt, recorder_->awaits_use());
   contexts_.start();
+  graph_nodes_.captured().forget_all();
+  if (host_calls_) host_calls_->start();
   scopes_.start();
 }
 
@@ -89,14 +100,20 @@ ContextState* Engine::context_of(const nvidia::WorkCall& call, Thread& thread) {
 
 void Engine::begin_work(const nvidia::WorkCall& call, Thread& thread) {
   const bool capturing = services_.captures.any();
-  if (capturing && call.is_launch() && services_.captures.swallows(call.stream)) return;
+  if (capturing && call.is_launch() && services_.captures.swallows(call.stream)) {
+    // A thread with no range of its own gives its nodes the ranges of another thread on its context.
+    if (graph_nodes_.follows_captures()) context_of(call, thread);
+    return;
+  }
   ContextState* context = context_of(call, thread);
   if (context == nullptr) return;
   // While the session stops, work still waits at the launch lock: CUPTI may be replaying another thread's
   // kernel, and would restore memory over it. A copy's stream is not read, so during a capture it may or may
   // not run.
-  launches_.begin(call, thread, *context,
-                  scopes_.is_running() && !thread.muted && (call.is_launch() || !capturing));
+  const bool may_select = scopes_.is_running() && !thread.muted && (call.is_launch() || !capturing);
+  launches_.begin(call, thread, *context, may_select);
+  if (may_select && call.is_launch())
+    thread.host_call.launch_id = static_cast<std::int64_t>(thread.call.work.id);
 }
 
 // Counters cannot be read during a capture, and a report, a measurement or the session's end may come in it.
@@ -157,6 +174,7 @@ void Engine::suspend(const char* reason) {
   collectors_.stop_setting_up();
   for (ContextState* context : contexts_.stop()) retire(*context, reason);
   collectors_.finish();
+  if (host_calls_) host_calls_->flush();
 }
 
 std::optional<std::string> Engine::conclude(bool explain_silence) {
@@ -178,6 +196,7 @@ Report Engine::report(bool forget_records) {
       if (!forget_records) unfinished = collector->unfinished();
     });
   }
+  if (host_calls_) host_calls_->flush();
   throw_if_unmet();  // what was just read may show that the counters do not work
   const auto passing = concluded_ ? std::vector<Diagnostic>() : remarks(unfinished.empty());
   return recorder_->snapshot(forget_records, std::move(unfinished), passing);
@@ -188,7 +207,10 @@ std::vector<Diagnostic> Engine::remarks(bool explain_silence) {
   if (auto copies = second_copy()) all.push_back(std::move(*copies));
   if (services_.health.has_failed()) recorder_->diagnose(services_.health.cause());
   if (collectors_.obstacle()) return all;
+  if (settings_.nvtx_unheard) all.push_back(*settings_.nvtx_unheard);
   const std::size_t before = all.size();
+  // Where launches are selected without ranges, a label is all that an NVTX range is meant to be.
+  if (const auto hint = scopes_.nvtx_not_selected(); hint && launches_.needs_range()) all.push_back(*hint);
   for (Diagnostic& remark : scopes_.diagnostics()) all.push_back(std::move(remark));
   for (Diagnostic& remark : launch_selector_.diagnostics()) all.push_back(std::move(remark));
   if (explain_silence && all.size() == before && recorder_->record_count() == 0) all.push_back(silence());
@@ -208,7 +230,8 @@ Diagnostic Engine::silence() const {
   }
   return {"nothing_measured", seen + ", but no selected range has ended",
           "Put a kprof::Range, or cudaProfilerStart and cudaProfilerStop, around the work; or choose "
-          "Mode::kernels (KPROF_MODE=kernels) to profile every launch."};
+          "Mode::kernels (KPROF_MODE=kernels) to profile every launch. For NVTX ranges, use `kprof run "
+          "--range NAME`."};
 }
 
 }  // namespace kprof::collect

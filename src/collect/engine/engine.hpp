@@ -43,6 +43,11 @@ class Engine {
   Collectors& collectors() { return collectors_; }
   Scopes& scopes() { return scopes_; }
   Launches& launches() { return launches_; }
+  /// Each is null unless the session needs it.
+  CapturedGraphs* captured_graphs() {
+    return graph_nodes_.follows_captures() ? &graph_nodes_.captured() : nullptr;
+  }
+  HostCalls* host_calls() { return host_calls_ ? &*host_calls_ : nullptr; }
 
  private:
   ContextState* context_of(const nvidia::WorkCall& call, Thread& thread);
@@ -56,10 +61,12 @@ class Engine {
   Services services_;
   select::LaunchSelector launch_selector_;
   Contexts contexts_;
-  const bool filters_launches_;
+  const CollectorTraits traits_;  // of the mode's own collector
   Collectors collectors_;
   Scopes scopes_;
+  GraphNodes graph_nodes_;
   Launches launches_;
+  std::optional<HostCalls> host_calls_;
   std::atomic<bool> concluded_{false};
 };
 

@@ -2,7 +2,8 @@
 
 #include <memory>
 
-#include "collect/engine/open_ranges.hpp"
+#include "collect/engine/captured_graphs.hpp"
+#include "collect/engine/host_calls.hpp"
 
 namespace kprof::collect {
 
@@ -29,6 +30,8 @@ struct Thread {
   /// Session::measure is running its work with no context known. Nothing of that run is measured.
   bool muted = false;
   InFlightCall call;
+  GraphChangeUnderWay graph_change;
+  HostCall host_call;
 
   /// Saves a launch from looking these up under a lock.
   struct Cache {

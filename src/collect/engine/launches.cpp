@@ -4,9 +4,23 @@
 
 #include "model/launch_key.hpp"
 #include "nvidia/callbacks/launch_arguments.hpp"
+#include "select/filter_data.hpp"
 #include "symbols/kernel_names.hpp"
 
 namespace kprof::collect {
+
+// A predicate runs inside the launch call, and by then a graph's kernels are not known.
+Launches::Launches(Recorder& recorder, Collectors& collectors, Scopes& scopes,
+                   select::LaunchSelector& selector, const KernelFilter& filter, bool needs_range,
+                   GraphNodes* graph_nodes)
+    : recorder_(recorder),
+      collectors_(collectors),
+      scopes_(scopes),
+      selector_(selector),
+      has_filter_(select::is_set(filter)),
+      filters_nodes_(has_filter_ && !filter.data().graphs && filter.data().predicates.empty()),
+      needs_range_(needs_range),
+      graph_nodes_(graph_nodes) {}
 
 void Launches::begin(const nvidia::WorkCall& call, Thread& thread, ContextState& context, bool may_select) {
   InFlightCall& in_flight = thread.call;
@@ -24,6 +38,7 @@ void Launches::end(InFlightCall& call, bool succeeded) {
     recorder_.attempt([&] { collector->after(call.work, succeeded); });
     call.work.sink = nullptr;
     call.work.ranges.clear();
+    call.work.nodes = nullptr;
   }
   if (!collector || !call.work.alone) context->launch_lock.leave();
 }
@@ -46,9 +61,13 @@ bool Launches::select(const nvidia::WorkCall& call, Thread& thread, ContextState
   work.occurrence = 0;
   work.stream = 0;
 
+  std::shared_ptr<NodeSelector> nodes;
+  if (call.kind == Kind::graph && traits->sees_graph_nodes && !measurement && around.is_profiling)
+    nodes = node_selector(call, around, work.id, context.device.index);
+
   if (traits->filters_launches) {
     const bool is_eligible =
-        measurement || (around.is_profiling && (around.in_selected_range || !needs_range_));
+        measurement || nodes || (around.is_profiling && (around.in_selected_range || !needs_range_));
     if (!is_launch && (!is_eligible || has_filter_)) return false;
     if (kernel != nullptr && (is_eligible ? selector_.rules_out(*kernel->state, context.device.index)
                                           : select::LaunchSelector::rejects_name(*kernel->state)))
@@ -56,7 +75,8 @@ bool Launches::select(const nvidia::WorkCall& call, Thread& thread, ContextState
     if (is_launch) {
       if (is_eligible && filter_reads_stream_) work.stream = stream_id(call, context);
       const bool passes =
-          is_eligible && passes_filter(call, kernel, around.scope.get(), *traits, work, context.device.index);
+          (nodes && filters_nodes_) || (is_eligible && passes_filter(call, kernel, around.scope.get(),
+                                                                     *traits, work, context.device.index));
       // A launch's key does not depend on the filter, so one that is left out counts too.
       work.occurrence = count_occurrence(call, work, context, passes);
       if (!passes) return false;
@@ -75,6 +95,7 @@ bool Launches::select(const nvidia::WorkCall& call, Thread& thread, ContextState
   work.sink = route.sink;
   work.kernel = kernel != nullptr ? kernel->names : nullptr;
   work.path = no_path_;
+  work.nodes = std::move(nodes);
   work.alone = false;
   work.ranges.clear();
   if (route.collector->traits().filters_launches) {
@@ -100,6 +121,25 @@ bool Launches::passes_filter(const nvidia::WorkCall& call, const KnownKernel* ke
   const bool admitted = scope != nullptr ? scope->match.by_inside : admits_no_path_;
   return kernel != nullptr ? selector_.select(*kernel->state, launch, admitted)
                            : selector_.select_graph(launch, admitted);
+}
+
+std::shared_ptr<NodeSelector> Launches::node_selector(const nvidia::WorkCall& call,
+                                                      const Scopes::Surroundings& around,
+                                                      std::uint64_t launch_id, int device) {
+  if (graph_nodes_ == nullptr) return nullptr;
+  const auto passes = [this, launch_id, device](const nvidia::Activity& node, const Kernel* kernel,
+                                                const Scope* scope) {
+    if (!filters_nodes_) return true;
+    if (kernel == nullptr) return false;
+    const KnownKernel& known = learn_kernel(kernel->mangled);
+    const Launch launch{*known.names, scope != nullptr ? scope->subject()->path : *no_path_,
+                        launch_id,    device,
+                        node.stream,  node.grid,
+                        node.block,   static_cast<std::uint32_t>(node.dynamic_shared_memory)};
+    return selector_.select(*known.state, launch,
+                            scope != nullptr ? scope->match.by_inside : admits_no_path_);
+  };
+  return graph_nodes_->selector_for(call.graph, around, needs_range_, passes);
 }
 
 std::uint32_t Launches::count_occurrence(const nvidia::WorkCall& call, const Work& work,

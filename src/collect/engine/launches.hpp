@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "collect/engine/scopes.hpp"
+#include "collect/engine/graph_nodes.hpp"
 
 namespace kprof::collect {
 
@@ -18,18 +18,14 @@ struct KnownKernel {
 /// collector holds the launch lock alone.
 ///
 /// A kernel's name is read once and found by its handle from then on. A launch that its name rules out
-/// allocates nothing, calls nothing, and takes no lock that another GPU's launches take. Thread-safe.
+/// allocates nothing and calls nothing. It takes a lock that another GPU's launches take only inside a
+/// profiler window, or on a thread that has no range while other threads may have. Thread-safe.
 class Launches {
  public:
-  /// With `needs_range`, only work inside a selected range is selected.
+  /// With `needs_range`, only work inside a selected range is selected. `graph_nodes` is null unless a
+  /// graph's nodes are selected one by one.
   Launches(Recorder& recorder, Collectors& collectors, Scopes& scopes, select::LaunchSelector& selector,
-           bool has_filter, bool needs_range)
-      : recorder_(recorder),
-        collectors_(collectors),
-        scopes_(scopes),
-        selector_(selector),
-        has_filter_(has_filter),
-        needs_range_(needs_range) {}
+           const KernelFilter& filter, bool needs_range, GraphNodes* graph_nodes);
 
   /// With `may_select` off, the call only goes through the launch lock.
   void begin(const nvidia::WorkCall& call, Thread& thread, ContextState& context, bool may_select);
@@ -37,11 +33,15 @@ class Launches {
   /// The driver reuses the handles of unloaded kernels and destroyed streams.
   void forget_handles() { ++handles_epoch_; }
   [[nodiscard]] std::uint64_t count() const { return next_id_; }
+  [[nodiscard]] bool needs_range() const { return needs_range_; }
 
  private:
   bool select(const nvidia::WorkCall& call, Thread& thread, ContextState& context);
   bool passes_filter(const nvidia::WorkCall& call, const KnownKernel* kernel, const Scope* scope,
                      const CollectorTraits& traits, const Work& work, int device);
+  std::shared_ptr<NodeSelector> node_selector(const nvidia::WorkCall& call,
+                                              const Scopes::Surroundings& around, std::uint64_t launch_id,
+                                              int device);
   const KnownKernel& kernel_of(const nvidia::WorkCall& call, ContextState& context);
   const KnownKernel& learn_kernel(const std::string& symbol);
   std::uint32_t stream_id(const nvidia::WorkCall& call, ContextState& context);
@@ -54,7 +54,9 @@ class Launches {
   Scopes& scopes_;
   select::LaunchSelector& selector_;
   const bool has_filter_;
+  const bool filters_nodes_;  // otherwise the filter takes or leaves a graph whole
   const bool needs_range_;
+  GraphNodes* const graph_nodes_;
   const std::shared_ptr<const Path> no_path_ = std::make_shared<Path>();
   const Kernel no_kernel_{};
   const bool admits_no_path_ = selector_.admits(*no_path_);

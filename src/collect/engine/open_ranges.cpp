@@ -68,6 +68,7 @@ bool ThreadRanges::add(const RangePointer& range, std::uint64_t parent_id, const
 
 // Where tasks interleave, the one that last opened or ended a range is taken to be running, in this scope.
 void ThreadRanges::update_current(ScopePointer of_running_task) {
+  version_.fetch_add(1, std::memory_order_relaxed);
   is_empty_.store(open_.empty(), std::memory_order_relaxed);
   current_ = open_.empty() ? nullptr : is_chain_ ? open_.back().range->scope : std::move(of_running_task);
 }
@@ -104,13 +105,28 @@ std::vector<RangePointer> ThreadRanges::all() const {
   return ranges;
 }
 
+std::vector<PathStep> ThreadRanges::path() const {
+  ScopePointer scope = visit_selected([](const RangePointer&) {});
+  std::vector<PathStep> steps(scope ? scope->depth : 0);
+  for (; scope; scope = scope->parent) steps[scope->depth - 1].scope = scope;
+  const base::Lock lock(mutex_);
+  for (const Entry& entry : open_) {
+    const OpenRange& range = *entry.range;
+    if (range.scope->depth <= steps.size() && steps[range.scope->depth - 1].scope == range.scope)
+      steps[range.scope->depth - 1] = {range.scope, range.id, range.labels};
+  }
+  return steps;
+}
+
 std::uint64_t ThreadRanges::newest_for(const Context& context) const {
+  const bool launches_here = launches_on == &context;
   const base::Lock lock(mutex_);
   for (auto entry = open_.rbegin(); entry != open_.rend(); ++entry) {
-    const Context* own = entry->range->context;
-    if (own == nullptr || own == &context) return entry->range->id;
+    const OpenRange& range = *entry->range;
+    const Context* own = range.context;
+    if (range.scope->match.is_incidental ? launches_here : own == nullptr || own == &context) return range.id;
   }
-  return 0;
+  return launches_here && !labels.is_empty() ? 1 : 0;  // a label has no id, and counts as the oldest range
 }
 
 std::shared_ptr<ThreadRanges> OpenRanges::of_thread(ThreadId thread) {

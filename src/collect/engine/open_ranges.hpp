@@ -7,7 +7,7 @@
 
 #include "collect/core/collector.hpp"
 #include "collect/core/outcome.hpp"
-#include "collect/engine/scope.hpp"
+#include "collect/engine/label_stack.hpp"
 #include "collect/sync/arbiter.hpp"
 #include "select/selector.hpp"
 
@@ -41,6 +41,7 @@ struct OpenRange {
   ScopePointer scope;
   select::RangeChoice choice;
   std::shared_ptr<ThreadRanges> owner;
+  Labels labels;
 
   /// Null until it is known.
   std::atomic<Context*> context{nullptr};
@@ -53,6 +54,13 @@ struct OpenRange {
 };
 
 using RangePointer = std::shared_ptr<OpenRange>;
+
+/// One of the ranges that a thread is in.
+struct PathStep {
+  ScopePointer scope;
+  std::uint64_t range_id = 0;  ///< Zero for a label on the LabelStack, and for another thread's range.
+  Labels labels;
+};
 
 /// The open ranges of one thread, or the profiler windows. They are a stack, except that any range may end
 /// first, and that the ranges of tasks make it a tree. Thread-safe, since a range may end on another thread.
@@ -82,20 +90,31 @@ class ThreadRanges {
   /// Oldest first.
   [[nodiscard]] std::vector<RangePointer> all() const;
 
-  [[nodiscard]] bool is_empty() const { return is_empty_.load(std::memory_order_relaxed); }
+  /// The ranges that a launch would be in now, the outermost first.
+  [[nodiscard]] std::vector<PathStep> path() const;
+
+  [[nodiscard]] bool is_empty() const {
+    return is_empty_.load(std::memory_order_relaxed) && labels.is_empty();
+  }
+  /// Changes whenever a range is listed or removed.
+  [[nodiscard]] std::uint64_t version() const { return version_.load(std::memory_order_relaxed); }
   /// The id of the newest range that could take a launch on this context, or zero.
   [[nodiscard]] std::uint64_t newest_for(const Context& context) const;
   /// Calls `visit` with each selected range, oldest first, and returns the scope that the thread is in.
   template <class Visit>
   ScopePointer visit_selected(Visit visit) const {
+    const ScopePointer label = labels.innermost();
     const base::Lock lock(mutex_);
     for (const RangePointer& range : selected_) visit(range);
-    return current_;
+    return label ? label : current_;
   }
 
   const ThreadId thread;
   /// Only for its own thread.
   ScopeCache scopes;
+  LabelStack labels;
+  /// The context of the thread's latest launch. Only launches on it can be in the thread's incidental ranges.
+  std::atomic<const Context*> launches_on{nullptr};
 
  private:
   struct Entry {
@@ -109,6 +128,7 @@ class ThreadRanges {
   void update_current(ScopePointer of_running_task) KPROF_REQUIRES(mutex_);
 
   std::atomic<bool> is_empty_{true};
+  std::atomic<std::uint64_t> version_{0};
   mutable base::Mutex mutex_{base::Rank::thread_ranges};
   std::vector<Entry> open_ KPROF_GUARDED_BY(mutex_);  // in the order of their ids
   std::vector<RangePointer> selected_ KPROF_GUARDED_BY(mutex_);

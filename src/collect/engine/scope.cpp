@@ -11,10 +11,12 @@ std::uint64_t hash_below(const ScopePointer& parent, std::string_view name) {
 
 }  // namespace
 
-Scope::Scope(ScopePointer outer, std::string_view own_name, Origin source, const Judge& judge)
+Scope::Scope(ScopePointer outer, std::string_view own_name, Origin source, const Judge& judge,
+             const char* nvtx_domain)
     : parent(std::move(outer)),
       name(own_name),
       origin(source),
+      domain(nvtx_domain),
       depth(parent ? parent->depth + 1 : 1),
       path_hash(hash_below(parent, name)),
       match(judge(*this)) {}
@@ -23,6 +25,7 @@ const std::shared_ptr<const model::Subject>& Scope::subject() const {
   std::call_once(subject_built_, [this] {
     auto built = std::make_shared<model::Subject>();
     built->name = name;
+    if (domain != nullptr) built->labels.emplace_back("nvtx_domain", domain);
     built->path.resize(depth);
     for (const Scope* step = this; step != nullptr; step = step->parent.get())
       built->path[step->depth - 1] = step->name;
@@ -38,14 +41,25 @@ std::shared_ptr<const model::Subject> Scope::subject(Labels labels) const {
   return labelled;
 }
 
+Path Scope::domains() const {
+  Path all(depth);
+  for (const Scope* step = this; step != nullptr; step = step->parent.get()) {
+    if (step->domain != nullptr) all[step->depth - 1] = step->domain;
+  }
+  return all;
+}
+
 ScopePointer ScopeCache::find(const ScopePointer& parent, std::string_view name, Origin origin,
-                              const Scope::Judge& judge) {
+                              const Scope::Judge& judge, const char* domain) {
   constexpr std::size_t most_scopes = 1024;
   const std::uint64_t hash = hash_below(parent, name);
   const auto known = by_path_hash_.find(hash);
-  if (known != by_path_hash_.end() && known->second->name == name && known->second->origin == origin)
-    return known->second;
-  auto scope = std::make_shared<const Scope>(parent, name, origin, judge);
+  if (known != by_path_hash_.end()) {
+    const Scope& scope = *known->second;
+    if (scope.parent == parent && scope.name == name && scope.origin == origin && scope.domain == domain)
+      return known->second;
+  }
+  auto scope = std::make_shared<const Scope>(parent, name, origin, judge, domain);
   if (by_path_hash_.size() == most_scopes) by_path_hash_.clear();
   return by_path_hash_[hash] = std::move(scope);
 }

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/text/strings.hpp"
-#include "select/filter_data.hpp"
 
 namespace kprof::collect {
 namespace {
@@ -11,18 +10,6 @@ namespace {
 using State = Binding::State;
 
 std::atomic<std::uint64_t> last_range_id{0};
-
-// The filters are asked only if they have patterns, because asking builds the path.
-Scope::Judge judge_by(select::RangeSelector& ranges, const RangeFilter& filter,
-                      select::LaunchSelector& launches) {
-  const bool names_ranges = !filter.data().names.empty() || !filter.data().excludes.empty();
-  const bool admits_all = launches.admits({});
-  return [&ranges, &launches, names_ranges, admits_all](const Scope& scope) {
-    const bool is_admitted_already = admits_all || (scope.parent && scope.parent->match.by_inside);
-    return Scope::Match{!names_ranges || ranges.matches(scope.subject()->path),
-                        is_admitted_already || launches.admits(scope.subject()->path)};
-  };
-}
 
 // A measurement's own thread gets its ranges back only after many runs. Another thread's are cut short.
 Outcome met_a_measurement(ThreadId owner, ThreadId measuring) {
@@ -45,14 +32,16 @@ State state_of(OpenRange& range) {
 }  // namespace
 
 Scopes::Scopes(std::uint64_t engine_id, Recorder& recorder, Contexts& contexts, Collectors& collectors,
-               const RangeFilter& filter, select::LaunchSelector& launch_selector, bool from_start)
+               const RangeFilter& filter, select::LaunchSelector& launch_selector, bool from_start,
+               NvtxUse nvtx)
     : engine_id_(engine_id),
       recorder_(recorder),
       contexts_(contexts),
       collectors_(collectors),
       selector_(filter),
-      judge_(judge_by(selector_, filter, launch_selector)),
+      judge_(judge_by(selector_, filter, launch_selector, nvtx)),
       from_start_(from_start),
+      nvtx_(nvtx),
       window_scope_(std::make_shared<Scope>(nullptr, "profiler", Origin::window,
                                             [](const Scope&) { return Scope::Match{}; })) {}
 
@@ -72,7 +61,7 @@ ThreadRanges::Parent Scopes::parent_of(ThreadRanges& ranges, const Opening& open
     if (named) parent = std::move(*named);
   }
   for (const ScopePointer& outer : parent.still_open)
-    parent.scope = ranges.scopes.find(parent.scope, outer->name, outer->origin, judge_);
+    parent.scope = find_below(ranges.scopes, parent.scope, *outer);
   return parent;
 }
 
@@ -83,6 +72,13 @@ std::shared_ptr<const model::Subject> Scopes::subject_for(Thread& thread, std::s
       ->subject(std::move(labels));
 }
 
+std::vector<PathStep> Scopes::path_for_node(Thread& thread) {
+  std::shared_ptr<ThreadRanges> ranges = ranges_of(thread);
+  const ContextState* context = thread.cache_for(engine_id_).context;
+  if (ranges->is_empty() && context != nullptr) ranges = open_.working_for(*context);
+  return ranges ? ranges->path() : std::vector<PathStep>();
+}
+
 select::RangeChoice Scopes::choose(const Thread& thread, const Scope& scope,
                                    const select::RangeChoice& parent, const ContextState* context) {
   // Every run of a measurement must see the same ranges, so there they are matched by name but not counted.
@@ -90,13 +86,13 @@ select::RangeChoice Scopes::choose(const Thread& thread, const Scope& scope,
     return measurement->takes_ranges ? selector_.choose(scope.name, scope.match.by_range_filter, {true, true})
                                      : select::RangeChoice{};
   }
-  if (thread.muted || thread.in_uncounted_run || (!from_start_ && open_window_ == 0)) return {};
-  return selector_.choose(scope.name, scope.match.by_range_filter, parent);
+  if (thread.muted || thread.in_uncounted_run || !is_profiling()) return {};
+  return count_entry(scope, parent);
 }
 
-void Scopes::owe_record(OpenRange& range, State state, Labels labels, Outcome refusal) {
+void Scopes::owe_record(OpenRange& range, State state, Outcome refusal) {
   auto bound = std::make_shared<BoundRange>();
-  bound->subject = range.scope->subject(std::move(labels));
+  bound->subject = range.scope->subject(range.labels);
   bound->sink = collectors_.route().sink;
   bound->thread = range.owner->thread;
   const base::Lock lock(range.mutex);
@@ -118,21 +114,26 @@ RangePointer Scopes::open(Thread& thread, const Opening& opening) {
     return nullptr;
   }
 
+  ScopePointer scope =
+      ranges->scopes.find(parent.scope, opening.name, opening.task_parent ? Origin::task : opening.origin,
+                          judge_, opening.domain);
+  // A library may push its labels on a thread that never uses CUDA.
+  const bool needs_context = !scope->is_nvtx() || scope->match.by_range_filter;
   ContextState* context = opening.measured_on;
   Outcome refusal;
   if (const auto obstacle = collectors_.traits() == nullptr ? collectors_.obstacle() : std::nullopt)
     refusal = {Status::unavailable, *obstacle};
   try {
-    if (context == nullptr && refusal.status == Status::ok) context = contexts_.current();
+    if (context == nullptr && needs_context && refusal.status == Status::ok) context = contexts_.current();
   } catch (const std::exception& error) {
     refusal = outcome_of(error, recorder_);
   }
 
   auto range = std::make_shared<OpenRange>();
   range->id = ++last_range_id;
-  range->scope = ranges->scopes.find(parent.scope, opening.name,
-                                     opening.task_parent ? Origin::task : Origin::range, judge_);
+  range->scope = std::move(scope);
   range->owner = ranges;
+  range->labels.assign(opening.labels, opening.labels + opening.label_count);
   range->context = context;
   range->choice = opening.measured_on != nullptr ? select::RangeChoice{true, true}
                                                  : choose(thread, *range->scope, parent.choice, context);
@@ -141,8 +142,7 @@ RangePointer Scopes::open(Thread& thread, const Opening& opening) {
                       : context != nullptr           ? State::opening
                                                      : State::waiting;
   if (state != State::label) {
-    owe_record(*range, state, Labels(opening.labels, opening.labels + opening.label_count),
-               std::move(refusal));
+    owe_record(*range, state, std::move(refusal));
     const base::Lock lock(range->mutex);
     range->binding.bound->measurement = opening.measured_on != nullptr;
   }
@@ -154,6 +154,18 @@ RangePointer Scopes::open(Thread& thread, const Opening& opening) {
   if (waiting_ != 0) bind_waiting(ranges.get(), *context, false);
   bind(*range, *context);
   return range;
+}
+
+bool Scopes::push_label(Thread& thread, const char* name, const char* domain) {
+  ThreadRanges& ranges = *ranges_of(thread);
+  const std::uint64_t version = ranges.version();
+  const ScopePointer parent =
+      ranges.labels.is_empty() ? parent_of(ranges, {}).scope : ranges.labels.innermost();
+  if (parent && parent->depth >= deepest) return false;
+  ScopePointer scope = ranges.scopes.find(parent, name, Origin::nvtx_push, judge_, domain);
+  if (scope->match.by_range_filter) return false;
+  ranges.labels.push(std::move(scope), name, version);
+  return true;
 }
 
 template <class Visit>
@@ -223,8 +235,9 @@ Scopes::Surroundings Scopes::enter(Thread& thread, ContextState& context, bool i
   around.is_profiling = from_start_ || window != 0;
   if (is_launch && window != 0 && context.window != window) add_window(context);
 
-  if (listed_ != 0) {
+  if (listed_ != 0 || nvtx_ != NvtxUse::none) {
     around.ranges = ranges_of(thread);
+    if (is_launch) around.ranges->launches_on.store(&context, std::memory_order_relaxed);
     if (around.ranges->is_empty()) around.ranges = open_.working_for(context);
   }
   if (is_launch && waiting_ != 0) bind_waiting(around.ranges.get(), context, true);
@@ -375,7 +388,7 @@ void Scopes::add_window(ContextState& context) {
   range->owner = windows_;
   range->context = &context;
   range->choice.selected = true;
-  owe_record(*range, State::waiting, {}, {});
+  owe_record(*range, State::waiting, {});
 
   const base::Lock lock(window_mutex_);
   if (!window_ || context.window == window_->number) return;

@@ -2,6 +2,7 @@
 
 #include "collect/engine/collectors.hpp"
 #include "collect/engine/engine_thread.hpp"
+#include "collect/engine/scope_judge.hpp"
 
 namespace kprof::collect {
 
@@ -16,7 +17,7 @@ class Scopes {
   static constexpr std::size_t deepest = 256;
 
   Scopes(std::uint64_t engine_id, Recorder& recorder, Contexts& contexts, Collectors& collectors,
-         const RangeFilter& filter, select::LaunchSelector& launch_selector, bool from_start);
+         const RangeFilter& filter, select::LaunchSelector& launch_selector, bool from_start, NvtxUse nvtx);
 
   void start() { running_ = true; }
   /// Opens no more ranges, and ends those that are open for this reason, which is a literal.
@@ -31,9 +32,14 @@ class Scopes {
     std::optional<std::uint64_t> task_parent;
     /// For one run of Session::measure.
     ContextState* measured_on = nullptr;
+    /// For an NVTX range.
+    Origin origin = Origin::range;
+    const char* domain = nullptr;
   };
   /// Null unless the session is running.
   RangePointer open(Thread& thread, const Opening& opening);
+  /// Puts an NVTX range on the thread's LabelStack and returns true, unless it has to be opened instead.
+  bool push_label(Thread& thread, const char* name, const char* domain);
   /// With `discard` it leaves no record.
   void close(OpenRange& range, bool discard = false);
   void open_window();
@@ -57,12 +63,29 @@ class Scopes {
   void list_measured(const Surroundings& around, const Context& context, const Collector& collector,
                      std::vector<std::shared_ptr<BoundRange>>& ranges) const;
 
+  /// The ranges that a graph's node would be in, were it made now on this thread. It makes no call to CUDA.
+  std::vector<PathStep> path_for_node(Thread& thread);
+  /// For the ranges that a graph replays: the scope with the name of `like` below `parent`, and one entry of
+  /// it.
+  ScopePointer find_below(ScopeCache& cache, const ScopePointer& parent, const Scope& like) const {
+    return cache.find(parent, like.name, like.origin, judge_, like.domain);
+  }
+  select::RangeChoice count_entry(const Scope& scope, const select::RangeChoice& parent) {
+    return selector_.choose(scope.name, scope.match.by_range_filter, parent);
+  }
+
+  /// False if `from_start` is off and no profiler window is open.
+  [[nodiscard]] bool is_profiling() const { return from_start_ || open_window_ != 0; }
+  const std::shared_ptr<ThreadRanges>& ranges_of(Thread& thread);
   /// What a range opened now on this thread would be called.
   std::shared_ptr<const model::Subject> subject_for(Thread& thread, std::string_view name, Labels labels);
   /// The id that the next range will have at the least.
   static std::uint64_t next_range_id();
   [[nodiscard]] bool has_had_window() const { return windows_opened_ != 0; }
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const { return selector_.diagnostics(); }
+  [[nodiscard]] std::optional<Diagnostic> nvtx_not_selected() const {
+    return nvtx_ == NvtxUse::labels ? selector_.nvtx_not_selected() : std::nullopt;
+  }
 
  private:
   struct Window {
@@ -72,11 +95,10 @@ class Scopes {
     std::uint64_t first_later_id = 0;  ///< Set as it closes. Another thread may open the next window at once.
   };
 
-  const std::shared_ptr<ThreadRanges>& ranges_of(Thread& thread);
   ThreadRanges::Parent parent_of(ThreadRanges& ranges, const Opening& opening);
   select::RangeChoice choose(const Thread& thread, const Scope& scope, const select::RangeChoice& parent,
                              const ContextState* context);
-  void owe_record(OpenRange& range, Binding::State state, Labels labels, Outcome refusal);
+  void owe_record(OpenRange& range, Binding::State state, Outcome refusal);
   void add_window(ContextState& context);
   void bind_waiting(const ThreadRanges* ranges, ContextState& context, bool with_windows);
   void bind(OpenRange& range, ContextState& context);
@@ -94,6 +116,7 @@ class Scopes {
   select::RangeSelector selector_;
   const Scope::Judge judge_;
   const bool from_start_;
+  const NvtxUse nvtx_;
 
   OpenRanges open_;
   const std::shared_ptr<ThreadRanges> windows_ = open_.of_thread(0);

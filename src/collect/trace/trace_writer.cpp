@@ -221,10 +221,19 @@ void TraceWriter::write(TracedWork& traced, TraceResult traced_as) {
   };
   std::sort(traced.parts.begin(), traced.parts.end(),
             [&](const auto& a, const auto& b) { return place(a) < place(b); });
+  if (traced.work.nodes) return write_nodes(traced, traced_as);
   count_towards_ranges(traced, traced_as);
   if (!launch_records_) return;
-  for (const auto& part : traced.parts) write_part(traced, part, traced_as);
-  const Kind kind = traced.work.call.kind;
+  Work& work = traced.work;
+  const Kind kind = work.call.kind;
+  const std::uint32_t occurrence = work.occurrence;
+  for (const auto& part : traced.parts) {
+    const bool is_the_call = part.activity.kind == kind && &part == traced.parts.data();
+    work.occurrence =
+        is_the_call ? occurrence : subjects_.next_node_occurrence(work, part.activity, part.kernel.get());
+    write_part(traced, work, part, traced_as);
+  }
+  work.occurrence = occurrence;
   if (kind == Kind::graph || (kind == Kind::kernel && traced.parts.empty())) write_call(traced, traced_as);
 }
 
@@ -237,23 +246,22 @@ void TraceWriter::count_towards_ranges(const TracedWork& traced, TraceResult tra
     if (work.kernel && traced.parts.empty() && traced_as != TraceResult::refused) {
       totals->kernels.add(subjects_.kernel(work.kernel), work.call.grid, work.call.block);
     }
-    for (const auto& part : traced.parts) {
-      if (part.kernel) totals->kernels.add(part.kernel, part.activity.grid, part.activity.block);
-      totals->kernel_time += kernel_time_of(part);
-      extend(totals->covered, traced, part);
-    }
+    for (const auto& part : traced.parts) add_part(*totals, traced, part);
   }
 }
 
-void TraceWriter::write_part(const TracedWork& traced, const TracedWork::Part& part, TraceResult traced_as) {
-  const Work& work = traced.work;
+void TraceWriter::add_part(RangeTotals& totals, const TracedWork& traced, const TracedWork::Part& part) {
+  if (part.kernel) totals.kernels.add(part.kernel, part.activity.grid, part.activity.block);
+  totals.kernel_time += kernel_time_of(part);
+  extend(totals.covered, traced, part);
+}
+
+void TraceWriter::write_part(const TracedWork& traced, const Work& work, const TracedWork::Part& part,
+                             TraceResult traced_as) {
   const nvidia::Activity& activity = part.activity;
   Record::Data record = launch_record(work, activity.kind, subjects_.traced(work, activity, part.kernel));
   record.stream = activity.stream;
   if (work.call.kind == Kind::graph) record.mark(Mark::graph_node);
-  if (activity.kind != work.call.kind || &part != traced.parts.data()) {
-    record.occurrence = subjects_.next_node_occurrence(work, activity, part.kernel.get());
-  }
 
   if (traced_as >= TraceResult::faulted || !part.timed) {
     judge_launch(record, std::max(traced_as, TraceResult::lost));
@@ -292,8 +300,7 @@ bool TraceWriter::is_journalled(const BoundRange& range) const {
   return recorder_.journals() && range.sink.get() == &recorder_ && !range.discarded;
 }
 
-void TraceWriter::write(const RangeTotals& totals) {
-  if (totals.range->discarded) return;
+Record::Data TraceWriter::range_record(const RangeTotals& totals) {
   model::Detail detail;
   detail.kernels = totals.kernels.counts();
   detail.launches = detail.selected_launches = totals.launches;
@@ -304,7 +311,12 @@ void TraceWriter::write(const RangeTotals& totals) {
   }
   // A range with missing work gets no values: its total would be too low, and could pass a budget wrongly.
   if (totals.worst != TraceResult::traced) record.values = {};
-  totals.range->sink->add(std::move(record));
+  return record;
+}
+
+void TraceWriter::write(const RangeTotals& totals) {
+  if (totals.range->discarded) return;
+  totals.range->sink->add(range_record(totals));
   if (is_journalled(*totals.range)) ++journalled_ranges_;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "collect/core/kernel_tally.hpp"
+#include "collect/core/node_selector.hpp"
 #include "collect/trace/sample_history.hpp"
 #include "collect/trace/subjects.hpp"
 #include "collect/trace/trace_collector.hpp"
@@ -90,7 +91,12 @@ class TraceWriter {
   Gpu& gpu(int device);
   void extend(SampledSpan& covered, const TracedWork& traced, const TracedWork::Part& part);
   void count_towards_ranges(const TracedWork& traced, TraceResult traced_as);
-  void write_part(const TracedWork& traced, const TracedWork::Part& part, TraceResult traced_as);
+  void add_part(RangeTotals& totals, const TracedWork& traced, const TracedWork::Part& part);
+  void write_nodes(TracedWork& traced, TraceResult traced_as);
+  /// `work` is the traced call's, but with the path and the occurrence of this part.
+  void write_part(const TracedWork& traced, const Work& work, const TracedWork::Part& part,
+                  TraceResult traced_as);
+  Record::Data range_record(const RangeTotals& totals);
   void write_call(const TracedWork& traced, TraceResult traced_as);
   void fill(Record::Data& record, const std::shared_ptr<const model::Columns>& columns,
             const SampledSpan& covered, std::int64_t kernel_time);

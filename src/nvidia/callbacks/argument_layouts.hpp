@@ -52,6 +52,20 @@ struct Instantiate {
   CUgraph hGraph;
 };
 
+struct AddNode {
+  CUgraphNode* phGraphNode;
+  CUgraph hGraph;
+};
+
+struct CloneGraph {
+  CUgraph* phGraphClone;
+};
+
+struct UpdateGraph {
+  CUgraphExec hGraphExec;
+  CUgraph hGraph;
+};
+
 struct EventRecord {
   CUevent hEvent;
   CUstream hStream;

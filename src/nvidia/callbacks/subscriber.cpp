@@ -4,18 +4,34 @@
 #include <cupti_driver_cbid.h>
 #include <cupti_runtime_cbid.h>
 
+#include <atomic>
 #include <utility>
 
 #include "nvidia/call.hpp"
 #include "nvidia/callbacks/callbacks.hpp"
+#include "nvidia/callbacks/graph_callbacks.hpp"
 #include "nvidia/platform.hpp"
 
 namespace kprof::nvidia {
 namespace {
 
+// A callback may be in flight after the subscription has ended, so these are not members.
+std::atomic<GraphListener*> graph_listener{nullptr};
+std::atomic<CallListener*> call_listener{nullptr};
+
 void CUPTIAPI on_callback(void* listener, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                           const void* data) {
+  GraphListener* graphs = graph_listener.load(std::memory_order_acquire);
+  if (graphs != nullptr && dispatch_graph_callback(*graphs, domain, id, data)) return;
+
+  const bool is_call = domain == CUPTI_CB_DOMAIN_DRIVER_API || domain == CUPTI_CB_DOMAIN_RUNTIME_API;
+  CallListener* calls = is_call ? call_listener.load(std::memory_order_acquire) : nullptr;
+  const auto* call = static_cast<const CUpti_CallbackData*>(data);
+  const std::uint32_t function = static_cast<std::uint32_t>(domain) << 16U | id;
+  if (calls != nullptr && call->callbackSite == CUPTI_API_ENTER)
+    calls->call_begins(function, call->functionName);
   dispatch_callback(*static_cast<Listener*>(listener), domain, id, data);
+  if (calls != nullptr && call->callbackSite == CUPTI_API_EXIT) calls->call_ends(function);
 }
 
 CUpti_SubscriberHandle subscribe(Listener& listener) {
@@ -47,16 +63,22 @@ bool may_be_refused(const CallbackId& callback) {
   return callback.optional || (!cupti_has_counters() && is_newer_than_11_4(callback));
 }
 
+void enable_all(CUpti_SubscriberHandle handle, const std::vector<CallbackId>& callbacks, bool on = true) {
+  const auto& enable = KPROF_CUPTI(cuptiEnableCallback);
+  for (const CallbackId& callback : callbacks) {
+    const CUptiResult result =
+        enable.raw(on ? 1U : 0U, handle, static_cast<CUpti_CallbackDomain>(callback.domain), callback.id);
+    if (result != CUPTI_ERROR_INVALID_PARAMETER || !may_be_refused(callback)) enable.check(result);
+  }
+}
+
 }  // namespace
 
 Subscriber::Subscriber(Listener& listener) : handle_(subscribe(listener)) {
+  graph_listener = nullptr;
+  call_listener = nullptr;
   try {
-    const auto& enable = KPROF_CUPTI(cuptiEnableCallback);
-    for (const CallbackId& callback : wanted_callbacks()) {
-      const CUptiResult result =
-          enable.raw(1, handle_, static_cast<CUpti_CallbackDomain>(callback.domain), callback.id);
-      if (result != CUPTI_ERROR_INVALID_PARAMETER || !may_be_refused(callback)) enable.check(result);
-    }
+    enable_all(handle_, wanted_callbacks());
   } catch (...) {
     unsubscribe();
     throw;
@@ -69,6 +91,17 @@ Subscriber::~Subscriber() {
   } catch (const std::exception&) {
     // The listener outlives the subscription, so the only harm is that nobody else can subscribe.
   }
+}
+
+// The domains of calls stay on until the subscription ends. Turning one off would also turn off the callbacks
+// that every session needs, and a launch on another thread could go unheard before they were on again.
+void Subscriber::hear_also(FurtherListeners listeners) {
+  const bool heard_graphs = graph_listener.exchange(listeners.graphs) != nullptr;
+  if (heard_graphs != (listeners.graphs != nullptr)) enable_all(handle_, graph_callbacks(), !heard_graphs);
+  call_listener = listeners.calls;
+  if (listeners.calls == nullptr) return;
+  for (const auto domain : {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API})
+    KPROF_CUPTI(cuptiEnableDomain)(1U, handle_, domain);
 }
 
 void Subscriber::unsubscribe() {

@@ -79,6 +79,25 @@ class Listener {
   virtual ~Listener() = default;
 };
 
+/// Hears every call of the runtime and of the driver, those that the runtime makes included. It must not
+/// throw.
+class CallListener {
+ public:
+  /// `function` tells the call from those inside it, and `name` lasts to the exit.
+  virtual void call_begins(std::uint32_t function, const char* name) noexcept = 0;
+  virtual void call_ends(std::uint32_t function) noexcept = 0;
+
+  virtual ~CallListener() = default;
+};
+
+class GraphListener;
+
+/// The listeners that only some sessions need. Each may be null, and must otherwise never be destroyed.
+struct FurtherListeners {
+  GraphListener* graphs = nullptr;
+  CallListener* calls = nullptr;
+};
+
 /// Owns CUPTI's one subscription. It checks the driver first, and does not initialise CUDA unless that is the
 /// only way to learn why CUPTI refused. Throws Trouble. `listener` must never be destroyed: callbacks may be
 /// in flight.
@@ -89,6 +108,8 @@ class Subscriber {
   Subscriber(const Subscriber&) = delete;
   Subscriber& operator=(const Subscriber&) = delete;
 
+  /// Replaces the further listeners, and turns their callbacks on or off. Throws Trouble.
+  void hear_also(FurtherListeners listeners);
   /// As the destructor, but a failure is thrown.
   void unsubscribe();
 

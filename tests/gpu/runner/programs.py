@@ -182,6 +182,9 @@ CHECKS = [
     Check("the Python package starts a session", "frameworks", python_package),
     _framework_check("pytorch_warps.py", "torch"),
     _framework_check("pytorch_profiler.py", "torch"),
+    _framework_check("pytorch_nvtx.py", "torch"),
+    _framework_check("pytorch_graph.py", "torch"),
+    _framework_check("cupy_nvtx.py", "cupy"),
     _framework_check("triton_warps.py", "triton", "torch"),
     _framework_check("cupy_warps.py", "cupy"),
 ]

@@ -30,6 +30,11 @@ TEST_CASE("the argument layouts are CUPTI's") {
   CHECK_SAME_PLACE(EndCapture, cuStreamEndCapture, phGraph);
   CHECK_SAME_PLACE(Instantiate, cuGraphInstantiateWithFlags, hGraph);
   CHECK_SAME_PLACE(Instantiate, cuGraphInstantiateWithParams, hGraph);
+  CHECK_SAME_PLACE(AddNode, cuGraphAddChildGraphNode, hGraph);
+  CHECK_SAME_PLACE(AddNode, cuGraphAddNode_v2, hGraph);
+  CHECK_SAME_PLACE(CloneGraph, cuGraphClone, phGraphClone);
+  CHECK_SAME_PLACE(UpdateGraph, cuGraphExecUpdate, hGraph);
+  CHECK_SAME_PLACE(UpdateGraph, cuGraphExecUpdate_v2, hGraph);
   CHECK_SAME_PLACE(EventRecord, cuEventRecordWithFlags, hStream);
   CHECK_SAME_PLACE(StreamWait, cuStreamWaitEvent, hEvent);
 }

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+
+#include "model/api_calls.hpp"
+
+// Why a GPU ran no kernel. docs/idle.md has the method.
+namespace kprof::analyze {
+
+enum class IdleCause : std::uint8_t { host_late, synchronise, copy, kprof, queued, unknown };
+
+struct IdleCauseText {
+  const char* name;
+  const char* meaning;
+};
+
+/// In the order of the enumerators.
+inline constexpr std::array<IdleCauseText, 6> idle_causes{{
+    {"host_late", "the host had not launched the next kernel yet"},
+    {"synchronise", "the host had waited for the GPU, so it could not run ahead"},
+    {"copy", "a copy or a memset ran"},
+    {"kprof", "kprof held the launching thread up"},
+    {"queued", "the kernel had been launched: launch latency, or a wait for an event"},
+    {"unknown", "work that this report lacks may have run"},
+}};
+inline const IdleCauseText& text_of(IdleCause cause) {
+  return idle_causes.at(static_cast<std::size_t>(cause));
+}
+
+/// A stretch between two kernels in which their GPU ran none.
+struct IdleGap {
+  Span span;
+  IdleCause cause = IdleCause::unknown;
+  /// The call or the copy that is to blame, if there is one. For `host_late`, one that took most of the time.
+  std::string_view culprit;
+  const Record::Data* next = nullptr;  ///< The kernel that ends it, and so its GPU.
+
+  [[nodiscard]] std::int64_t duration() const { return span.end - span.start; }
+};
+
+/// By rank, GPU and time. None unless the report has the host's calls. They point into the report.
+std::vector<IdleGap> find_idle_gaps(const Report::Data& report, const model::ApiCalls& calls);
+
+}  // namespace kprof::analyze
