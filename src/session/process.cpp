@@ -24,7 +24,7 @@ namespace kprof::session {
 namespace {
 
 std::atomic<bool> inert{false};
-std::atomic<bool> owes_word_of_inertness{false};
+std::atomic<bool> must_say_forked_too_late{false};
 std::atomic<bool> cuda_has_started{false};
 std::atomic<bool> exit_has_begun{false};
 std::atomic<std::uint64_t> engine_generation{1};
@@ -48,7 +48,7 @@ struct Process {
   void publish(std::shared_ptr<collect::Engine> engine);
   void run(const std::shared_ptr<collect::Engine>& engine) KPROF_REQUIRES(lifecycle);
   void unsubscribe(collect::Recorder& recorder) KPROF_REQUIRES(lifecycle);
-  void retire_explicit() KPROF_REQUIRES(lifecycle);
+  void end_explicit() KPROF_REQUIRES(lifecycle);
   void start_implicit() KPROF_REQUIRES(lifecycle);
   [[nodiscard]] const collect::Settings* settings_for_child() const KPROF_REQUIRES(lifecycle);
 };
@@ -170,7 +170,7 @@ void after_fork_in_child() KPROF_ACROSS_FORK {
     const bool is_asked_for = holds_lifecycle_for_fork && parent.implicit_engine &&
                               !parent.implicit_engine->settings().follow_forks;
     const bool was_measuring = !holds_lifecycle_for_fork || parent.explicit_engine || parent.implicit_engine;
-    owes_word_of_inertness = !is_asked_for;
+    must_say_forked_too_late = !is_asked_for;
     set_listening(detail::is_listening() && was_measuring && !is_asked_for);
     inert = true;
   }
@@ -216,7 +216,7 @@ void Process::run(const std::shared_ptr<collect::Engine>& engine) {
 }
 
 // Hands the process back to the implicit session, or to nobody.
-void Process::retire_explicit() {
+void Process::end_explicit() {
   const auto engine = std::move(explicit_engine);
   engine->suspend("the session ended while it was open");
   if (implicit_engine) return run(implicit_engine);
@@ -278,7 +278,7 @@ std::shared_ptr<collect::Engine> start_session(collect::Settings settings, ModeR
     engine->check_options();
     engine->throw_if_unmet();
   } catch (...) {
-    state.retire_explicit();
+    state.end_explicit();
     throw;
   }
   return engine;
@@ -290,7 +290,7 @@ void stop_session(const collect::Engine& engine) {
   const base::Lock lock(state.lifecycle);
   const auto stopping = state.explicit_engine;
   if (stopping.get() != &engine) return;
-  state.retire_explicit();
+  state.end_explicit();
   stopping->conclude(true);
 }
 
@@ -354,7 +354,7 @@ void diagnose_quietly(collect::Engine* engine, const std::exception& error) noex
 bool is_inert() { return inert.load(std::memory_order_relaxed); }
 
 void say_inert_once() noexcept {
-  if (!detail::is_listening() || !owes_word_of_inertness.exchange(false)) return;
+  if (!detail::is_listening() || !must_say_forked_too_late.exchange(false)) return;
   set_listening(false);
   try {
     io::print_diagnostic(forked_too_late());
@@ -365,7 +365,7 @@ void say_inert_once() noexcept {
 
 std::shared_ptr<collect::Engine> inert_engine(collect::Settings settings) {
   return engine_that_only_says(forked_too_late(), std::move(settings),
-                               owes_word_of_inertness.exchange(false));
+                               must_say_forked_too_late.exchange(false));
 }
 
 }  // namespace kprof::session

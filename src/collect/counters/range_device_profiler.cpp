@@ -20,7 +20,7 @@ void RangeDeviceProfiler::try_out(Context& context) {
   counters_.try_out(context, metrics.one_pass ? *metrics.one_pass : *metrics.all, one_pass_rows_.count());
 }
 
-std::optional<std::string> RangeDeviceProfiler::obstacle(const BoundRange& range) const {
+std::optional<std::string> RangeDeviceProfiler::why_refused(const BoundRange& range) const {
   if (range.context->ended) return "its context or its session had ended";
   if (!job_ && run_is_over_ && !range.measurement) {
     return "this run's pass had already ended, at a report, a measurement or the end of a context";
@@ -48,7 +48,7 @@ void RangeDeviceProfiler::open(const std::shared_ptr<BoundRange>& range) {
   const base::Lock lock(mutex_);
   if (job_ && job_->only_holds_unread() && job_->context != range->context) read_ended_ranges();
   const auto reason =
-      turn ? obstacle(*range) : "Session::measure was tracing, and the counters must be off meanwhile";
+      turn ? why_refused(*range) : "Session::measure was tracing, and the counters must be off meanwhile";
   if (reason) {
     refused_[range.get()] = {Status::unavailable, *reason};
     return;

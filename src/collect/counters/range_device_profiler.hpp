@@ -80,7 +80,7 @@ class RangeDeviceProfiler {
   };
 
   // range_device_profiler.cpp: boundaries and segments
-  [[nodiscard]] std::optional<std::string> obstacle(const BoundRange& range) const KPROF_REQUIRES(mutex_);
+  [[nodiscard]] std::optional<std::string> why_refused(const BoundRange& range) const KPROF_REQUIRES(mutex_);
   void cut_to_open(const std::shared_ptr<BoundRange>& range, const Arbiter::Turn& turn)
       KPROF_REQUIRES(mutex_);
   void cut_to_close(const BoundRange& range) KPROF_REQUIRES(mutex_);

@@ -85,7 +85,7 @@ ContextState* Engine::context_of(const nvidia::WorkCall& call, Thread& thread) {
   context = contexts_.find(call.context);
   if (context != nullptr && context->id != call.context_id && context->id != ContextState::unknown_id) {
     context->dying = true;  // its handle is in use again, and its end went unheard
-    retire(*context, "its context was destroyed while it was open");
+    release_context(*context, "its context was destroyed while it was open");
     context = nullptr;
   }
   if (context == nullptr) {
@@ -137,10 +137,10 @@ void Engine::context_ends(nvidia::ContextHandle handle) {
   ContextState* context = contexts_.find(handle);
   if (context == nullptr) return;
   context->dying = true;
-  retire(*context, "its context was destroyed or reset while it was open");
+  release_context(*context, "its context was destroyed or reset while it was open");
 }
 
-void Engine::retire(ContextState& context, const std::string& reason) {
+void Engine::release_context(ContextState& context, const std::string& reason) {
   context.closing = true;
   scopes_.cut_short(context, reason);
   context.ended = true;
@@ -172,18 +172,18 @@ void Engine::suspend(const char* reason) {
   if (!scopes_.is_running()) return;
   scopes_.stop(reason);
   collectors_.stop_setting_up();
-  for (ContextState* context : contexts_.stop()) retire(*context, reason);
+  for (ContextState* context : contexts_.stop()) release_context(*context, reason);
   collectors_.finish();
   if (host_calls_) host_calls_->flush();
 }
 
-std::optional<std::string> Engine::conclude(bool explain_silence) {
+std::optional<std::string> Engine::conclude(bool explain_empty_report) {
   launch_selector_.stop_predicates();
   services_.watchdog.stop();
   // With an obstacle no CUDA call is heard. A program that has CUDA in it still gets a report that says why.
   if (collectors_.obstacle() && program_uses_cuda()) recorder_->note_use();
   if (recorder_->awaits_use()) return std::nullopt;
-  for (const Diagnostic& remark : remarks(explain_silence)) recorder_->diagnose(remark);
+  for (const Diagnostic& remark : remarks(explain_empty_report)) recorder_->diagnose(remark);
   concluded_ = true;
   return recorder_->commit();
 }
@@ -202,7 +202,7 @@ Report Engine::report(bool forget_records) {
   return recorder_->snapshot(forget_records, std::move(unfinished), passing);
 }
 
-std::vector<Diagnostic> Engine::remarks(bool explain_silence) {
+std::vector<Diagnostic> Engine::remarks(bool explain_empty_report) {
   std::vector<Diagnostic> all;
   if (auto copies = second_copy()) all.push_back(std::move(*copies));
   if (services_.health.has_failed()) recorder_->diagnose(services_.health.cause());
@@ -213,11 +213,12 @@ std::vector<Diagnostic> Engine::remarks(bool explain_silence) {
   if (const auto hint = scopes_.nvtx_not_selected(); hint && launches_.needs_range()) all.push_back(*hint);
   for (Diagnostic& remark : scopes_.diagnostics()) all.push_back(std::move(remark));
   for (Diagnostic& remark : launch_selector_.diagnostics()) all.push_back(std::move(remark));
-  if (explain_silence && all.size() == before && recorder_->record_count() == 0) all.push_back(silence());
+  if (explain_empty_report && all.size() == before && recorder_->record_count() == 0)
+    all.push_back(why_nothing_was_measured());
   return all;
 }
 
-Diagnostic Engine::silence() const {
+Diagnostic Engine::why_nothing_was_measured() const {
   const std::string seen =
       "nothing was measured: the session saw " + text::counted(launches_.count(), "launch", "launches");
   if (!settings_.from_start && !scopes_.has_had_window()) {

@@ -21,7 +21,7 @@ class Engine {
   /// Ends open ranges for this reason, and lets go of CUPTI.
   void suspend(const char* reason);
   /// After `suspend`: says what was never matched or measured, and writes the output. Returns its path.
-  std::optional<std::string> conclude(bool explain_silence);
+  std::optional<std::string> conclude(bool explain_empty_report);
   /// Throws as `throw_if_unmet` does, and then forgets no record.
   Report report(bool forget_records);
   /// Throws for a mistake in the options, and for missing counters where they are required.
@@ -51,9 +51,9 @@ class Engine {
 
  private:
   ContextState* context_of(const nvidia::WorkCall& call, Thread& thread);
-  void retire(ContextState& context, const std::string& reason);
-  std::vector<Diagnostic> remarks(bool explain_silence);
-  [[nodiscard]] Diagnostic silence() const;
+  void release_context(ContextState& context, const std::string& reason);
+  std::vector<Diagnostic> remarks(bool explain_empty_report);
+  [[nodiscard]] Diagnostic why_nothing_was_measured() const;
 
   const std::uint64_t id_;
   const Settings settings_;

@@ -11,7 +11,7 @@ std::uint64_t hash_below(const ScopePointer& parent, std::string_view name) {
 
 }  // namespace
 
-Scope::Scope(ScopePointer outer, std::string_view own_name, Origin source, const Judge& judge,
+Scope::Scope(ScopePointer outer, std::string_view own_name, Origin source, const Matcher& matcher,
              const char* nvtx_domain)
     : parent(std::move(outer)),
       name(own_name),
@@ -19,7 +19,7 @@ Scope::Scope(ScopePointer outer, std::string_view own_name, Origin source, const
       domain(nvtx_domain),
       depth(parent ? parent->depth + 1 : 1),
       path_hash(hash_below(parent, name)),
-      match(judge(*this)) {}
+      match(matcher(*this)) {}
 
 const std::shared_ptr<const model::Subject>& Scope::subject() const {
   std::call_once(subject_built_, [this] {
@@ -50,7 +50,7 @@ Path Scope::domains() const {
 }
 
 ScopePointer ScopeCache::find(const ScopePointer& parent, std::string_view name, Origin origin,
-                              const Scope::Judge& judge, const char* domain) {
+                              const Scope::Matcher& matcher, const char* domain) {
   constexpr std::size_t most_scopes = 1024;
   const std::uint64_t hash = hash_below(parent, name);
   const auto known = by_path_hash_.find(hash);
@@ -59,7 +59,7 @@ ScopePointer ScopeCache::find(const ScopePointer& parent, std::string_view name,
     if (scope.parent == parent && scope.name == name && scope.origin == origin && scope.domain == domain)
       return known->second;
   }
-  auto scope = std::make_shared<const Scope>(parent, name, origin, judge, domain);
+  auto scope = std::make_shared<const Scope>(parent, name, origin, matcher, domain);
   if (by_path_hash_.size() == most_scopes) by_path_hash_.clear();
   return by_path_hash_[hash] = std::move(scope);
 }

@@ -30,9 +30,9 @@ class Scope : public std::enable_shared_from_this<Scope> {
     /// An NVTX range of one thread that no filter names. Libraries push those on threads of their own.
     bool is_incidental = false;
   };
-  using Judge = std::function<Match(const Scope&)>;
+  using Matcher = std::function<Match(const Scope&)>;
 
-  Scope(std::shared_ptr<const Scope> outer, std::string_view own_name, Origin source, const Judge& judge,
+  Scope(std::shared_ptr<const Scope> outer, std::string_view own_name, Origin source, const Matcher& matcher,
         const char* nvtx_domain = nullptr);
 
   /// The name and the whole path, built on first use.
@@ -65,7 +65,7 @@ using ScopePointer = std::shared_ptr<const Scope>;
 class ScopeCache {
  public:
   ScopePointer find(const ScopePointer& parent, std::string_view name, Origin origin,
-                    const Scope::Judge& judge, const char* domain = nullptr);
+                    const Scope::Matcher& matcher, const char* domain = nullptr);
 
  private:
   std::unordered_map<std::uint64_t, ScopePointer> by_path_hash_;

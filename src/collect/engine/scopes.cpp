@@ -39,7 +39,7 @@ Scopes::Scopes(std::uint64_t engine_id, Recorder& recorder, Contexts& contexts, 
       contexts_(contexts),
       collectors_(collectors),
       selector_(filter),
-      judge_(judge_by(selector_, filter, launch_selector, nvtx)),
+      matcher_(matcher_of(selector_, filter, launch_selector, nvtx)),
       from_start_(from_start),
       nvtx_(nvtx),
       window_scope_(std::make_shared<Scope>(nullptr, "profiler", Origin::window,
@@ -68,7 +68,7 @@ ThreadRanges::Parent Scopes::parent_of(ThreadRanges& ranges, const Opening& open
 std::shared_ptr<const model::Subject> Scopes::subject_for(Thread& thread, std::string_view name,
                                                           Labels labels) {
   ThreadRanges& ranges = *ranges_of(thread);
-  return ranges.scopes.find(parent_of(ranges, {}).scope, name, Origin::range, judge_)
+  return ranges.scopes.find(parent_of(ranges, {}).scope, name, Origin::range, matcher_)
       ->subject(std::move(labels));
 }
 
@@ -116,7 +116,7 @@ RangePointer Scopes::open(Thread& thread, const Opening& opening) {
 
   ScopePointer scope =
       ranges->scopes.find(parent.scope, opening.name, opening.task_parent ? Origin::task : opening.origin,
-                          judge_, opening.domain);
+                          matcher_, opening.domain);
   // A library may push its labels on a thread that never uses CUDA.
   const bool needs_context = !scope->is_nvtx() || scope->match.by_range_filter;
   ContextState* context = opening.measured_on;
@@ -162,7 +162,7 @@ bool Scopes::push_label(Thread& thread, const char* name, const char* domain) {
   const ScopePointer parent =
       ranges.labels.is_empty() ? parent_of(ranges, {}).scope : ranges.labels.innermost();
   if (parent && parent->depth >= deepest) return false;
-  ScopePointer scope = ranges.scopes.find(parent, name, Origin::nvtx_push, judge_, domain);
+  ScopePointer scope = ranges.scopes.find(parent, name, Origin::nvtx_push, matcher_, domain);
   if (scope->match.by_range_filter) return false;
   ranges.labels.push(std::move(scope), name, version);
   return true;
@@ -315,7 +315,7 @@ void Scopes::close(OpenRange& range, bool discard) {
   if (range.owner->remove(range)) --listed_;
 }
 
-void Scopes::surrender(OpenRange& range) {
+void Scopes::withdraw_from_collector(OpenRange& range) {
   const base::Lock transition(range.transition);
   if (state_of(range) != State::measured) return;
   auto stand_in = std::make_shared<BoundRange>();
@@ -342,7 +342,7 @@ void Scopes::make_way_for_measurement(const Context& context, ThreadId measuring
     if (range.context != &context) continue;
     const Outcome outcome = met_a_measurement(range.owner->thread, measuring);
     if (outcome.status == Status::incomplete) end(range, outcome.reason);
-    if (outcome.status != Status::incomplete) surrender(range);
+    if (outcome.status != Status::incomplete) withdraw_from_collector(range);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include "collect/engine/collectors.hpp"
 #include "collect/engine/engine_thread.hpp"
-#include "collect/engine/scope_judge.hpp"
+#include "collect/engine/scope_matcher.hpp"
 
 namespace kprof::collect {
 
@@ -68,7 +68,7 @@ class Scopes {
   /// For the ranges that a graph replays: the scope with the name of `like` below `parent`, and one entry of
   /// it.
   ScopePointer find_below(ScopeCache& cache, const ScopePointer& parent, const Scope& like) const {
-    return cache.find(parent, like.name, like.origin, judge_, like.domain);
+    return cache.find(parent, like.name, like.origin, matcher_, like.domain);
   }
   select::RangeChoice count_entry(const Scope& scope, const select::RangeChoice& parent) {
     return selector_.choose(scope.name, scope.match.by_range_filter, parent);
@@ -103,7 +103,7 @@ class Scopes {
   void bind_waiting(const ThreadRanges* ranges, ContextState& context, bool with_windows);
   void bind(OpenRange& range, ContextState& context);
   void end(OpenRange& range, const std::string& cut_short, bool discard = false);
-  void surrender(OpenRange& range);
+  void withdraw_from_collector(OpenRange& range);
   std::optional<Window> take_window();
   void record_if_idle(const std::optional<Window>& window);
   template <class Visit>
@@ -114,7 +114,7 @@ class Scopes {
   Contexts& contexts_;
   Collectors& collectors_;
   select::RangeSelector selector_;
-  const Scope::Judge judge_;
+  const Scope::Matcher matcher_;
   const bool from_start_;
   const NvtxUse nvtx_;
 

@@ -6,7 +6,7 @@ namespace kprof::collect {
 
 Arbiter::Turn Arbiter::take(Facility facility, ThreadId thread, std::chrono::milliseconds patience) {
   const int traces = facility == Facility::tracing ? 1 : 0;
-  const auto is_own_obstacle = [&](const Holder& holder) {
+  const auto is_this_thread = [&](const Holder& holder) {
     return holder.thread == thread && thread != 0 && (traces != 0 || holder.facility == Facility::tracing);
   };
   const Clock::time_point asked = Clock::now();
@@ -14,7 +14,7 @@ Arbiter::Turn Arbiter::take(Facility facility, ThreadId thread, std::chrono::mil
   {
     const base::Lock lock(mutex_);
     while (traces != 0 ? !holders_.empty() : tracing_ != 0) {
-      if (std::any_of(holders_.begin(), holders_.end(), is_own_obstacle)) return nullptr;
+      if (std::any_of(holders_.begin(), holders_.end(), is_this_thread)) return nullptr;
       // While a run is stuck, only the first range to ask waits for it.
       const Clock::time_point deadline =
           (traces != 0 ? std::max(asked, last_progress_) : last_progress_) + patience;

@@ -16,7 +16,7 @@ struct OneThread {
     range->id = ++last_id;
     range->scope =
         ranges->scopes.find(parent ? parent->scope : nullptr, name, Origin::task, [&](const Scope&) {
-          ++paths_judged;
+          ++paths_matched;
           return Scope::Match{};
         });
     REQUIRE(ranges->add(range, parent ? parent->id : 0, running));
@@ -35,7 +35,7 @@ struct OneThread {
   std::shared_ptr<kprof::collect::ThreadRanges> ranges = all.of_thread(1);
   std::atomic<bool> running{true};
   std::uint64_t last_id = 0;
-  int paths_judged = 0;
+  int paths_matched = 0;
 };
 
 }  // namespace
@@ -43,7 +43,7 @@ struct OneThread {
 TEST_CASE_FIXTURE(OneThread, "entries of one path share a scope, so the filters are asked once") {
   const auto outer = open("outer", nullptr);
   for (int i = 0; i < 5; ++i) close(open("inner", outer));
-  CHECK(paths_judged == 2);
+  CHECK(paths_matched == 2);
   CHECK_FALSE(outer->overlaps_another);
 }
 

@@ -1,12 +1,12 @@
-#include "collect/engine/scope_judge.hpp"
+#include "collect/engine/scope_matcher.hpp"
 
 #include "select/filter_data.hpp"
 
 namespace kprof::collect {
 
 // The filters are asked only if they have patterns, because asking builds the path.
-Scope::Judge judge_by(select::RangeSelector& ranges, const RangeFilter& filter,
-                      select::LaunchSelector& launches, NvtxUse nvtx) {
+Scope::Matcher matcher_of(select::RangeSelector& ranges, const RangeFilter& filter,
+                          select::LaunchSelector& launches, NvtxUse nvtx) {
   const bool has_names = !filter.data().names.empty();
   const bool has_patterns = has_names || !filter.data().excludes.empty();
   const bool admits_no_path = launches.admits({});

@@ -13,7 +13,7 @@ enum class NvtxUse : std::uint8_t {
 };
 
 /// Asks a session's filters about each new scope. The selectors must outlive the result.
-Scope::Judge judge_by(select::RangeSelector& ranges, const RangeFilter& filter,
-                      select::LaunchSelector& launches, NvtxUse nvtx);
+Scope::Matcher matcher_of(select::RangeSelector& ranges, const RangeFilter& filter,
+                          select::LaunchSelector& launches, NvtxUse nvtx);
 
 }  // namespace kprof::collect
