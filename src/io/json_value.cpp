@@ -63,7 +63,7 @@ std::uint64_t JsonValue::natural(std::uint64_t most) const {
 std::int64_t JsonValue::time() const {
   const double value = number();
   if (type() == Type::real && is_exactly_whole(value)) return static_cast<std::int64_t>(value);
-  if (!*this || type() == Type::real || std::abs(value) >= 0x1p62) refuse("a whole number of nanoseconds");
+  if (!*this || type() == Type::real || std::abs(value) >= 0x1p62) refuse("a whole number");
   return static_cast<std::int64_t>(node_->bits);
 }
 

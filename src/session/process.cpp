@@ -127,12 +127,13 @@ void stop_at_exit(int status) {
   nvidia::refuse_other_threads(has_stopped ? std::chrono::seconds(10) : std::chrono::seconds(1));
 }
 
-// Null if a child forked now could not be measured, or should not be.
+// Null if a child forked now could not be measured, or should not be. It runs in the child, so it takes no
+// mutex: another thread may have held that at the fork.
 const collect::Settings* Process::settings_for_child() const {
   if (inert || exit_has_begun || cuda_has_started || explicit_engine) return nullptr;
   if (!implicit_engine) return inherited ? &*inherited : nullptr;
-  const auto collector = implicit_engine->collectors().route().collector;
-  const bool has_traced = implicit_was_suspended || (collector && !collector->traits().reads_counters);
+  const collect::CollectorTraits* made = implicit_engine->collectors().traits_if_made();
+  const bool has_traced = implicit_was_suspended || (made != nullptr && !made->reads_counters);
   // The passes of application replay belong to one process of each run.
   return has_traced || implicit_engine->settings().replay == Replay::application
              ? nullptr
@@ -142,8 +143,8 @@ const collect::Settings* Process::settings_for_child() const {
 // The lock is held across the fork, so that the child finds the sessions neither starting nor stopping. It is
 // only tried, so forks take turns: two at once would take each other for a session's start.
 thread_local bool holds_lifecycle_for_fork = false;
-std::mutex
-    one_fork_at_a_time;  // It has no rank, because the order of fork handlers is not kprof's to choose.
+// It has no rank, because the order of fork handlers is not kprof's to choose.
+std::mutex one_fork_at_a_time;
 
 void before_fork() KPROF_ACROSS_FORK {
   one_fork_at_a_time.lock();

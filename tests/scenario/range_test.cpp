@@ -242,7 +242,7 @@ TEST_CASE("counters that miss a kernel give suspect, in the parent too [fault=lo
   CHECK_ERROR(session.report().at("inner")["dram_bytes"], "saw 2 warps start, but 10 were launched");
 }
 
-TEST_CASE("a kernel that faults gives launch_failed, and a reset mends it") {
+TEST_CASE("a kernel that faults gives launch_failed") {
   create_context();
   Session session;
   {
@@ -253,9 +253,16 @@ TEST_CASE("a kernel that faults gives launch_failed, and a reset mends it") {
   CHECK(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
   CHECK(status(session.report().at("faulting")) == "launch_failed");
   CHECK_CONTAINS(diagnostic(session.report(), "kernel_fault"), "compute-sanitizer");
-  if (!simulator::present()) {
-    MESSAGE("skipped the reset: a real driver may keep the error for the life of the process");
-    return;
+}
+
+// A real driver may keep the error for the life of the process.
+TEST_CASE("after a kernel's fault, a reset lets ranges count again [sim]") {
+  create_context();
+  Session session;
+  {
+    KPROF_RANGE("faulting");
+    simulator::fault_next_kernel();
+    CUDA_OK(launch_fault());
   }
   CUDA_OK(cudaDeviceReset());
   cudaGetLastError();

@@ -1,5 +1,7 @@
 #include "collect/core/watchdog.hpp"
 
+#include <system_error>
+
 #include "base/text/strings.hpp"
 
 namespace kprof::collect {
@@ -7,8 +9,12 @@ namespace kprof::collect {
 Watchdog::Watch::Watch(Watchdog& watchdog, const std::string& name) : watchdog_(watchdog) {
   const base::Lock lock(watchdog.mutex_);
   if (!watchdog.thread_ && !watchdog.stopped_) {
-    watchdog.thread_ = std::make_unique<base::PeriodicThread>("kprof-watchdog", watchdog.patience_ / 50,
-                                                              [&watchdog] { watchdog.patrol(); });
+    try {
+      watchdog.thread_ = std::make_unique<base::PeriodicThread>("kprof-watchdog", watchdog.patience_ / 50,
+                                                                [&watchdog] { watchdog.patrol(); });
+    } catch (const std::system_error&) {
+      // The process may start no more threads. The wait goes on unwatched, and the next one tries again.
+    }
   }
   wait_ = watchdog.waits_.insert(watchdog.waits_.end(), {&name, Clock::now(), false});
 }

@@ -1,6 +1,7 @@
 #include "collect/engine/collectors.hpp"
 
 #include <algorithm>
+#include <system_error>
 #include <utility>
 
 #include "nvidia/lifetime.hpp"
@@ -30,6 +31,8 @@ void Collectors::make(const std::function<std::shared_ptr<Collector>()>& factory
     made = factory();
   } catch (const nvidia::Trouble& trouble) {
     obstacle = services_.recorder.diagnose(trouble);
+  } catch (const std::system_error& no_thread) {
+    obstacle = services_.recorder.diagnose(no_thread);
   }
   const CollectorTraits* traits = made ? &made->traits() : nullptr;
   {
@@ -62,6 +65,8 @@ void Collectors::try_out(ContextState& context) {
   } catch (const Error& mistake) {
     services_.recorder.diagnose(mistake);
     state_ = State::counting;
+  } catch (const std::exception& shortage) {
+    services_.recorder.diagnose(shortage);  // of memory, say: the next range or launch tries again
   }
 }
 

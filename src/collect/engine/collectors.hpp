@@ -38,6 +38,10 @@ class Collectors {
 
   /// Null if nothing can be measured. It takes no lock.
   [[nodiscard]] const CollectorTraits* traits() const { return traits_.load(std::memory_order_acquire); }
+  /// The same, but null too while the collector is not yet made.
+  [[nodiscard]] const CollectorTraits* traits_if_made() const {
+    return state_ == State::unmade ? nullptr : traits();
+  }
   [[nodiscard]] Route route() const;
   /// The same, after making, trying out or replacing the collector, if any of that is due.
   Route proven(ContextState& context);

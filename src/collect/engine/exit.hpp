@@ -12,9 +12,9 @@ void stop_exit_thread();
 
 /// Whether this thread's stack holds a signal handler's frame.
 bool in_signal_handler();
-/// Returns false if there is no such thread, or if `task` has not finished after five seconds. It allocates
-/// nothing.
-/// If that is for lack of time, the process ends with `status` five seconds later at the latest.
+/// Runs `task` on that thread, and allocates nothing. Returns false if there is no such thread, or if `task`
+/// has not finished after five seconds. In the second case the process ends with `status` within five more
+/// seconds.
 bool run_on_exit_thread(void (*task)(), int status);
 
 }  // namespace kprof::collect

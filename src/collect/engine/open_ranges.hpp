@@ -46,8 +46,8 @@ struct OpenRange {
   /// Null until it is known.
   std::atomic<Context*> context{nullptr};
   std::atomic<bool> overlaps_another{false};
-  /// Held while it is given to a collector or taken back, which may wait for the GPU. A launch never takes
-  /// it.
+  /// Held while it is given to a collector or taken back, which may wait for the GPU. A launch takes it only
+  /// to give a waiting range its context.
   base::Mutex transition{base::Rank::range_transition};
   base::Mutex mutex;
   Binding binding KPROF_GUARDED_BY(mutex);

@@ -19,8 +19,8 @@ enum class Origin : std::uint8_t {
   nvtx_start,  ///< An NVTX range that belongs to the process.
 };
 
-/// A node in the tree of range names: one name below one parent. Every entry of a range with the same path
-/// shares one, so what the filters say of the path is worked out once. Immutable, and thread-safe.
+/// A node in the tree of range names: one name below one parent. A thread's entries of one path share one
+/// while it is in that thread's ScopeCache, so the filters are not asked again. Immutable, and thread-safe.
 class Scope : public std::enable_shared_from_this<Scope> {
  public:
   /// What the session's filters say of a path.

@@ -77,6 +77,15 @@ TEST_CASE_FIXTURE(OneThread, "a thread with no range works for the one that has 
   CHECK(all.working_for(other) == nullptr);
 }
 
+TEST_CASE_FIXTURE(OneThread, "a thread forgets old scopes, so endless new names do not grow it") {
+  RangePointer range = open("once", nullptr);
+  const std::weak_ptr<const Scope> scope = range->scope;
+  close(std::exchange(range, nullptr));
+  CHECK_FALSE(scope.expired());
+  for (int i = 0; i < 5000; ++i) close(open(std::to_string(i).c_str(), nullptr));
+  CHECK(scope.expired());
+}
+
 TEST_CASE("the arbiter refuses at once a thread that would wait for itself") {
   using kprof::collect::Facility;
   kprof::collect::Arbiter arbiter;
