@@ -42,3 +42,16 @@ need() {
   "$root/scripts/need" "$@"
   hash -r
 }
+
+# A driver for CUDA 12 cannot run a program that CUDA 13 built, so this puts a CUDA 12 toolkit on the PATH.
+match_toolkit_to_driver() {
+  [[ $(driver_cuda) == 12.* ]] || return 0
+  export PATH=$deps/cuda12/bin:$PATH
+  need cuda12
+}
+
+# A build folder keeps its first toolkit, and the simulator needs CUDA 13, so CUDA 12 gets a folder of its own.
+use_cuda12_build_folder() {
+  build=$build/cuda12
+  export KPROF_BUILD=$build
+}
