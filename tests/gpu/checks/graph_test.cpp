@@ -101,3 +101,40 @@ TEST_CASE("in a second timeline, two launches of one graph get their own kernels
           report.at("later").span().value_or(Span{}).start);
   }
 }
+
+// Counters cannot be read during a capture, so kprof reads the waiting ranges in the callback of its start.
+TEST_CASE("ranges that wait in a batch are read as a capture begins, and the capture still works" *
+          doctest::test_suite("speed")) {
+  simulator::set_fault("slow_start");
+  cudaStream_t stream = new_stream();
+  int* counter = zeroed_ints(1);
+  Session session(Options().output("batched_ranges.json"));
+  const auto run_steps = [](unsigned steps) {
+    for (unsigned blocks = 1; blocks <= steps; ++blocks) {
+      const Range range("step");
+      run(Idle::first, blocks);
+    }
+  };
+  // kprof changes to batches once reading has taken two seconds, and says so if it has an output.
+  const auto deadline = std::chrono::steady_clock::now() + 25s;
+  while (diagnostic(session.take_report(), "reading_in_batches").empty()) {
+    if (std::chrono::steady_clock::now() > deadline)
+      return not_run("ranges are read so quickly here that kprof does not change to batches");
+    run_steps(20);
+  }
+
+  run_steps(3);
+  Report during_capture;
+  cudaGraphExec_t graph = captured_graph(stream, [&] {
+    CUDA_OK(launch_count(counter, stream));
+    during_capture = session.take_report();
+  });
+  const auto steps = during_capture.find_all("step");
+  REQUIRE(steps.size() == 3);
+  for (std::size_t i = 0; i < steps.size(); ++i) CHECK(warps(steps[i]) == i + 1);
+
+  CUDA_OK(cudaGraphLaunch(graph, stream));
+  CUDA_OK(cudaStreamSynchronize(stream));
+  const int kernels_that_ran = read_int(counter);
+  if (on_hardware()) CHECK(kernels_that_ran == 1);
+}
