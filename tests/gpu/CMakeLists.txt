@@ -19,7 +19,7 @@ target_link_libraries(gpu_cupti PRIVATE gpu_kernels kprof_internal kprof_test_ma
 add_executable(gpu_workload workload.cpp)
 target_link_libraries(gpu_workload PRIVATE gpu_kernels kprof_warnings)
 
-# The same program with the static runtime, which is nvcc's default. The simulator cannot run it.
+# The same program with the static runtime, which is nvcc's default. The simulator refuses to run it.
 add_executable(gpu_workload_static workload.cpp kernels.cu ../scenario/kernels.cu)
 set_target_properties(gpu_workload_static PROPERTIES CUDA_RUNTIME_LIBRARY None UNITY_BUILD OFF)
 target_include_directories(gpu_workload_static PRIVATE ../scenario)

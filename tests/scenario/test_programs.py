@@ -250,3 +250,20 @@ def test_exit_after_a_fatal_error_of_cupti_writes_the_report(script, tmp_path, m
     assert ranges(report) == [("a", "unavailable", None)]
     assert report["run"]["complete"] is True
     assert result.stderr.count("[cupti_failed]") == 1
+
+
+def test_a_program_with_the_static_runtime_is_told_how_to_run_on_the_simulator(sim):
+    result = sim("gpu_workload_static", "window", code=87)
+    assert "gpu_workload_static is linked with the static CUDA runtime" in result.stderr
+    assert "-cudart shared" in result.stderr
+
+
+@pytest.mark.parametrize(("mode", "device"), [("kernels", "h100"), ("timeline", "t4")])
+def test_the_launches_of_thrust_and_cub_are_recorded(sim, tmp_path, mode, device):
+    sim("program_auto_thrust", device=device, env=OUTPUT | {"KPROF_MODE": mode})
+    kernels = [record for record in read(tmp_path / "out.json")["records"] if record["kind"] == "kernel"]
+    assert {record["status"] for record in kernels} == {"ok"}
+    # A million values are reduced in two steps, and a hundred in one. Each vector is filled first.
+    names = [record["name"] for record in kernels if "Reduce" in record["name"]]
+    assert names == ["DeviceReduceKernel", "DeviceReduceSingleTileKernel", "DeviceReduceSingleTileKernel"]
+    assert len(kernels) == 5

@@ -1,5 +1,10 @@
 // Launches and kernel attributes. `<<<...>>>` hands the driver a CUkernel and the rest hand it a CUfunction,
 // so that a tool meets both.
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
 #include "core/kernels.hpp"
 #include "cudart/entry.hpp"
 
@@ -18,6 +23,25 @@ CUfunction function_of(const void* function) {
   const Kernel* kernel = find_kernel(registered_kernel(function));
   if (kernel == nullptr) return nullptr;
   return reinterpret_cast<CUfunction>(&kernel_in(*kernel->module, kernel->code->symbol, current_context()));
+}
+
+// CUB launches nothing unless a kernel's PTX version is one that the program was compiled for. CUB lists
+// those in the name of its namespace, as in `CUB_300001_SM_750_900`, and a GPU runs the newest that it can.
+int ptx_version_of(CUfunction function, int gpu_version) {
+  const Locked lock;
+  const char* symbol = symbol_of(function);
+  const char* list = symbol != nullptr ? std::strstr(symbol, "CUB_") : nullptr;
+  if (list == nullptr || (list = std::strstr(list, "_SM_")) == nullptr) return gpu_version;
+  int newest = 0;
+  for (list += std::strlen("_SM"); *list == '_';) {
+    // The length of the next name follows the last number directly, as in `_SM_9006detail`.
+    const std::size_t digits = list[1] == '1' ? 4 : 3;
+    const int version = std::atoi(std::string(list + 1, strnlen(list + 1, digits)).c_str()) / 10;
+    if (version == 0) break;
+    if (version <= gpu_version) newest = std::max(newest, version);
+    list += 1 + strnlen(list + 1, digits);
+  }
+  return newest != 0 ? newest : gpu_version;
 }
 
 int launch_with(CUfunction handle, const cudaLaunchKernel_v7000_params& p) {
@@ -100,6 +124,7 @@ RUNTIME_API(cudaFuncGetAttributes, v3020, kBinds, attr, func) {
   cuFuncGetAttribute(&attributes.maxDynamicSharedSizeBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                      function);
   cuFuncGetAttribute(&attributes.binaryVersion, CU_FUNC_ATTRIBUTE_BINARY_VERSION, function);
+  attributes.ptxVersion = ptx_version_of(function, attributes.binaryVersion);
   return cuFuncGetAttribute(&attributes.numRegs, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
 }
 
