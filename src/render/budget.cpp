@@ -10,6 +10,7 @@
 #include "kprof/error.hpp"
 #include "model/read_log.hpp"
 #include "model/short_names.hpp"
+#include "select/record_name.hpp"
 
 namespace kprof::detail {
 namespace {
@@ -41,8 +42,8 @@ std::string figures_and_findings(const model::ReadLog& reads) {
   for (const auto& first : reads) {
     const Record& record = first.first;
     if (!shown.insert(&record.data()).second) continue;
-    text += "  " + text::printable(analyze::pair_title(record.full_name(), record.labels(), record.rank())) +
-            "\n";
+    const std::string name = select::shown_full_name(record);
+    text += "  " + text::printable(analyze::pair_title(name, record.labels(), record.rank())) + "\n";
     std::set<std::string> metrics;
     for (const auto& [read, metric] : reads) {
       if (&read.data() == &record.data() && metrics.insert(metric).second)

@@ -23,6 +23,20 @@ constexpr std::size_t most_table_figures = 5;
 constexpr std::size_t most_reasons_listed = 10;
 constexpr std::size_t widest_table_name = 100;
 
+// A kernel's name stays whole, so that it can be used as a filter. Its path and its labels give way.
+std::string table_name(const TreeRow& row, const DisplayNames& names) {
+  const std::string whole = row_name(row, names);
+  const auto& kernel = row.record->data().subject->kernel;
+  if (!kernel || text::width(whole) <= widest_table_name) return text::shortened(whole, widest_table_name);
+  const std::string name = names.of(*kernel);
+  const std::size_t start = whole.size() - names.of(*row.record).size();
+  const std::string labels = whole.substr(start + name.size());
+  const std::size_t room = widest_table_name - std::min(widest_table_name - 20, text::width(name));
+  const std::string path =
+      text::shortened(whole.substr(0, start), room - std::min(room / 2, text::width(labels)));
+  return path + name + text::shortened(labels, room - text::width(path));
+}
+
 io::TextTable record_table(const Report& report, const std::vector<TreeRow>& rows,
                            const DisplayNames& names) {
   constexpr auto right = io::TextTable::right;
@@ -39,7 +53,7 @@ io::TextTable record_table(const Report& report, const std::vector<TreeRow>& row
     const auto& subject = *record.data().subject;
     const bool kernel = record.kind() == Kind::kernel;
     std::vector<std::string> cells = {
-        std::string(2 * row.depth, ' ') + text::shortened(row_name(row, names), widest_table_name),
+        std::string(2 * row.depth, ' ') + table_name(row, names),
         device_text(record.rank(), several_devices ? record.device() : std::nullopt), launches_text(record),
         kernel ? text::shape_text(subject.grid) : "", kernel ? text::shape_text(subject.block) : ""};
     for (const auto& figure : figures) {

@@ -11,6 +11,7 @@
 #include "model/enum_names.hpp"
 #include "model/short_names.hpp"
 #include "render/trace_tracks.hpp"
+#include "symbols/parsed_kernel.hpp"
 
 namespace kprof::render {
 namespace {
@@ -198,8 +199,9 @@ class TraceEvents {
       if (track == next_track_)
         add_track(placed.track == 0 ? title : title + " (" + std::to_string(placed.track + 1) + ")");
       const Record::Data& record = *placed.record;
-      slice(record.subject->name, to_string(record.kind), track, record.span,
-            [&](JsonText& json) { write_trace_arguments(json, record); });
+      const auto& kernel = record.subject->kernel;
+      slice(kernel ? symbols::short_name(*kernel) : record.subject->name, to_string(record.kind), track,
+            record.span, [&](JsonText& json) { write_trace_arguments(json, record); });
       if (record.kind == Kind::kernel) add_arrow(record, track);
     }
   }

@@ -47,6 +47,54 @@ std::string nearest_names(const Patterns& patterns, const std::vector<std::strin
   return best.empty() ? "" : "; nearest: " + text::join(best, ", ");
 }
 
+/// The kernels that have the function which a pattern asks for, though not its arguments or its suffix.
+std::vector<const Kernel*> namesakes_of(const Pattern& pattern, const std::vector<const Kernel*>& kernels) {
+  std::vector<const Kernel*> namesakes;
+  if (!pattern.printed || pattern.text.find_first_of("<([#") == std::string::npos) return namesakes;
+  const std::string_view wanted = pattern.printed->function();
+  std::copy_if(kernels.begin(), kernels.end(), std::back_inserter(namesakes), [&](const Kernel* kernel) {
+    return kernel->function == wanted || symbols::short_name(*kernel) == wanted;
+  });
+  return namesakes;
+}
+
+/// The names that the patterns could have meant, in as much detail as the patterns have.
+std::vector<std::string> names_to_suggest(const Patterns& patterns, NameBase base,
+                                          const std::vector<const Kernel*>& kernels) {
+  std::vector<std::string> names;
+  if (base != NameBase::mangled) {
+    for (const Kernel* kernel : namesakes_of(patterns[0], kernels)) names.push_back(kernel->demangled);
+    if (!names.empty()) return names;
+  }
+  const bool qualified = base == NameBase::function && text::contains(patterns[0].text, "::");
+  for (const Kernel* kernel : kernels) {
+    names.push_back(qualified ? symbols::qualified_name(*kernel) : name_under(base, *kernel));
+    if (base == NameBase::function) names.push_back(symbols::short_name(*kernel));
+  }
+  return names;
+}
+
+/// Why a name as tables print it matched nothing, if it is such a name.
+std::string printed_name_advice(const Pattern& pattern, const std::vector<const Kernel*>& kernels) {
+  if (pattern.printed && text::ends_with(pattern.text, "}") && text::contains(pattern.text, "=")) {
+    return "the labels in {} belong to the ranges around a kernel, and a kernel filter does not read them: "
+           "leave them out, or look the record up with Report::at";
+  }
+  const auto namesakes = namesakes_of(pattern, kernels);
+  if (namesakes.empty()) return {};
+  if (pattern.printed->has_hash()) {
+    return "the digits after # come from the kernel's symbol, which can change when the program is rebuilt: "
+           "leave them out, or take the name from a new report";
+  }
+  const auto is_mangled = [](const Kernel* kernel) { return text::starts_with(kernel->demangled, "_Z"); };
+  if (std::any_of(namesakes.begin(), namesakes.end(), is_mangled)) {
+    return "a symbol of that name could not be demangled, so its template arguments are not known: "
+           "leave them out, or set KPROF_NAME_BASE to mangled and use a regex";
+  }
+  return "a symbol holds the value of each constant or enumerator and the type behind each alias: "
+         "write those, or write ... in their place. A name with parameters needs its namespaces too";
+}
+
 std::string name_advice(const KernelFilter::Data& filter, const std::vector<const Kernel*>& kernels) {
   constexpr std::array<std::pair<NameBase, const char*>, 3> bases{
       {{NameBase::function, "function"}, {NameBase::demangled, "demangled"}, {NameBase::mangled, "mangled"}}};
@@ -58,6 +106,9 @@ std::string name_advice(const KernelFilter::Data& filter, const std::vector<cons
       return std::string("the ") + word + " name of " + text::quote(kernel->function) +
              " would have matched: set name_base, or KPROF_NAME_BASE, to " + word;
     }
+  }
+  for (const Pattern& pattern : filter.names) {
+    if (std::string advice = printed_name_advice(pattern, kernels); !advice.empty()) return advice;
   }
   const auto is_regex = [](const Pattern& pattern) { return pattern.regex.has_value(); };
   if (std::all_of(filter.names.begin(), filter.names.end(), is_regex))
@@ -93,11 +144,7 @@ Diagnostic no_kernel_matched(const KernelFilter& filter, const StepTally& tally,
     return matcher.matches_any(data.names, *kernel, base);
   });
   if (!data.names.empty() && !any_named) {
-    const bool qualified = base == NameBase::function && text::contains(data.names[0].text, "::");
-    std::vector<std::string> names;
-    names.reserve(kernels.size());
-    for (const Kernel* kernel : kernels)
-      names.push_back(qualified ? symbols::qualified_name(*kernel) : name_under(base, *kernel));
+    const auto names = names_to_suggest(data.names, base, kernels);
     diagnostic.message += ". No kernel is named " + describe(data.names) + nearest_names(data.names, names);
     diagnostic.fix = name_advice(data, kernels);
   } else if (tally[Step::inside] > 0 && !data.inside.empty()) {

@@ -12,12 +12,18 @@ constexpr std::string_view regex_prefix = "regex:";
 
 bool is_regex(std::string_view pattern) { return text::starts_with(pattern, regex_prefix); }
 
+/// A signature that a table has shortened may have lost an opening bracket, as in `void f...int, float)`.
 std::size_t first_free_comma(std::string_view list) {
-  for (std::size_t at = 0; (at = list.find_first_of(",<([{", at)) != std::string_view::npos;) {
-    if (list[at] == ',') return at;
+  std::size_t comma = list.size();
+  for (std::size_t at = 0; (at = list.find_first_of(",<([{>)", at)) != std::string_view::npos;) {
+    if (list[at] == ',') {
+      comma = std::min(comma, at);
+      if (!text::contains(list.substr(0, comma), symbols::ellipsis)) break;
+    }
+    if (list[at] == '>' || list[at] == ')') comma = list.size();
     at = symbols::after_brackets(list, at);
   }
-  return list.size();
+  return comma;
 }
 
 /// Whether `tail` is all of `whole`, or its end from just after a separator.
@@ -31,7 +37,11 @@ bool is_tail(std::string_view whole, std::string_view tail, std::string_view sep
 
 Pattern::Pattern(std::string_view pattern) : text(pattern) {
   if (pattern.empty()) throw Error("a filter's pattern is empty; give a name, or regex:EXPRESSION");
-  if (is_regex(pattern)) regex.emplace(pattern.substr(regex_prefix.size()));
+  if (is_regex(pattern)) {
+    regex.emplace(pattern.substr(regex_prefix.size()));
+  } else {
+    printed.emplace(pattern);
+  }
 }
 
 std::vector<std::string_view> split_patterns(std::string_view list) {
@@ -57,6 +67,14 @@ const std::string& name_under(NameBase base, const Kernel& kernel) {
 }
 
 bool Matcher::matches(const Pattern& pattern, const Kernel& kernel, NameBase base) {
+  if (matches_exactly(pattern, kernel, base)) return true;
+  if (!pattern.printed || base == NameBase::mangled) return false;
+  // Under the demangled base, `gemm` is the whole name of an extern "C" kernel, and picks no C++ namesake.
+  if (base == NameBase::demangled && pattern.text.find_first_of("<(") == std::string::npos) return false;
+  return pattern.printed->matches(symbols::ParsedKernel(kernel));
+}
+
+bool Matcher::matches_exactly(const Pattern& pattern, const Kernel& kernel, NameBase base) {
   if (base != NameBase::function || !text::contains(pattern.text, "::")) {
     const std::string& name = name_under(base, kernel);
     return pattern.regex ? search(*pattern.regex, name) : pattern.text == name;

@@ -10,6 +10,7 @@
 #include "base/regex.hpp"
 #include "kprof/error.hpp"
 #include "kprof/filter.hpp"
+#include "symbols/printed_name.hpp"
 
 namespace kprof::select {
 
@@ -20,6 +21,7 @@ struct Pattern {
 
   std::string text;  ///< As the user wrote it.
   std::optional<base::Regex> regex;
+  std::optional<symbols::PrintedName> printed;  ///< The text as a kernel's name, unless it is a regex.
 };
 using Patterns = std::vector<Pattern>;
 
@@ -35,7 +37,8 @@ const std::string& name_under(NameBase base, const Kernel& kernel);
 /// Holds patterns against names. A regex that runs away does not match, and is remembered. Thread-safe.
 class Matcher {
  public:
-  /// Under the function base, a pattern with `::` reads the name with its namespaces.
+  /// Under the function base, a pattern with `::` reads the name with its namespaces. A pattern may also
+  /// be any name that a table prints, or under the demangled base any spelling of a signature.
   bool matches(const Pattern& pattern, const Kernel& kernel, NameBase base);
   bool matches_any(const Patterns& patterns, const Kernel& kernel, NameBase base);
   /// Whether one matches the name or the path of the range that the first `depth` names of `path` lead to.
@@ -46,6 +49,8 @@ class Matcher {
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
 
  private:
+  bool matches_exactly(const Pattern& pattern, const Kernel& kernel, NameBase base);
+
   mutable base::Mutex mutex_;
   std::set<std::string> runaways_ KPROF_GUARDED_BY(mutex_);
 };

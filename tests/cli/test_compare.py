@@ -89,6 +89,16 @@ def test_the_exit_code_tells_the_outcome(kprof, base, tmp_path, records, options
     assert says in (result.stderr if code == 2 else result.stdout)
 
 
+def test_two_points_of_a_sweep_pair_by_the_names_that_a_table_prints(kprof, tmp_path):
+    points = [timed("sgemm", time, labels={"tile": tile}) for tile, time in (("64", 9e5), ("128", 6e5))]
+    sweep = save(tmp_path / "sweep.json", points)
+    table = kprof("show", sweep, "--format", "table").stdout
+    small, large = (line.split()[0] for line in table.splitlines() if line.startswith("sgemm"))
+    assert small == "sgemm{tile=64}"
+    assert "-33.3%" in kprof("compare", sweep, sweep, "--pair", f"{small}={large}").stdout
+    assert "+50.0%" in kprof("compare", sweep, sweep, "--pair", f"{large}={small}", code=1).stdout
+
+
 def test_inconclusive_fails_only_on_request(kprof, tmp_path):
     noisy = save(tmp_path / "noisy.json", [timed("attn", time) for time in (60_000, 100_000, 140_000)])
     assert "1 inconclusive" in kprof("compare", noisy, noisy).stdout

@@ -15,6 +15,7 @@
 #include "kprof/kprof.hpp"
 #include "metrics/expression.hpp"
 #include "symbols/kernel_names.hpp"
+#include "symbols/printed_name.hpp"
 
 namespace {
 
@@ -101,6 +102,7 @@ void fuzz_filter(std::string_view input) {
   with_settings<RangeFilter>(input);
   const auto filter = with_settings<KernelFilter>(input);
   accepted([&] { require(launches.select(filter).records().size() <= 2, "a filter adds nothing"); });
+  require(launches.find_all(input).size() <= 2, "a look-up adds nothing");
 }
 
 void fuzz_symbol(std::string_view input) {
@@ -109,6 +111,11 @@ void fuzz_symbol(std::string_view input) {
         symbols::name_demangled_kernel(input)}) {
     require(!kernel.function.empty(), "every kernel has a function name");
     static_cast<void>(symbols::qualified_name(kernel));
+    const symbols::ParsedKernel parsed(kernel);
+    static_cast<void>(parsed.words());
+    static_cast<void>(symbols::PrintedName(input).matches(parsed));
+    require(symbols::PrintedName(parsed.short_name() + "#" + parsed.hash()).matches(parsed),
+            "a kernel's short name and hash pick it");
   }
 }
 

@@ -52,6 +52,15 @@ def test_a_report_agrees_with_its_json():
 
 
 @installed()
+def test_a_printed_name_picks_launches_and_finds_records():
+    launches = [("_Z4gemmILi64EEvv", 2), ("_Z4gemmILi128EEvv", 5), ("_Z4gemmILi256EEvv", 9)]
+    report = profile(launches, mode="kernels", filter="gemm<64>,gemm<128>")
+    same(report["step{n=2}"][WARPS], 7)
+    same(report["step/gemm<128>"][WARPS], 5)
+    assert "step{n=3}" not in report
+
+
+@installed()
 def test_to_dicts_gives_flat_rows():
     rows = profile([("first", 3)], mode="kernels").to_dicts(WARPS, "no_such_metric")
     assert rows[0].pop("stream") >= 0

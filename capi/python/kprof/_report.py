@@ -175,7 +175,10 @@ class Report:
         return tuple(RECORD.get_list("kprof_report_records", self._handle))
 
     def find_all(self, path: str) -> list[Record]:
-        """The records with this full name (`step/attn`), or failing that, whose full name ends in it."""
+        """The records with this full name (`step/attn`), or failing that, whose full name ends in it.
+
+        A name may also be written as a table prints it: `sgemm{tile=64}`, `gemm<64>`.
+        """
         return RECORD.get_list("kprof_report_find_all", self._handle, encode(path))
 
     def at(self, path: str) -> Record:

@@ -9,6 +9,7 @@
 #include "io/standard_streams.hpp"
 #include "model/model.hpp"
 #include "model/short_names.hpp"
+#include "select/record_name.hpp"
 
 namespace kprof::analyze {
 namespace {
@@ -21,7 +22,7 @@ bool is_simulated(const Report::Data& report) {
 }
 
 std::string title_of(const Record& record) {
-  return pair_title(record.full_name(), record.labels(), record.rank());
+  return pair_title(select::shown_full_name(record), record.labels(), record.rank());
 }
 
 /// `a, b, c and 12 more`

@@ -5,6 +5,7 @@
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "kprof/error.hpp"
+#include "symbols/kernel_names.hpp"
 
 namespace kprof {
 namespace {
@@ -24,6 +25,16 @@ std::pair<std::string_view, std::string_view> split_assignment(std::string_view 
   const auto equals = text.find('=');
   if (equals == std::string_view::npos) return {{}, text::trim(text)};
   return {text::trim(text.substr(0, equals)), text::trim(text.substr(equals + 1))};
+}
+
+/// The two sides of `old=new`. The `=` of a label, as in `a{n=1}=b [n=2]`, does not divide them.
+std::pair<std::string_view, std::string_view> split_pair(std::string_view text) {
+  for (std::size_t at = 0; (at = text.find_first_of("={[", at)) != std::string_view::npos;) {
+    if (text[at] == '=') return {text::trim(text.substr(0, at)), text::trim(text.substr(at + 1))};
+    at = symbols::after_brackets(text, at);
+  }
+  // A name may open a bracket and never close it.
+  return text::ends_with(text, "}") ? std::pair(text, std::string_view()) : split_assignment(text);
 }
 
 // "5" could be 5% or 500%, so the sign is not optional.
@@ -50,7 +61,7 @@ struct CompareSetting {
 constexpr std::array<CompareSetting, 8> compare_settings{{
     {"pair", false,
      [](CompareOptions& options, std::string_view value) {
-       const auto [old_name, new_name] = split_assignment(value);
+       const auto [old_name, new_name] = split_pair(value);
        options.pair(old_name, new_name);
      }},
     {"tolerance", true,

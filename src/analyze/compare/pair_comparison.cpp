@@ -5,6 +5,7 @@
 
 #include "base/text/strings.hpp"
 #include "base/text/units.hpp"
+#include "symbols/parsed_kernel.hpp"
 
 namespace kprof::analyze {
 namespace {
@@ -60,6 +61,11 @@ std::string pair_detail(const Pairing& pairing) {
   const auto before = pairing.base[0]->launch();
   const auto after = pairing.current[0]->launch();
   if (before && after && before->kernel && after->kernel) {
+    // The name of the pair is the function's, which for all of CUTLASS's kernels is the same.
+    const std::string old_name = symbols::short_name(*before->kernel);
+    const std::string new_name = symbols::short_name(*after->kernel);
+    if (old_name != before->kernel->function || new_name != after->kernel->function)
+      parts.push_back(before_and_after(old_name, new_name));
     // Some exports of Nsight Compute lack the grid.
     if (before->grid.size() != 0 && after->grid.size() != 0) {
       parts.push_back("grid " +

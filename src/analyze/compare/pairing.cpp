@@ -5,7 +5,9 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
+#include "analyze/compare/named_records.hpp"
 #include "base/text/strings.hpp"
 #include "model/label_meaning.hpp"
 #include "model/launch_key.hpp"
@@ -54,15 +56,18 @@ class KeyMaker {
  public:
   explicit KeyMaker(const PairingRules& rules) : rules_(rules) {}
 
-  std::vector<Keyed> keyed(const Report& report, bool is_base, bool by_rank) {
+  /// With `only`, just those records, whose keys then lack the name that picked them.
+  std::vector<Keyed> keyed(const Report& report, bool is_base, bool by_rank,
+                           const NamedRecords* only = nullptr) {
     const int own_rank = report.data().run.rank.value_or(0);
-    std::map<std::pair<const model::Subject*, Kind>, Keyed> known;
+    std::map<std::pair<const model::Subject*, Kind>, std::optional<Keyed>> known;
     std::vector<Keyed> all;
     for (const Record& record : report.records()) {
       if (rules_.launches_only && record.kind() != Kind::kernel) continue;
       const auto [found, first] = known.try_emplace({record.data().subject.get(), record.kind()});
-      if (first) found->second = study(record, is_base);
-      Keyed& entry = all.emplace_back(found->second);
+      if (first) found->second = study(record, is_base, only);
+      if (!found->second) continue;
+      Keyed& entry = all.emplace_back(*found->second);
       entry.record = &record;
       entry.key[key_rank] = by_rank ? record.rank().value_or(own_rank) : 0;
       entry.key[key_device] = record.data().device;
@@ -78,17 +83,22 @@ class KeyMaker {
   [[nodiscard]] bool used(const std::string& old_name) const { return used_.count(old_name) != 0; }
 
  private:
-  Keyed study(const Record& record, bool is_base) {
+  std::optional<Keyed> study(const Record& record, bool is_base, const NamedRecords* only) {
     const model::Subject& subject = *record.data().subject;
     const bool range = record.kind() == Kind::range;
-    std::string name = range ? record.full_name() : record.name();
-    std::string path = range || rules_.launches_only ? "" : text::join(record.path(), "/");
+    const auto identity =
+        only != nullptr ? only->rest_of(record)
+                        : NamedRecords::Rest{range ? record.full_name() : record.name(),
+                                             range ? "" : text::join(record.path(), "/"), subject.labels};
+    if (!identity) return std::nullopt;
+    std::string name = identity->name;
+    std::string path = rules_.launches_only ? "" : identity->path;
     const bool renamed = is_base && rename(name);
     const bool moved = is_base && rename(path);
 
     name.append(1, '\0').append(to_string(record.kind()));
     std::string spelling;
-    for (const Label& label : rules_.launches_only ? Labels() : subject.labels) {
+    for (const Label& label : rules_.launches_only ? Labels() : identity->labels) {
       name.append(1, '\0').append(label.key).append(1, '\0').append(model::label_meaning(label.value));
       spelling.append(label.value).append(1, '\0');
     }
@@ -98,9 +108,9 @@ class KeyMaker {
     // An export of Nsight Compute has no symbols.
     std::string symbol;
     if (subject.kernel) symbol = rules_.launches_only ? subject.kernel->demangled : key.symbol;
-    return {nullptr,
-            {number(name), number(spelling), 0, 0, number(path), number(symbol), number(shape)},
-            renamed || moved};
+    return Keyed{nullptr,
+                 {number(name), number(spelling), 0, 0, number(path), number(symbol), number(shape)},
+                 renamed || moved};
   }
 
   /// Replaces whole names between slashes. What one rename has written, no other touches, so two can swap.
@@ -213,9 +223,46 @@ void split_by_work(const Pairing& pairing, std::vector<Pairing>& parts) {
 
 bool is_merged(const Report& report) { return !report.records().empty() && report.records()[0].rank(); }
 
+/// Whether the name is a range's, a function's, or a run of those, as the report has saved them.
+bool has_plain_name(const Report& report, const std::string& name) {
+  std::set<const model::Subject*> seen;
+  return std::any_of(report.records().begin(), report.records().end(), [&](const Record& record) {
+    return seen.insert(record.data().subject.get()).second &&
+           text::contains("/" + record.full_name() + "/", "/" + name + "/");
+  });
+}
+
+/// Takes out the renames that pick single records, by their labels or template arguments. The renames that
+/// stay replace a name wherever it occurs.
+std::vector<std::pair<NamedRecords, NamedRecords>> take_printed_renames(const Report& base,
+                                                                        const Report& current,
+                                                                        PairingRules& rules) {
+  std::vector<std::pair<NamedRecords, NamedRecords>> printed;
+  for (auto& [old_name, new_name] : std::exchange(rules.renames, {})) {
+    NamedRecords before(base, old_name);
+    NamedRecords after(current, new_name);
+    const bool plain = has_plain_name(base, old_name) && (after.empty() || has_plain_name(current, new_name));
+    if (plain || before.empty()) {
+      rules.renames.emplace_back(std::move(old_name), std::move(new_name));
+    } else {
+      printed.emplace_back(std::move(before), std::move(after));
+    }
+  }
+  return printed;
+}
+
+KeyedPool all_except(std::vector<Keyed>& entries, const std::set<const Record*>& taken) {
+  KeyedPool chosen;
+  for (Keyed& entry : entries) {
+    if (taken.count(entry.record) == 0) chosen.push_back(&entry);
+  }
+  return chosen;
+}
+
 }  // namespace
 
-Pairings pair_records(const Report& base, const Report& current, const PairingRules& rules) {
+Pairings pair_records(const Report& base, const Report& current, PairingRules rules) {
+  const auto printed_renames = take_printed_renames(base, current, rules);
   KeyMaker keys(rules);
   const bool by_rank = is_merged(base) || is_merged(current);
   std::vector<Keyed> before = keys.keyed(base, true, by_rank);
@@ -231,17 +278,34 @@ Pairings pair_records(const Report& base, const Report& current, const PairingRu
     return chosen;
   };
   std::vector<Pairing> whole;
-  pair_in_rounds(pool(before, true), pool(spare, false), whole);
-  pair_in_rounds(pool(before, false), pool(after, false), whole);
-  for (std::size_t i = 0; i < spare.size(); ++i) after[i].paired = after[i].paired || spare[i].paired;
-
   Pairings result;
-  for (const Pairing& pairing : whole) split_by_work(pairing, result.all);
   const auto add_unpaired = [&](const KeyedPool& entries, RecordPool Pairing::*side) {
     for (const auto& [key, left] : unpaired_by_key(entries, 0)) {
       std::transform(left.begin(), left.end(), std::back_inserter(result.all.emplace_back().*side), take);
     }
   };
+
+  std::set<const Record*> picked;
+  std::set<const Record*> successors;
+  for (const auto& [old_ones, new_ones] : printed_renames) {
+    std::vector<Keyed> old_keys = keys.keyed(base, true, by_rank, &old_ones);
+    std::vector<Keyed> new_keys = keys.keyed(current, false, by_rank, &new_ones);
+    const KeyedPool unclaimed = all_except(old_keys, picked);
+    pair_in_rounds(unclaimed, all_except(new_keys, {}), whole);
+    add_unpaired(unclaimed, &Pairing::base);
+    for (const Keyed& entry : old_keys) picked.insert(entry.record);
+    for (const Keyed& entry : new_keys) {
+      if (entry.paired) successors.insert(entry.record);
+    }
+  }
+  for (Keyed& entry : before) entry.paired = picked.count(entry.record) != 0;
+
+  pair_in_rounds(pool(before, true), pool(spare, false), whole);
+  pair_in_rounds(pool(before, false), pool(after, false), whole);
+  for (std::size_t i = 0; i < spare.size(); ++i) after[i].paired = after[i].paired || spare[i].paired;
+  for (Keyed& entry : after) entry.paired = entry.paired || successors.count(entry.record) != 0;
+
+  for (const Pairing& pairing : whole) split_by_work(pairing, result.all);
   add_unpaired(pool(before, true), &Pairing::base);
   add_unpaired(pool(before, false), &Pairing::base);
   std::stable_sort(result.all.begin(), result.all.end(),

@@ -32,6 +32,6 @@ struct Pairings {
 /// Ranges pair by rank, path and labels. Launches pair by their key, or failing that by less and less of it,
 /// down to the function name. Repeats are pooled, unless their instruction counts show that they did
 /// different work.
-Pairings pair_records(const Report& base, const Report& current, const PairingRules& rules);
+Pairings pair_records(const Report& base, const Report& current, PairingRules rules);
 
 }  // namespace kprof::analyze

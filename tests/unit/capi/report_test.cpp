@@ -65,6 +65,16 @@ TEST_CASE("a launch's record reads in C as it was made, and a copy outlives the 
                                 launch->block.x} == std::array<uint64_t, 5>{11, 12, 13, 2, 5});
 }
 
+TEST_CASE("a record is found in C by its printed name") {
+  OwnedReport report;
+  parse_sample(report.out());
+  const kprof_record* step = record_at(report, "step");
+  const std::string key = ask(kprof_record_labels, step).at(0).key;
+  CHECK(ask(kprof_record_id, record_at(report, ("step{" + key + "=4096}").c_str())) == 1);
+  CHECK(ask(kprof_record_full_name, record_at(report, "gemm(float*)")) == "step/gemm"s);
+  CHECK_FAILS(kprof_report_at(report, ("step{" + key + "=1}").c_str(), &step), KPROF_ERROR, "=4096}");
+}
+
 TEST_CASE("what a record lacks is absent, or an error with the reason") {
   OwnedReport report;
   parse_sample(report.out());

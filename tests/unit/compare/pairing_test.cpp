@@ -117,6 +117,42 @@ TEST_CASE("a pair option can hold two variants of one report against each other"
   CHECK_CONTAINS(comparison.notes.at(0), "nothing named \"typo\"");
 }
 
+TEST_CASE("a pair option takes names with labels, and what is inside a range follows it") {
+  const Drafts sweep{range("sgemm", count(900)).label({"tile", 64}),
+                     kernel("k", count(800)).inside("sgemm").label({"tile", 64}),
+                     range("sgemm/load", count(700)).label({"tile", 64}),
+                     range("sgemm", count(90)).label({"tile", 128}),
+                     kernel("k", count(80)).inside("sgemm").label({"tile", 128}),
+                     range("sgemm/load", count(70)).label({"tile", 128}),
+                     range("sgemm", count(5)).label({"stages", 2}).label({"tile", 64}),
+                     kernel("k", count(4)).inside("sgemm").label({"stages", 2}).label({"tile", 64})};
+  for (const char* pair : {"sgemm{tile=64}=sgemm{tile=128}", "sgemm [tile=64] = sgemm [tile=128]"}) {
+    const Comparison comparison = compare_all(sweep, sweep, CompareOptions().set("pair", pair));
+    CHECK(comparison.passed());
+    std::vector<std::uint64_t> successors;
+    for (const auto& record : comparison.records) successors.push_back(record.current_ids.at(0));
+    CHECK(successors == std::vector<std::uint64_t>{3, 4, 5, 3, 4, 5, 6, 7});
+  }
+  CHECK(compare_all(sweep, sweep, CompareOptions().pair("sgemm{tile=128}", "sgemm{tile=7}")).failures.at(0) ==
+        "sgemm [tile=128] is missing");
+  CHECK_CONTAINS(compare_all(sweep, sweep, CompareOptions().pair("sgemm{tile=7}", "sgemm")).notes.at(0),
+                 "nothing named \"sgemm{tile=7}\"");
+  CHECK_ERROR(CompareOptions().set("pair", "sgemm{tile=64}"), "pair needs two names");
+}
+
+TEST_CASE("a pair option takes a kernel by its template arguments, and CUTLASS's by its shown name") {
+  const Drafts both{kernel("_Z4gemmILi64EEvv", count(900)).inside("step"),
+                    kernel("_Z4gemmILi128EEvv", count(500)).inside("step"),
+                    kernel("_ZN7cutlass6KernelI13cutlass_sgemmEEvNT_6ParamsE", count(100)).inside("step")};
+  const auto first_with = [&](const char* pair) {
+    return compare_all(both, both, CompareOptions().set("pair", pair)).records.at(0);
+  };
+  CHECK(first_with("gemm<64>=gemm<(int)128>").current_ids.at(0) == 1);
+  CHECK(first_with("step/gemm<64>=step/cutlass_sgemm").current_name == "step/Kernel");
+  CHECK_CONTAINS(first_with("gemm<64>=cutlass_sgemm").detail, "gemm -> cutlass_sgemm");
+  CHECK(first_with("gemm<64>=Kernel").current_ids.at(0) == 2);
+}
+
 TEST_CASE("another GPU, mode or cache policy is refused unless allowed") {
   const Report base = made::report({range("r", count(1))});
   const std::map<std::string, Report> others{
