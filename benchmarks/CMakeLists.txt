@@ -16,3 +16,6 @@ foreach(source IN LISTS sources)
   target_link_libraries(bench_${name} PRIVATE kprof_internal kprof_nvidia_headers kprof_warnings benchmark::benchmark)
   add_dependencies(kprof_benchmarks bench_${name})
 endforeach()
+
+target_compile_definitions(bench_line_table PRIVATE KPROF_NVCC="${CMAKE_CUDA_COMPILER}"
+  KPROF_CUBIN_SOURCES="${PROJECT_SOURCE_DIR}/tests/cubins" KPROF_REAL_CUPTI="${KPROF_REAL_CUPTI}")

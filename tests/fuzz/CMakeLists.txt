@@ -2,12 +2,16 @@
 add_executable(kprof_fuzz targets.cpp)
 target_link_libraries(kprof_fuzz PRIVATE kprof_internal kprof_warnings)
 target_link_options(kprof_fuzz PRIVATE -fsanitize=fuzzer)
+add_dependencies(kprof_fuzz test_cubins)
 
 # A fixed seed and number of runs, starting from the seeds alone, keep the short run the same, unless time runs out first.
-foreach(target report journal ncu_csv expression filter symbol variables)
+foreach(target report journal ncu_csv expression filter symbol variables cubin)
   file(GLOB seeds CONFIGURE_DEPENDS seeds/${target}/*)
   if(target STREQUAL report)
     list(APPEND seeds ${PROJECT_SOURCE_DIR}/tests/report/version_1.json)
+  elseif(target STREQUAL cubin)
+    set(seeds sm_75.cubin sm_120.cubin linked.cubin)
+    list(TRANSFORM seeds PREPEND ${PROJECT_BINARY_DIR}/tests/cubins/)
   endif()
   list(JOIN seeds "," seeds)
   add_test(NAME fuzz_${target} COMMAND kprof_fuzz -seed=1 -runs=3000 -max_total_time=3 -timeout=10 -verbosity=0

@@ -9,8 +9,11 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "analyze/source/listing.hpp"
+#include "analyze/source/source_tables.hpp"
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
+#include "kprof/annotate.hpp"
 #include "kprof/compare.hpp"
 #include "kprof/kprof.hpp"
 #include "metrics/expression.hpp"
@@ -51,13 +54,14 @@ void require_round_trip(const Report& report) {
 void fuzz_report(std::string_view input) {
   Report report;
   if (!accepted([&] { report = Report::parse(input); })) return;
-  constexpr std::array formats{Format::text, Format::table, Format::markdown,
-                               Format::csv,  Format::html,  Format::trace};
+  constexpr std::array formats{Format::text, Format::table, Format::markdown, Format::csv,
+                               Format::html, Format::trace, Format::github};
   const std::size_t use = text::stable_hash(input) % (formats.size() + 4);
   if (use < formats.size()) {
     accepted([&] { to_string(report, formats.at(use)); });
   } else if (use == formats.size()) {
     accepted([&] { static_cast<void>(compare(report, report)); });
+    accepted([&] { static_cast<void>(annotate(report, report)); });
     accepted([&] { Report::merge({report, report}); });
   } else {
     require_round_trip(report);
@@ -119,6 +123,21 @@ void fuzz_symbol(std::string_view input) {
   }
 }
 
+void fuzz_cubin(std::string_view input) {
+  std::optional<symbols::Cubin> cubin;
+  if (!accepted([&] { cubin.emplace(std::make_shared<std::string>(input)); })) return;
+  constexpr std::size_t most_instructions = 24;
+  analyze::SourceProfile profile;
+  for (const symbols::Cubin::Function& function : cubin->functions()) {
+    if (profile.size() >= most_instructions) break;
+    for (const std::uint64_t offset : {std::size_t{0}, function.code.size() / 32 * 16, function.code.size()})
+      profile[{std::string(function.symbol), offset}].stalls["wait"] = 1;
+  }
+  const auto listing = analyze::read_listing(analyze::source_tables(profile, &*cubin).tables);
+  require(static_cast<std::size_t>(listing ? listing->total().samples() : 0) == profile.size(),
+          "no cubin makes kprof lose a sample");
+}
+
 // The KPROF_* variables and the command's flags all go through these.
 void fuzz_variables(std::string_view input) {
   with_settings<Options>(input);
@@ -129,11 +148,11 @@ void fuzz_variables(std::string_view input) {
 using Target = void (*)(std::string_view);
 
 Target chosen_target() {
-  const std::vector<std::string> names{"report", "journal", "ncu_csv",  "expression",
-                                       "filter", "symbol",  "variables"};
+  const std::vector<std::string> names{"report", "journal", "ncu_csv",   "expression",
+                                       "filter", "symbol",  "variables", "cubin"};
   // Report::parse tells JSON from CSV by itself; the seeds make the difference.
-  constexpr std::array<Target, 7> targets{fuzz_report, fuzz_journal, fuzz_report,   fuzz_expression,
-                                          fuzz_filter, fuzz_symbol,  fuzz_variables};
+  constexpr std::array<Target, 8> targets{fuzz_report, fuzz_journal, fuzz_report,    fuzz_expression,
+                                          fuzz_filter, fuzz_symbol,  fuzz_variables, fuzz_cubin};
   return targets.at(
       text::read_choice("KPROF_FUZZ_TARGET", text::variable("KPROF_FUZZ_TARGET").value_or(""), names));
 }

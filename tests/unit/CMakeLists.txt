@@ -12,3 +12,7 @@ foreach(folder IN LISTS folders)
     set_tests_properties(unit_${folder} PROPERTIES LABELS unit)
   endif()
 endforeach()
+
+target_compile_definitions(unit_source PRIVATE
+  KPROF_TEST_CUBINS="${PROJECT_BINARY_DIR}/tests/cubins" KPROF_REAL_CUPTI="${KPROF_REAL_CUPTI}")
+add_dependencies(unit_source test_cubins)

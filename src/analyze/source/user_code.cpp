@@ -10,8 +10,9 @@ namespace {
 
 // These are tried first, because the toolkit's folders hold CUB and Thrust.
 constexpr std::array library_path_parts = {
-    "/cub/agent/",  "/cub/block/", "/cub/detail/", "/cub/device/", "/cub/grid/",        "/cub/iterator/",
-    "/cub/thread/", "/cub/util_",  "/cub/warp/",   "/thrust/",     "/include/cutlass/", "/include/cute/",
+    "/cub/agent/",       "/cub/block/",    "/cub/detail/",    "/cub/device/", "/cub/grid/",
+    "/cub/iterator/",    "/cub/thread/",   "/cub/util_",      "/cub/warp/",   "/thrust/",
+    "/include/cutlass/", "/include/cute/", "/torch/include/",
 };
 
 constexpr std::array toolkit_path_parts = {
@@ -44,6 +45,7 @@ constexpr std::array toolkit_path_parts = {
 }  // namespace
 
 Author author_of(std::string_view path) {
+  if (text::ends_with(path, ".cu")) return Author::user;  // It is no header, whatever its folders are named.
   const auto has = [&](const char* part) { return text::contains(path, part); };
   if (std::any_of(library_path_parts.begin(), library_path_parts.end(), has)) return Author::library;
   return std::any_of(toolkit_path_parts.begin(), toolkit_path_parts.end(), has) ? Author::toolkit

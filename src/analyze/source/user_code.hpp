@@ -12,7 +12,7 @@ namespace kprof::analyze {
 /// Whose code a source file is, as far as its path tells. The reader most wants to see the first kind.
 enum class Author : std::uint8_t {
   user,
-  library,  ///< CUB, Thrust, CUTLASS or CuTe.
+  library,  ///< CUB, Thrust, CUTLASS, CuTe or PyTorch.
   toolkit,  ///< The headers of CUDA, libcu++ and the host compiler, and Triton's language.
 };
 
