@@ -46,6 +46,9 @@ struct Annotation {
 
 /// Puts the counters of a run in `kernels` mode on the launches of a run in `timeline` mode. Times stay the
 /// timeline's. Throws Error if `timeline` has no traced launch, or `kernels` no profiled one.
+///
+/// If the second report is of `source` mode, the first gets its lines instead, and findings that name their
+/// place. The first may then be of any mode, and launches pair by kernel and configuration, whatever `by` is.
 KPROF_API Annotation annotate(const Report& timeline, const Report& kernels, PairBy by = PairBy::key);
 
 }  // namespace kprof

@@ -38,7 +38,8 @@ void write_table_csv(std::ostream& out, const model::Table& table) {
     cells.clear();
     for (const TableColumn& column : table.columns)
       cells.push_back(holds_texts(column) ? csv_text_cell(cell_text(column, row)) : cell_text(column, row));
-    out << text::join(cells, ",") << '\n';
+    const std::string line = text::join(cells, ",");
+    out << (line.empty() ? "\"\"" : line) << '\n';  // Readers skip an empty line.
   }
 }
 

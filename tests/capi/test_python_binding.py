@@ -65,3 +65,33 @@ print(DIAGNOSTIC.read(struct))
         "Diagnostic(code='code', message='message', fix=None)",
         "Diagnostic(code='code', message='message', fix='fix')",
     ]
+
+
+def test_tables_are_read_by_column_and_by_row(python, tmp_path):
+    (tmp_path / "a.cu").write_text("first\nsecond\n")
+    instructions = {"file": {"texts": ["/gone/a.cu"]}, "line": {"integers": [2]}, "wait": {"integers": [5]}}
+    report = {
+        "format": "kprof",
+        "version": 1,
+        "records": [{"name": "k", "tables": {"instructions": instructions}}],
+        "tables": [{"name": "gaps", "columns": {"share": {"numbers": [0.5, None]}}}],
+    }
+    (tmp_path / "r.json").write_text(json.dumps(report))
+    script = """
+import pathlib, kprof
+report = kprof.Report.load("r.json")
+gaps = report.table("gaps")
+print(gaps["share"], len(gaps), gaps.type("share"), "share" in gaps, repr(gaps.to_string("csv")))
+print(report.with_source(pathlib.Path("."))["k"].table("source").to_dicts()[1])
+print([table.name for table in report["k"].tables])
+try:
+    gaps["shares"]
+except kprof.Error as error:
+    print("share" in str(error).replace("shares", ""))
+"""
+    assert python(script).splitlines() == [
+        r"""[0.5, None] 2 number True 'share\n0.5\n""\n'""",
+        "{'file': '/gone/a.cu', 'line': 2, 'text': 'second'}",
+        "['instructions']",
+        "True",
+    ]

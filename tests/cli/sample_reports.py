@@ -72,3 +72,33 @@ def save_idle_report(path, late_call="cudaMalloc"):
     return save_report(
         path, records, run={"mode": "timeline"}, tables=[{"name": "api_calls", "columns": columns}]
     )
+
+
+def columns_of(rows):
+    """A table's columns as a report holds them. A figure that a row lacks is zero."""
+    columns = {}
+    for name in dict.fromkeys(name for row in rows for name in row):
+        sample = next(row[name] for row in rows if name in row)
+        kind = {int: "integers", float: "numbers", str: "texts"}[type(sample)]
+        columns[name] = {kind: [row.get(name, type(sample)()) for row in rows]}
+    return columns
+
+
+def source_record(name, file, instructions, *, code_hash="0x1", **fields):
+    """A kernel with figures by instruction. Each instruction is a line of `file`, or 0, and its figures."""
+    rows = [
+        {"function": name, "offset": 16 * i, "file": str(file) if line else "", "line": line} | figures
+        for i, (line, figures) in enumerate(instructions)
+    ]
+    tables = {
+        "instructions": columns_of(rows),
+        "functions": columns_of(
+            [{"function": name, "symbol": name, "architecture": 90, "code_hash": code_hash}]
+        ),
+    }
+    if file is not None:
+        status = file.stat()
+        tables["source_files"] = columns_of(
+            [{"file": str(file), "modified": int(status.st_mtime), "size": status.st_size}]
+        )
+    return kernel_record(name, values={}, tables=tables) | fields

@@ -12,6 +12,7 @@ from sample_reports import (
     save_corpus_report,
     save_idle_report,
     save_report,
+    source_record,
 )
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
@@ -100,6 +101,30 @@ def test_a_hostile_name_shows_as_text(open_report, tmp_path):
     page = open_report(save_report(tmp_path / "r.json", [record], **fields))
     expect(names(page)).to_have_text([HOSTILE])
     expect(page.locator("#details h2")).to_contain_text(HOSTILE)
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_source_lines_have_bars_and_open_on_their_instructions(open_report, tmp_path):
+    file = tmp_path / "scale.cu"
+    file.write_text(f"// {HOSTILE}\nfloat x = in[i];\nout[i] = 2 * x;\n")
+    instructions = [
+        (2, {"long_scoreboard": 100, "sass": "LDG.E R2, [R2.64]", "inlined": HOSTILE}),
+        (3, {"long_scoreboard": 300, "sass": "FADD R5, R2, R2"}),
+        (3, {HOSTILE: 100, "sass": "STG.E [R4.64], R5", "global_sectors": 32, "ideal_global_sectors": 4}),
+    ]
+    page = open_report(save_report(tmp_path / "r.json", [source_record("scale", file, instructions)]))
+    cool, hot = page.locator(".source summary").all()
+    expect(hot).to_contain_text("80.0%")
+    expect(hot).to_contain_text("out[i] = 2 * x;")
+    expect(hot.locator(".why")).to_have_text("8.0\u00d7 sectorsglobal memory")
+    widths = [row.locator(".bar div").bounding_box()["width"] for row in (cool, hot)]
+    assert widths[0] == pytest.approx(widths[1] / 4, abs=1)
+
+    sass = page.locator(".instructions code")
+    expect(sass).to_have_text(["FADD R5, R2, R2", "STG.E [R4.64], R5"])
+    page.get_by_role("button", name="20.0% scale.cu:2").click()
+    expect(sass.first).to_have_text("LDG.E R2, [R2.64]" + HOSTILE)
+    expect(page.locator(".source .context")).to_contain_text(HOSTILE)
     expect(page.locator("img")).to_have_count(0)
 
 

@@ -129,7 +129,8 @@ void require_one_build(const Listing& ours, const Listing& theirs, const std::st
 void join_group(Report::Data& report, const std::vector<std::size_t>& group, const Record::Data& giver) {
   const auto claim = [&](std::size_t position) {
     const Record::Data& record = report.records[position].data();
-    return std::pair(has_listing(record), record.find("kernel_time").value_or(0));
+    const auto duration = record.find("gpu__time_duration.sum");
+    return std::pair(has_listing(record), duration ? duration : record.find("kernel_time"));
   };
   const std::size_t keeper =
       *std::max_element(group.begin(), group.end(), [&](auto a, auto b) { return claim(a) < claim(b); });

@@ -12,6 +12,7 @@
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "io/descriptor.hpp"
+#include "io/encoding.hpp"
 
 namespace kprof::analyze {
 namespace {
@@ -44,11 +45,23 @@ bool is_named_as_source(const std::string& path) {
 }
 
 std::string with_spaces_for_tabs(std::string_view line) {
-  if (text::ends_with(line, "\r")) line.remove_suffix(1);
   std::string spaced;
   for (const char c : line.substr(0, longest_source_line))
     c == '\t' ? spaced.append(4 - spaced.size() % 4, ' ') : spaced.append(1, c);
   return line.size() > longest_source_line ? spaced + "..." : spaced;
+}
+
+// Lines are counted as compilers count them: each ends in LF, CR LF or CR.
+std::vector<std::string> lines_of(std::string_view rest) {
+  if (text::starts_with(rest, io::utf8_mark)) rest.remove_prefix(io::utf8_mark.size());
+  std::vector<std::string> lines;
+  while (!rest.empty()) {
+    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+    lines.push_back(with_spaces_for_tabs(line));
+    rest.remove_prefix(line.size());
+    rest.remove_prefix(std::min<std::size_t>(rest.size(), text::starts_with(rest, "\r\n") ? 2 : 1));
+  }
+  return lines;
 }
 
 // How a file differs from what the compiler saw, as the end of a sentence. Empty if it does not.
@@ -109,12 +122,9 @@ const SourceReader::Contents& SourceReader::contents_of(const std::string& real_
   if (!file || pread(file.number(), all.data(), all.size(), 0) != static_cast<ssize_t>(all.size())) {
     contents.refusal = "could not be read";
   } else if (all.size() > most_source_bytes || all.find('\0') != std::string::npos) {
-    contents.refusal = "is binary or over 8 MB, so it was not read";
+    contents.refusal = "is binary, in UTF-16 or over 8 MB, so it was not read";
   } else {
-    for (std::size_t start = 0, end = 0; start < all.size(); start = end + 1) {
-      end = std::min(all.find('\n', start), all.size());
-      contents.lines.push_back(with_spaces_for_tabs(std::string_view(all).substr(start, end - start)));
-    }
+    contents.lines = lines_of(all);
   }
   return contents;
 }
