@@ -7,14 +7,15 @@
 #include "base/text/strings.hpp"
 #include "base/text/units.hpp"
 #include "model/model.hpp"
+#include "render/folded_names.hpp"
 #include "render/key_figures.hpp"
-#include "render/record_tree.hpp"
 
 namespace kprof::render {
 namespace {
 
 constexpr std::size_t most_groups_listed = 30;
 constexpr std::size_t most_groups_explained = 3;
+constexpr std::size_t most_annotated_groups_explained = 10;
 
 struct TimeTally {
   std::size_t count = 0;
@@ -39,11 +40,16 @@ struct RecordGroup {
   TimeTally elapsed;
   TimeTally kernel_time;
   const Record* longest = nullptr;
+  /// The longest traced launch that has been given counters from another run.
+  const Record* longest_annotated = nullptr;
 
   void add(const Record& record) {
     const auto whole = elapsed_of(record);
     const auto kernels = kernel_time_of(record);
     if (longest == nullptr || (whole ? *whole > elapsed.most : kernels > kernel_time.most)) longest = &record;
+    const bool is_annotated = record.kind() == Kind::kernel && record.span() && record.passes() > 0;
+    if (is_annotated && (longest_annotated == nullptr || kernels > kernel_time_of(*longest_annotated)))
+      longest_annotated = &record;
     if (whole) elapsed.add(*whole);
     if (kernels) kernel_time.add(*kernels);
     ++count;
@@ -52,7 +58,7 @@ struct RecordGroup {
 
 // The costliest first.
 template <class Wanted>
-std::vector<RecordGroup> group_records(const Report& report, const DisplayNames& names, Wanted wanted) {
+std::vector<RecordGroup> group_records(const Report& report, const FoldedNames& names, Wanted wanted) {
   std::vector<RecordGroup> groups;
   std::map<std::string, std::size_t> by_name;
   std::unordered_map<const model::Subject*, std::size_t> by_subject;
@@ -60,7 +66,7 @@ std::vector<RecordGroup> group_records(const Report& report, const DisplayNames&
     if (!wanted(record.kind())) continue;
     const auto [place, is_new] = by_subject.try_emplace(record.data().subject.get());
     if (is_new) {
-      const auto name = record.kind() == Kind::range ? row_name({&record}, names) : names.of(record);
+      const std::string& name = names.of(record);
       place->second = by_name.try_emplace(name, groups.size()).first->second;
       if (place->second == groups.size()) groups.emplace_back().name = name;
     }
@@ -92,19 +98,33 @@ void write_groups(Document& document, const std::vector<RecordGroup>& groups, co
   for (std::size_t i = 0; i < std::min(groups.size(), most_groups_listed); ++i) {
     const auto& group = groups[i];
     const auto& time = by_elapsed ? group.elapsed : group.kernel_time;
-    table.add({group.name, text::quantity(static_cast<double>(group.count)), time.show(time.total),
-               kernels && all_kernels > 0 ? text::quantity(100 * time.total / all_kernels, "%") : "",
-               time.show(time.mean()), time.show(time.least), time.show(time.most),
-               by_elapsed ? group.kernel_time.show(group.kernel_time.total) : "",
-               leading_findings(*group.longest)});
+    table.add(
+        {group.name, text::quantity(static_cast<double>(group.count)), time.show(time.total),
+         kernels && all_kernels > 0 ? text::quantity(100 * time.total / all_kernels, "%") : "",
+         time.show(time.mean()), time.show(time.least), time.show(time.most),
+         by_elapsed ? group.kernel_time.show(group.kernel_time.total) : "",
+         leading_findings(group.longest_annotated != nullptr ? *group.longest_annotated : *group.longest)});
   }
   if (groups.size() > most_groups_listed)
     table.add({"and " + std::to_string(groups.size() - most_groups_listed) + " more"});
   document.table(table);
 }
 
-std::vector<Exemplar> costliest_of(const std::vector<RecordGroup>& groups) {
+// In a timeline, the kernels that were given counters are the ones that the reader asked about.
+std::vector<Exemplar> annotated_among(const std::vector<RecordGroup>& groups) {
   std::vector<Exemplar> exemplars;
+  for (const RecordGroup& group : groups) {
+    if (group.longest_annotated == nullptr || exemplars.size() == most_annotated_groups_explained) continue;
+    const char* which = group.longest_annotated == group.longest ? ", the longest of " : ", one of ";
+    exemplars.push_back(
+        {group.name + (group.count > 1 ? which + std::to_string(group.count) : ""), group.longest_annotated});
+  }
+  return exemplars;
+}
+
+std::vector<Exemplar> costliest_of(const std::vector<RecordGroup>& groups) {
+  std::vector<Exemplar> exemplars = annotated_among(groups);
+  if (!exemplars.empty()) return exemplars;
   for (std::size_t i = 0; i < std::min(groups.size(), most_groups_explained); ++i) {
     const auto& group = groups[i];
     if (!group.longest->data().usable()) continue;
@@ -117,11 +137,13 @@ std::vector<Exemplar> costliest_of(const std::vector<RecordGroup>& groups) {
 }  // namespace
 
 std::vector<Exemplar> write_summary(Document& document, const Report& report, const DisplayNames& names) {
-  const auto ranges = group_records(report, names, [](Kind kind) { return kind == Kind::range; });
-  const auto kernels = group_records(report, names, [](Kind kind) { return kind == Kind::kernel; });
+  const FoldedNames folded(report, names);
+  const auto ranges = group_records(report, folded, [](Kind kind) { return kind == Kind::range; });
+  const auto kernels = group_records(report, folded, [](Kind kind) { return kind == Kind::kernel; });
   const auto others =
-      group_records(report, names, [](Kind kind) { return kind != Kind::range && kind != Kind::kernel; });
+      group_records(report, folded, [](Kind kind) { return kind != Kind::range && kind != Kind::kernel; });
   write_groups(document, ranges, "range");
+  if (folded.has_folds()) document.paragraph("Ranges that differ only in the number at a * are added up.");
   write_groups(document, kernels, "kernel");
   write_groups(document, others, "other work");
   return costliest_of(kernels.empty() ? ranges : kernels);

@@ -11,6 +11,7 @@
 #include "render/document.hpp"
 #include "render/idle_text.hpp"
 #include "render/key_figures.hpp"
+#include "render/rank_summary.hpp"
 #include "render/record_tree.hpp"
 #include "render/source_text.hpp"
 #include "render/summary.hpp"
@@ -126,6 +127,7 @@ void write_text(std::ostream& out, const Report& report, Format format) {
   const bool every_record = format == Format::table || format == Format::details;
   if (!every_record && report.records().size() > most_records_in_full) {
     const auto costliest = write_summary(document, report, names);
+    write_rank_summary(document, report, names);
     write_reasons(document, report, names);
     for (const auto& [title, record] : costliest)
       write_record(document, title, *record, names, &report.data());
@@ -137,6 +139,7 @@ void write_text(std::ostream& out, const Report& report, Format format) {
     if (format == Format::table) {
       write_reasons(document, report, names);
     } else {
+      write_rank_summary(document, report, names);
       for (const auto& row : rows)
         write_record(document, row_name({row.record}, names), *row.record, names, &report.data());
     }
