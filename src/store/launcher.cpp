@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
@@ -49,6 +50,10 @@ std::optional<int> process_rank() {
   return launcher == nullptr ? std::nullopt : number_in(launcher->rank);
 }
 
+void forget_process_rank() {
+  for (const Launcher& launcher : launchers) unsetenv(launcher.rank);
+}
+
 std::string host_name() {
   std::array<char, 256> name{};
   return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
@@ -70,6 +75,13 @@ model::ProcessInfo describe_this_process(const Run& run) {
   }
   process.job = text::join(names, ".");
   return process;
+}
+
+model::ProcessInfo describe_this_process() {
+  Run run;
+  run.host = host_name();
+  run.rank = process_rank();
+  return describe_this_process(run);
 }
 
 }  // namespace kprof::store

@@ -1,8 +1,7 @@
 #include "store/output_path.hpp"
 
-#include <unistd.h>
-
 #include <array>
+#include <chrono>
 #include <filesystem>
 
 #include "base/text/settings.hpp"
@@ -14,7 +13,14 @@
 namespace kprof::store {
 namespace {
 
-std::string expand_placeholders(std::string_view pattern) {
+// All of a process's sessions must get the same path, so the clock is read only once.
+std::int64_t time_of_first_output() {
+  using namespace std::chrono;
+  static const auto first = duration_cast<microseconds>(system_clock::now().time_since_epoch()).count();
+  return first;
+}
+
+std::string expand_placeholders(std::string_view pattern, const model::ProcessInfo& process) {
   std::string path;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] != '%') {
@@ -22,14 +28,16 @@ std::string expand_placeholders(std::string_view pattern) {
       continue;
     }
     switch (++i < pattern.size() ? pattern[i] : '\0') {
-      case 'p': path += std::to_string(getpid()); break;
-      case 'h': path += host_name(); break;
-      case 'r': path += std::to_string(process_rank().value_or(0)); break;
+      case 'p': path += std::to_string(process.id); break;
+      case 'h': path += process.host; break;
+      case 'r': path += std::to_string(process.launcher_rank.value_or(0)); break;
+      case 't': path += std::to_string(time_of_first_output()); break;
       case '%': path += '%'; break;
       default:
         throw Error("the output path " + text::quote(pattern) + " has the unknown placeholder " +
                     text::quote(pattern.substr(i - 1, 2)) +
-                    "; use %p for the process id, %h for the host, %r for the rank or %% for a percent sign");
+                    "; use %p for the process id, %h for the host, %r for the rank, %t for the time "
+                    "or %% for a percent sign");
     }
   }
   return path;
@@ -50,6 +58,10 @@ std::optional<std::string> bazel_folder() {
 }
 
 std::string resolve_output_path(std::string_view pattern) {
+  return resolve_output_path(pattern, describe_this_process());
+}
+
+std::string resolve_output_path(std::string_view pattern, const model::ProcessInfo& process) {
   if (pattern.empty()) throw Error("the output path is empty; name a file, such as \"report.json\"");
   if (pattern.find('\0') != std::string_view::npos) {
     throw Error("the output path " + text::quote(pattern) + " holds a null character");
@@ -57,7 +69,8 @@ std::string resolve_output_path(std::string_view pattern) {
   namespace fs = std::filesystem;
   std::error_code error;
   const fs::path path = fs::absolute(
-      fs::path(bazel_folder().value_or("")) / text::expand_home(expand_placeholders(pattern)), error);
+      fs::path(bazel_folder().value_or("")) / text::expand_home(expand_placeholders(pattern, process)),
+      error);
   if (error)
     throw Error("cannot find the folder of the output path " + text::quote(pattern) + ": " + error.message());
   if (!path.has_filename() || fs::is_directory(path, error)) {
@@ -73,11 +86,15 @@ std::string absolute_pattern(std::string_view pattern) {
   std::error_code error;
   const fs::path folder = fs::absolute(bazel_folder().value_or("."), error);
   if (error) return std::string(pattern);
-  std::string escaped;
-  for (const char c : (folder.filename() == "." ? folder.parent_path() : folder).string()) {
-    escaped.append(c == '%' ? 2 : 1, c);
-  }
-  return (fs::path(escaped) / pattern).string();
+  return (fs::path(literal_pattern((folder.filename() == "." ? folder.parent_path() : folder).string())) /
+          pattern)
+      .string();
+}
+
+std::string literal_pattern(std::string_view path) {
+  std::string pattern;
+  for (const char c : path) pattern.append(c == '%' ? 2 : 1, c);
+  return pattern;
 }
 
 std::optional<Diagnostic> misleading_extension(const std::string& path) {

@@ -12,6 +12,10 @@ TEST_CASE("an output path expands its placeholders") {
   CHECK(store::resolve_output_path("/o/%r-%p-100%%.json") ==
         "/o/3-" + std::to_string(getpid()) + "-100%.json");
   CHECK(store::resolve_output_path("/%h") == "/" + store::host_name());
+  const std::string stamped = store::resolve_output_path("/%t");
+  CHECK(std::abs(std::stoll(stamped.substr(1)) / 1'000'000 - std::time(nullptr)) < 1000);
+  usleep(10);
+  CHECK(store::resolve_output_path("/%t") == stamped);
   CHECK_ERROR(store::resolve_output_path("a%q.json"), R"(unknown placeholder "%q")");
   CHECK_ERROR(store::resolve_output_path("a%"), "unknown placeholder");
   CHECK_ERROR(store::resolve_output_path(""), "is empty");
