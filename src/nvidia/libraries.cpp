@@ -10,6 +10,7 @@
 #include "base/mutex.hpp"
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
+#include "base/text/variable_names.hpp"
 #include "io/files.hpp"
 #include "nvidia/call.hpp"
 #include "nvidia/cupti_advice.hpp"
@@ -105,7 +106,7 @@ Cupti open_cupti(int driver) {
   if (const auto loaded = loaded_library("libcupti")) {
     if (void* handle = open_library(*loaded)) return {handle, CuptiOrigin::program};
   }
-  if (const auto named = text::variable("KPROF_CUPTI_LIBRARY"))
+  if (const auto named = text::variable(text::cupti_library_variable))
     return {open_named_cupti(text::expand_home(*named), driver), CuptiOrigin::variable};
   const base::Lock lock(extra_folders().mutex);
   for (const auto& candidate : cupti_candidates(driver, extra_folders().folders)) {

@@ -1,4 +1,5 @@
 #include "kprof/budget.hpp"
+#include "base/text/variable_names.hpp"
 
 #include <algorithm>
 #include <set>
@@ -60,9 +61,9 @@ std::string figures_and_findings(const model::ReadLog& reads) {
 }  // namespace
 
 bool may_skip(const Record& record, bool allowed_in_code) {
-  const auto word = text::variable("KPROF_UNMEASURED");
+  const auto word = text::variable(text::unmeasured_variable);
   const bool allowed =
-      word ? text::read_choice("KPROF_UNMEASURED", *word, {"fail", "skip"}) == 1 : allowed_in_code;
+      word ? text::read_choice(text::unmeasured_variable, *word, {"fail", "skip"}) == 1 : allowed_in_code;
   return allowed && (record.status() == Status::unavailable || record.status() == Status::incomplete);
 }
 

@@ -31,7 +31,8 @@ std::string flags_as_json() {
   io::JsonText json(list);
   json.open('[');
   for (const OptionRow& row : option_table())
-    write_flag(json, "options", row.name, row.variable(), row.flag, nullptr);
+    write_flag(json, row.parse != nullptr ? "options" : "implicit_session", row.name, row.variable(),
+               row.flag, nullptr);
   for (const auto& [option, variable, flag] : select::kernel_filter_flags())
     write_flag(json, "kernel_filter", option, variable, flag, "kernels");
   for (const auto& [option, variable, flag] : select::range_filter_flags())

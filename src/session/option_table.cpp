@@ -5,6 +5,7 @@
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "metrics/recipe.hpp"
+#include "select/selector.hpp"
 
 namespace kprof::session {
 namespace {
@@ -152,6 +153,13 @@ const std::vector<OptionRow>& option_table() {
        [](Options& o, Text t) { o.instruction_counts(text::read_flag("instruction_counts", t)); },
        field<&Data::instruction_counts>,
        why_instruction_counts_are_unused},
+      {"follow_forks",
+       "on",
+       {"--follow-forks", nullptr, "Also measure children that are forked and do not call exec"},
+       nullptr,
+       {},
+       nullptr,
+       [](collect::Settings& s, Text t) { s.follow_forks = text::read_flag("follow_forks", t); }},
       {"labels", nullptr, {"--label,--labels", "KEY=VALUE", "Label the run", ","}, parse_labels},
   };
   return *table;
@@ -159,7 +167,17 @@ const std::vector<OptionRow>& option_table() {
 
 std::string OptionRow::variable() const {
   const bool is_filter = Text(name) == "filter" || Text(name) == "ranges";
-  return is_filter ? "" : "KPROF_" + text::upper(name);
+  return is_filter ? "" : variable_of(name);
+}
+
+std::string variable_of(std::string_view option) { return "KPROF_" + text::upper(option); }
+
+std::vector<std::string> session_variables() {
+  std::vector<std::string> names = select::filter_variables();
+  for (const OptionRow& row : option_table()) {
+    if (!row.variable().empty()) names.push_back(row.variable());
+  }
+  return names;
 }
 
 Labels read_labels(std::string_view list) {

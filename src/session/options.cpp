@@ -29,6 +29,7 @@ Target& set_by_name(Target& target, std::string_view option, std::string_view va
                     const std::vector<Row>& rows) {
   std::vector<std::string> names;
   for (const Row& row : rows) {
+    if (row.parse == nullptr) continue;
     names.emplace_back(row.name);
     if (option != row.name) continue;
     row.parse(target, value);

@@ -15,6 +15,7 @@
 #include "session/listener.hpp"
 #include "session/modes.hpp"
 #include "session/read_settings.hpp"
+#include "session/unused_variables.hpp"
 #include "store/output_path.hpp"
 
 // True at first, so that the first Range looks at the variables.
@@ -98,8 +99,10 @@ void stop_every_session() {
       state.publish(nullptr);
       state.unsubscribe(engine->recorder());
       const auto path = engine->conclude(!is_implicit || !state.implicit_was_suspended);
-      // Under application replay the file is only one of many, and `kprof replay` removes it.
-      if (is_implicit && path && engine->settings().replay != Replay::application)
+      // Under application replay the file is only one of many. `kprof run` removes the files that it asks
+      // for.
+      if (is_implicit && path && engine->settings().replay != Replay::application &&
+          !is_set_by_command("KPROF_OUTPUT"))
         io::print_to_stderr("kprof: wrote " + *path + "\n");
     } catch (const std::exception& error) {
       io::print_diagnostic({"output_failed", error.what(), ""});
@@ -227,6 +230,7 @@ void Process::end_explicit() {
 }
 
 void Process::start_implicit() {
+  if (is_left_out_by_command()) return;
   if (!inherited && !implicit_session_wanted()) {
     for (const Diagnostic& slip : misspelt_variables()) io::print_diagnostic(slip);
     return;

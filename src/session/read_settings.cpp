@@ -1,9 +1,12 @@
 #include "session/read_settings.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
+#include "base/text/variable_names.hpp"
 #include "io/files.hpp"
 #include "io/standard_streams.hpp"
 #include "metrics/resolve.hpp"
@@ -21,13 +24,27 @@ namespace {
 
 std::atomic<bool> a_session_has_read_variables{false};
 
-void set_from_variable(Options& options, const char* option) {
-  const std::string name = "KPROF_" + text::upper(option);
+// Gives the text of an option's variable to `read`, if the variable is set. An Error then names the variable.
+template <class Read>
+void read_variable(const char* option, Read read) {
+  const std::string name = variable_of(option);
   const auto value = text::variable(name.c_str());
   try {
-    if (value) options.set(option, *value);
+    if (value) read(*value);
   } catch (const Error& error) {
     throw Error(name + ": " + error.what());
+  }
+}
+
+void set_from_variable(Options& options, const char* option) {
+  read_variable(option, [&](const std::string& value) { options.set(option, value); });
+}
+
+void configure_from_variables(collect::Settings& settings) {
+  for (const OptionRow& row : option_table()) {
+    if (row.configure == nullptr) continue;
+    row.configure(settings, row.default_text);
+    read_variable(row.name, [&](const std::string& value) { row.configure(settings, value); });
   }
 }
 
@@ -99,8 +116,7 @@ collect::Settings explicit_settings(const Options& options) {
   settings.graph_nodes = all.graph_nodes.value();
   settings.api_calls = all.api_calls.value();
   settings.instruction_counts = all.instruction_counts.value();
-  if (const auto follow = text::variable("KPROF_FOLLOW_FORKS"))
-    settings.follow_forks = text::read_flag("KPROF_FOLLOW_FORKS", *follow);
+  configure_from_variables(settings);
   settings.sample_interval = all.sample_interval.value();
   settings.labels = model::normalised(all.labels);
   settings.remarks = unknown_variables();
@@ -139,6 +155,11 @@ bool variable_is_on(const char* name) {
     io::print_diagnostic({"bad_options", mistake.what(), ""});
     return false;
   }
+}
+
+bool is_left_out_by_command() {
+  const auto only = text::variable(text::only_process_variable);
+  return only && *only != std::to_string(getpid());
 }
 
 bool implicit_session_wanted() {

@@ -39,6 +39,8 @@ std::vector<Diagnostic> misspelt_variables();
 /// off.
 bool variable_is_on(const char* name);
 
+/// Whether `kprof run --target-processes application-only` has asked for another process alone.
+bool is_left_out_by_command();
 /// Whether a variable asks for the implicit session.
 bool implicit_session_wanted();
 collect::Settings implicit_settings();

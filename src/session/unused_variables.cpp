@@ -9,8 +9,8 @@
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/suggest.hpp"
+#include "base/text/variable_names.hpp"
 #include "select/filter_settings.hpp"
-#include "select/selector.hpp"
 #include "session/option_table.hpp"
 
 namespace kprof::session {
@@ -18,20 +18,8 @@ namespace {
 
 constexpr std::string_view variable_prefix = "KPROF_";
 
-std::vector<std::string> session_variables() {
-  std::vector<std::string> names = select::filter_variables();
-  names.emplace_back("KPROF_FOLLOW_FORKS");
-  for (const OptionRow& row : option_table()) {
-    if (!row.variable().empty()) names.push_back(row.variable());
-  }
-  return names;
-}
-
-// A command such as `kprof replay` lists the variables that it set unasked, which the user knows nothing of.
 bool is_set_by_user(const std::string& name) {
-  const std::string list = text::variable("KPROF_SET_BY_COMMAND").value_or("");
-  const auto set_by_command = text::split(list, ',');
-  return text::variable(name.c_str()) && std::count(set_by_command.begin(), set_by_command.end(), name) == 0;
+  return text::variable(name.c_str()) && !is_set_by_command(name);
 }
 
 // A program may run thousands of sessions.
@@ -44,7 +32,7 @@ bool is_first_remark_on(const std::string& name) {
 
 // What an option would be if its variable alone decided. A variable that cannot be read leaves it unset.
 Options::Data read_alone(const char* option) {
-  const std::string name = std::string(variable_prefix) + text::upper(option);
+  const std::string name = variable_of(option);
   try {
     if (const auto value = text::variable(name.c_str())) return Options().set(option, *value).data();
   } catch (const Error&) {
@@ -55,9 +43,16 @@ Options::Data read_alone(const char* option) {
 
 }  // namespace
 
+bool is_set_by_command(const std::string& name) {
+  const std::string list = text::variable(text::set_by_command_variable).value_or("");
+  const auto names = text::split(list, ',');
+  return std::count(names.begin(), names.end(), name) != 0;
+}
+
 std::vector<Diagnostic> unknown_variables() {
-  std::vector<std::string> known{"CUPTI_LIBRARY", "UNMEASURED", "SET_BY_COMMAND"};
-  for (const std::string& name : session_variables()) known.push_back(name.substr(variable_prefix.size()));
+  std::vector<std::string> known = session_variables();
+  known.insert(known.end(), text::variables_without_option.begin(), text::variables_without_option.end());
+  for (std::string& name : known) name.erase(0, variable_prefix.size());
 
   std::vector<Diagnostic> slips;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {

@@ -5,6 +5,9 @@
 // Remarks on KPROF_* variables that have no effect.
 namespace kprof::session {
 
+/// Whether a command such as `kprof run` has set this variable unasked, so that the user knows nothing of it.
+bool is_set_by_command(const std::string& name);
+
 /// One for each variable that kprof does not read, but that looks like one that it does. None if the last
 /// call found the same.
 std::vector<Diagnostic> unknown_variables();

@@ -25,6 +25,14 @@ def test_each_variable_that_starts_no_session_gets_a_line(remarks):
     assert "KPROF_LABELS" in second
 
 
+def test_follow_forks_is_a_variable_like_the_others_but_code_cannot_set_it(remarks, sim):
+    (slip,) = remarks(*WORK, FOLLOW_FORK="0")
+    assert "Did you mean KPROF_FOLLOW_FORKS?" in slip
+    bad = sim("program_script", *WORK, env={"KPROF_OUTPUT": "out.json", "KPROF_FOLLOW_FORKS": "maybe"})
+    assert "KPROF_FOLLOW_FORKS: follow_forks cannot be" in bad.stderr
+    assert 'there is no option "follow_forks"' in sim("program_script", "follow_forks=0", code=1).stdout
+
+
 def test_variables_that_do_their_job_get_none(remarks):
     assert remarks(*WORK, RANGE="a", LABELS="n=1", OUTPUT="out.json") == []
     assert remarks("session", *WORK, "stop", *WORK, RANGE="a") == []
