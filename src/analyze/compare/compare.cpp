@@ -33,13 +33,6 @@ std::string first_few(std::vector<std::string> items, std::string_view separator
   return text::join(items, separator) + (left_out == 0 ? "" : " and " + std::to_string(left_out) + " more");
 }
 
-RecordPool usable_records(RecordPool pool) {
-  pool.erase(
-      std::remove_if(pool.begin(), pool.end(), [](const Record* record) { return !record->data().usable(); }),
-      pool.end());
-  return pool;
-}
-
 /// Some exports of Nsight Compute give only the compute capability.
 std::pair<std::string, std::string> gpu_names(const Device& a, const Device& b) {
   if (!a.name.empty() && !b.name.empty()) return {a.name, b.name};

@@ -261,6 +261,13 @@ KeyedPool all_except(std::vector<Keyed>& entries, const std::set<const Record*>&
 
 }  // namespace
 
+RecordPool usable_records(RecordPool pool) {
+  pool.erase(
+      std::remove_if(pool.begin(), pool.end(), [](const Record* record) { return !record->data().usable(); }),
+      pool.end());
+  return pool;
+}
+
 Pairings pair_records(const Report& base, const Report& current, PairingRules rules) {
   const auto printed_renames = take_printed_renames(base, current, rules);
   KeyMaker keys(rules);

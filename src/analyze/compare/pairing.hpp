@@ -12,6 +12,9 @@ namespace kprof::analyze {
 /// Points into a report, which must outlive it.
 using RecordPool = std::vector<const Record*>;
 
+/// Those of the records whose values can be trusted.
+RecordPool usable_records(RecordPool pool);
+
 /// Repeats of one range or launch. With no `current` it is missing now, and with no `base` it is new.
 struct Pairing {
   RecordPool base;
