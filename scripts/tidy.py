@@ -18,6 +18,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 STANDARDS = {".c": "-std=c99", ".cpp": "-std=c++17", ".cu": "-std=c++17"}
+# clang-tidy would spend a minute on the templates of Thrust and CUB, for a program of twenty lines.
+LEFT_OUT = {ROOT / "tests/scenario/programs/auto_thrust.cu"}
 
 
 @dataclass
@@ -46,7 +48,7 @@ def cuda_flags(build: Path) -> list[str]:
 def find_units(build: Path, files: set[Path]) -> list[Unit]:
     """Groups the sources as the build does. One that it lacks, such as a test's own project, goes alone."""
     units: dict[tuple[str, Path, str], Unit] = {}
-    left = {file for file in files if file.suffix in STANDARDS}
+    left = {file for file in files - LEFT_OUT if file.suffix in STANDARDS}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
         if source in left:

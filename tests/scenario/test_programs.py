@@ -263,7 +263,6 @@ def test_the_launches_of_thrust_and_cub_are_recorded(sim, tmp_path, mode, device
     sim("program_auto_thrust", device=device, env=OUTPUT | {"KPROF_MODE": mode})
     kernels = [record for record in read(tmp_path / "out.json")["records"] if record["kind"] == "kernel"]
     assert {record["status"] for record in kernels} == {"ok"}
-    # A million values are reduced in two steps, and a hundred in one. Each vector is filled first.
-    names = [record["name"] for record in kernels if "Reduce" in record["name"]]
+    # A million values are reduced in two steps, and a hundred in one.
+    names = [record["name"] for record in kernels]
     assert names == ["DeviceReduceKernel", "DeviceReduceSingleTileKernel", "DeviceReduceSingleTileKernel"]
-    assert len(kernels) == 5

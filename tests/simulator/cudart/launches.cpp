@@ -1,9 +1,8 @@
 // Launches and kernel attributes. `<<<...>>>` hands the driver a CUkernel and the rest hand it a CUfunction,
 // so that a tool meets both.
 #include <algorithm>
-#include <cstdlib>
+#include <charconv>
 #include <cstring>
-#include <string>
 
 #include "core/kernels.hpp"
 #include "cudart/entry.hpp"
@@ -35,11 +34,11 @@ int ptx_version_of(CUfunction function, int gpu_version) {
   int newest = 0;
   for (list += std::strlen("_SM"); *list == '_';) {
     // The length of the next name follows the last number directly, as in `_SM_9006detail`.
-    const std::size_t digits = list[1] == '1' ? 4 : 3;
-    const int version = std::atoi(std::string(list + 1, strnlen(list + 1, digits)).c_str()) / 10;
-    if (version == 0) break;
-    if (version <= gpu_version) newest = std::max(newest, version);
-    list += 1 + strnlen(list + 1, digits);
+    const char* end = list + 1 + strnlen(list + 1, list[1] == '1' ? 4 : 3);
+    int arch = 0;
+    if (std::from_chars(list + 1, end, arch).ptr != end) break;
+    if (arch / 10 <= gpu_version) newest = std::max(newest, arch / 10);
+    list = end;
   }
   return newest != 0 ? newest : gpu_version;
 }
