@@ -26,6 +26,10 @@ struct kprof_measure_options {
   kprof::MeasureOptions value;
 };
 
+struct kprof_inspect_options {
+  kprof::InspectOptions value;
+};
+
 struct kprof_session {
   kprof::Session value;
 };

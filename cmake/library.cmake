@@ -19,6 +19,10 @@ get_filename_component(cupti_folder ${KPROF_REAL_CUPTI} DIRECTORY)
 set_source_files_properties(src/nvidia/cupti_search.cpp PROPERTIES
   COMPILE_DEFINITIONS KPROF_BUILD_CUPTI_FOLDER="${cupti_folder}")
 
+find_program(KPROF_CUOBJDUMP cuobjdump HINTS ${CUDAToolkit_BIN_DIR})
+set_source_files_properties(src/import/compiled/cuobjdump.cpp PROPERTIES
+  COMPILE_DEFINITIONS KPROF_BUILD_CUOBJDUMP="$<$<BOOL:${KPROF_CUOBJDUMP}>:${KPROF_CUOBJDUMP}>")
+
 # What the objects must be linked with, as full paths or plain names. A static kprof passes the list on.
 set(KPROF_LINK_LIBRARIES ${KPROF_PCRE2} pthread ${CMAKE_DL_LIBS})
 

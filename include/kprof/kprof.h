@@ -11,6 +11,7 @@
 #include "kprof/c/enums.h"
 #include "kprof/c/filter.h"
 #include "kprof/c/format.h"
+#include "kprof/c/inspect.h"
 #include "kprof/c/launch.h"
 #include "kprof/c/measurement.h"
 #include "kprof/c/metric_set.h"

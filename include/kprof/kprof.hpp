@@ -8,6 +8,7 @@
 #include "kprof/error.hpp"
 #include "kprof/filter.hpp"
 #include "kprof/format.hpp"
+#include "kprof/inspect.hpp"
 #include "kprof/measurement.hpp"
 #include "kprof/metric_set.hpp"
 #include "kprof/occupancy.hpp"

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/text/strings.hpp"
+#include "import/compiled/cuobjdump.hpp"
+#include "import/compiled/ptxas_log.hpp"
 #include "import/ncu/csv.hpp"
 #include "io/encoding.hpp"
 #include "io/limits.hpp"
@@ -29,6 +31,8 @@ store::ParsedReport read_ncu(io::Input& input) {
         "it is an Nsight Compute report; "
         "export it with `ncu --import FILE --csv --page raw --print-units base`");
   }
+  if (is_compiled_file(start))
+    throw Error("it is compiled code; `kprof inspect` makes a report of its kernels");
   if (text::starts_with(start, "\x1f\x8b")) throw Error("it is compressed; unpack it with gunzip");
   if (text::starts_with(start, "PK\x03\x04"))
     throw Error("it is a workbook or a zip archive; save the table as CSV");
@@ -42,6 +46,9 @@ store::ParsedReport read_ncu(io::Input& input) {
   if (const auto report = whole.find(R"({"format":"kprof")"); report != std::string::npos) {
     throw Error(line_of(whole, report) + ": a report starts here, after other text; remove that text");
   }
+  // A program that compiles as it runs may print such lines above Nsight Compute's table.
+  if (is_ptxas_log(whole) && !text::contains(whole, " Name"))
+    throw Error("it is a log of ptxas; `kprof inspect` makes a report of its kernels");
   return {read_ncu_csv(whole), {}};
 }
 

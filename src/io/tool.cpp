@@ -12,12 +12,9 @@
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "io/files.hpp"
-#include "kprof/error.hpp"
 
 namespace kprof::io {
 namespace {
-
-constexpr std::chrono::seconds tool_patience{60};
 
 [[noreturn]] void refuse_running(const std::string& program, int error) {
   throw Error("cannot run " + text::quote(program) + ": " + std::generic_category().message(error));
@@ -31,8 +28,8 @@ std::string printed_to(const Descriptor& file) {
 }
 
 // Nothing if the host program took the status first, as it does by ignoring SIGCHLD.
-std::optional<int> wait_for_tool(pid_t child, const std::string& program) {
-  const auto deadline = std::chrono::steady_clock::now() + tool_patience;
+std::optional<int> wait_for_tool(pid_t child, const std::string& program, std::chrono::minutes patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
   for (int status = 0; std::chrono::steady_clock::now() < deadline;) {
     const pid_t ended = waitpid(child, &status, WNOHANG);
     if (ended != 0) return ended == child ? std::optional(status) : std::nullopt;
@@ -40,7 +37,7 @@ std::optional<int> wait_for_tool(pid_t child, const std::string& program) {
   }
   kill(child, SIGKILL);
   waitpid(child, nullptr, 0);
-  throw Error(text::quote(program) + " did not end within a minute");
+  throw Error(text::quote(program) + " did not end within " + text::counted(patience.count(), "minute"));
 }
 
 }  // namespace
@@ -58,7 +55,8 @@ std::optional<std::string> find_cuda_tool(std::string_view name) {
   return std::nullopt;
 }
 
-std::string run_tool(const std::string& program, std::vector<std::string> arguments, std::string_view input) {
+std::string run_tool(const std::string& program, std::vector<std::string> arguments, std::string_view input,
+                     std::chrono::minutes patience) {
   // Its three standard streams are files, so neither side can block on a full pipe.
   std::array<Descriptor, 3> streams;
   for (Descriptor& stream : streams) {
@@ -81,12 +79,13 @@ std::string run_tool(const std::string& program, std::vector<std::string> argume
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) refuse_running(program, error);
 
-  const auto status = wait_for_tool(child, program);
+  const auto status = wait_for_tool(child, program, patience);
   std::string output = printed_to(streams[STDOUT_FILENO]);
   if (status ? *status == 0 : !output.empty()) return output;
   const std::string complaint = printed_to(streams[STDERR_FILENO]);
   const auto lines = text::split(complaint, '\n');
-  throw Error(text::quote(program) + " failed" + (lines.empty() ? "" : ": " + text::quote(lines.front())));
+  throw ToolFailure(
+      text::quote(program) + " failed" + (lines.empty() ? "" : ": " + text::quote(lines.front())), complaint);
 }
 
 }  // namespace kprof::io

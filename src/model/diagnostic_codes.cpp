@@ -90,6 +90,8 @@ constexpr DiagnosticCode diagnostic_codes[]{
     {"newer_report", Topic::files},
     {"rounded_values", Topic::files},
     {"unread_metrics", Topic::files},
+    {"no_machine_code", Topic::files},
+    {"kernel_copies_differ", Topic::files},
 };
 
 }  // namespace

@@ -20,12 +20,13 @@ struct LaunchFacts {
   double cluster_x = NAN, cluster_y = NAN, cluster_z = NAN;
   double threads = NAN;
   double registers = NAN;
+  double local_memory = NAN, spill_stores = NAN, spill_loads = NAN;
   double static_memory = NAN, dynamic_memory = NAN, driver_memory = NAN;
   double allocated_memory = NAN, configured_memory = NAN;
   double by_blocks = NAN, by_registers = NAN, by_memory = NAN, by_warps = NAN;
   double warps = NAN, occupancy = NAN, waves = NAN;
 
-  /// Under Nsight Compute's names. All results share their columns.
+  /// Under Nsight Compute's names, where it has them. All results share their columns.
   [[nodiscard]] Values values() const;
 };
 

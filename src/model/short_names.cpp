@@ -8,7 +8,7 @@ namespace {
 // The candidates of a name measure the same thing. Blackwell's consumer chips spell reads `op_read`; Ada
 // replaced its tensor counter with a `v2`; `realtime` counters are the ones that sampling can read in one
 // pass.
-constexpr std::array<ShortName, 40> short_name_table{{
+constexpr std::array<ShortName, 43> short_name_table{{
     {"active_cycles",
      {"sm__cycles_active.avg"},
      {},
@@ -124,6 +124,11 @@ constexpr std::array<ShortName, 40> short_name_table{{
      {},
      "%",
      "The busiest part of L2, against its peak"},
+    {"local_memory_per_thread",
+     {"launch__local_mem_per_thread"},
+     {},
+     "byte",
+     "Local memory of a thread: its stack, with spilled registers and indexed arrays"},
     {"memory_throughput",
      {"gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed"},
      {},
@@ -145,6 +150,16 @@ constexpr std::array<ShortName, 40> short_name_table{{
      {},
      "cycle/s",
      "Clock of the SMs"},
+    {"spill_load_bytes",
+     {"launch__spill_load_bytes"},
+     {},
+     "byte",
+     "Bytes that the kernel's spill instructions load, each counted once"},
+    {"spill_store_bytes",
+     {"launch__spill_store_bytes"},
+     {},
+     "byte",
+     "Bytes that the kernel's spill instructions store, each counted once"},
     {"static_shared_memory",
      {"launch__shared_mem_per_block_static"},
      {},

@@ -7,7 +7,7 @@
 #include "base/text/strings.hpp"
 #include "base/text/terminal.hpp"
 #include "base/text/units.hpp"
-#include "model/model.hpp"
+#include "model/build_report.hpp"
 #include "render/key_figures.hpp"
 
 namespace kprof::render {
@@ -71,10 +71,11 @@ std::string which_one(const Record& record) {
 
 std::vector<std::string> describe_run(const Report& report) {
   const Run& run = report.data().run;
-  std::vector<std::string> lines = {
-      join_given({run.program, std::string(to_string(run.mode)) + " mode",
-                  text::counted(report.records().size(), "record"), device_text(run.rank, std::nullopt),
-                  run.started, labels_text(run.labels)})};
+  std::vector<std::string> lines = {join_given(
+      {run.program,
+       model::is_build_report(report.data()) ? "as compiled" : std::string(to_string(run.mode)) + " mode",
+       text::counted(report.records().size(), "record"), device_text(run.rank, std::nullopt), run.started,
+       labels_text(run.labels)})};
   std::map<std::string, std::vector<const Device*>> models;
   for (const auto& device : report.data().devices) models[model_of(device)].push_back(&device);
   for (const auto& [model, devices] : models) {

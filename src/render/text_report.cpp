@@ -7,9 +7,11 @@
 #include "base/text/strings.hpp"
 #include "base/text/terminal.hpp"
 #include "base/text/units.hpp"
+#include "model/build_report.hpp"
 #include "render/captions.hpp"
 #include "render/document.hpp"
 #include "render/idle_text.hpp"
+#include "render/inspect/build_text.hpp"
 #include "render/key_figures.hpp"
 #include "render/rank_summary.hpp"
 #include "render/record_tree.hpp"
@@ -125,7 +127,10 @@ void write_text(std::ostream& out, const Report& report, Format format) {
 
   const DisplayNames names(report);
   const bool every_record = format == Format::table || format == Format::details;
-  if (!every_record && report.records().size() > most_records_in_full) {
+  if (model::is_build_report(report.data()) && format != Format::details) {
+    write_build_table(document, report, names, every_record);
+    write_reasons(document, report, names);
+  } else if (!every_record && report.records().size() > most_records_in_full) {
     const auto costliest = write_summary(document, report, names);
     write_rank_summary(document, report, names);
     write_reasons(document, report, names);

@@ -10,6 +10,7 @@ CALLBACKS = ("kprof_callback", "kprof_observer", "kprof_predicate")
 MAY_BE_NULL = {
     "kprof_compare": {"options"},
     "kprof_doctor": {"user"},
+    "kprof_inspect": {"options"},
     "kprof_kernel_filter_where": {"user"},
     "kprof_list_metrics": {"pattern"},
     "kprof_measure_options_setup": {"user"},

@@ -34,6 +34,10 @@ RENAMED = {
         ),
         "kprof_options_set",
     ),
+    **dict.fromkeys(
+        (f"InspectOptions::{name}" for name in ("arch", "block_size", "cuobjdump")),
+        "kprof_inspect_options_set",
+    ),
     "KernelFilter::nvtx_include": "kprof_kernel_filter_set",
     "KernelFilter::nvtx_exclude": "kprof_kernel_filter_set",
     **{

@@ -57,4 +57,4 @@ def test_each_option_is_documented_with_its_variable_and_its_default():
 def test_each_importer_is_documented_as_a_tool():
     importers = re.findall(r'^      \{"(\w+)",', read("src/import/importers.cpp"), re.M)
     (row,) = (row for row in table_rows(read("docs/report.md")) if row[0] == "`tool`")
-    assert ["kprof", *re.findall(r'`"(\w+)"`', row[1])] == importers
+    assert ["kprof", *re.findall(r'`"(\w+)"`', row[1])] == [*importers, "inspect"]

@@ -5,7 +5,7 @@ target_link_options(kprof_fuzz PRIVATE -fsanitize=fuzzer)
 add_dependencies(kprof_fuzz test_cubins)
 
 # A fixed seed and number of runs, starting from the seeds alone, keep the short run the same, unless time runs out first.
-foreach(target report journal ncu_csv expression filter symbol variables cubin)
+foreach(target report journal ncu_csv expression filter symbol variables cubin compiled)
   file(GLOB seeds CONFIGURE_DEPENDS seeds/${target}/*)
   if(target STREQUAL report)
     list(APPEND seeds ${PROJECT_SOURCE_DIR}/tests/report/version_1.json)

@@ -13,10 +13,14 @@
 #include "analyze/source/source_tables.hpp"
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
+#include "import/compiled/cuobjdump_listing.hpp"
+#include "import/compiled/kernel_records.hpp"
+#include "import/compiled/ptxas_log.hpp"
 #include "kprof/annotate.hpp"
 #include "kprof/compare.hpp"
 #include "kprof/kprof.hpp"
 #include "metrics/expression.hpp"
+#include "model/model.hpp"
 #include "symbols/kernel_names.hpp"
 #include "symbols/printed_name.hpp"
 
@@ -145,14 +149,29 @@ void fuzz_variables(std::string_view input) {
   with_settings<CompareOptions>(input);
 }
 
+// The two texts that `kprof inspect` reads.
+void fuzz_compiled(std::string_view input) {
+  importers::CompiledCode code;
+  const auto read = [&] {
+    code = importers::is_ptxas_log(input) ? importers::read_ptxas_log(input)
+                                          : importers::read_cuobjdump_listing(input);
+  };
+  if (!accepted(read)) return;
+  const Report report(std::make_shared<Report::Data>(importers::make_build_report(code.kernels, 256)));
+  require(report.records().empty() == code.kernels.empty(), "kernels give records");
+  require(!to_string(report).empty(), "a build can be shown");
+  require_round_trip(report);
+}
+
 using Target = void (*)(std::string_view);
 
 Target chosen_target() {
-  const std::vector<std::string> names{"report", "journal", "ncu_csv",   "expression",
-                                       "filter", "symbol",  "variables", "cubin"};
+  const std::vector<std::string> names{"report", "journal",   "ncu_csv", "expression", "filter",
+                                       "symbol", "variables", "cubin",   "compiled"};
   // Report::parse tells JSON from CSV by itself; the seeds make the difference.
-  constexpr std::array<Target, 8> targets{fuzz_report, fuzz_journal, fuzz_report,    fuzz_expression,
-                                          fuzz_filter, fuzz_symbol,  fuzz_variables, fuzz_cubin};
+  constexpr std::array<Target, 9> targets{fuzz_report,     fuzz_journal, fuzz_report,
+                                          fuzz_expression, fuzz_filter,  fuzz_symbol,
+                                          fuzz_variables,  fuzz_cubin,   fuzz_compiled};
   return targets.at(
       text::read_choice("KPROF_FUZZ_TARGET", text::variable("KPROF_FUZZ_TARGET").value_or(""), names));
 }

@@ -13,6 +13,7 @@ from ._annotate import Annotation, Unpaired, annotate
 from ._compare import Comparison, MetricComparison, RecordComparison, compare
 from ._doctor import Checkup, doctor
 from ._filter import KernelFilter, RangeFilter
+from ._inspect import inspect
 from ._library import Error
 from ._metric_set import MetricInfo, MetricSet, Plan, list_chips, list_metrics
 from ._occupancy import device_limits, occupancy
@@ -58,6 +59,7 @@ __all__ = [
     "doctor",
     "get_include",
     "get_library_dir",
+    "inspect",
     "list_chips",
     "list_metrics",
     "occupancy",

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "analyze/compare/compiler_facts.hpp"
 #include "analyze/compare/pair_comparison.hpp"
 #include "base/text/coded_error.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/suggest.hpp"
 #include "io/standard_streams.hpp"
-#include "model/model.hpp"
+#include "model/build_report.hpp"
 #include "model/short_names.hpp"
 #include "select/record_name.hpp"
 
@@ -19,10 +20,6 @@ bool is_ncu_export(const Report::Data& report) { return report.tool == "ncu"; }
 bool is_simulated(const Report::Data& report) {
   return std::any_of(report.devices.begin(), report.devices.end(),
                      [](const Device& device) { return text::starts_with(device.name, "Simulated"); });
-}
-
-std::string title_of(const Record& record) {
-  return pair_title(select::shown_full_name(record), record.labels(), record.rank());
 }
 
 /// `a, b, c and 12 more`
@@ -50,9 +47,15 @@ class Comparer {
       : base_(base),
         current_(current),
         options_(options.data()),
-        with_ncu_(is_ncu_export(base.data()) || is_ncu_export(current.data())) {}
+        with_ncu_(is_ncu_export(base.data()) || is_ncu_export(current.data())),
+        are_builds_(model::is_build_report(base.data())) {}
 
   Comparison run() && {
+    if (are_builds_ != model::is_build_report(current_.data())) {
+      throw text::CodedError(
+          "unsuitable_report",
+          "one report is from `kprof inspect` and the other is of a run; compare two of a kind");
+    }
     check_metric_names();
     check_same(Difference::mode, "mode", to_string(base_.data().run.mode),
                to_string(current_.data().run.mode));
@@ -64,20 +67,27 @@ class Comparer {
           .emplace_back("the current run ended early");
     }
 
-    const Pairings pairings = pair_records(base_, current_, {options_.renames, with_ncu_});
+    const Pairings pairings = pair_records(base_, current_, {options_.renames, with_ncu_, are_builds_});
     for (const auto& name : pairings.idle_renames) {
       result_.notes.push_back("the baseline has nothing named " + text::quote(name) + " to pair");
     }
     for (const Pairing& pairing : pairings.all) take(pairing);
     if (result_.records.empty() && !failed_in_a_pair_) refuse_nothing_compared();
+    if (!removed_.empty()) result_.notes.push_back("no longer in the build: " + first_few(removed_));
     if (!added_.empty()) result_.notes.push_back("new, so not compared: " + first_few(added_));
     if (!unmeasured_.empty())
       result_.notes.push_back("not measured in the baseline: " + first_few(unmeasured_));
     if (!ungated_.empty()) result_.notes.push_back("no gated metric to compare: " + first_few(ungated_));
+    result_.notes.insert(result_.notes.end(), compiler_notes_.begin(), compiler_notes_.end());
     return std::move(result_);
   }
 
  private:
+  [[nodiscard]] std::string title_of(const Record& record) const {
+    return pair_title(are_builds_ ? instance_name(record) : select::shown_full_name(record), record.labels(),
+                      record.rank());
+  }
+
   [[nodiscard]] bool can_judge(const std::string& metric) const {
     const auto has_it = [&](const Record& record) { return record.data().find(metric).has_value(); };
     const auto held = [&](const Report& report) {
@@ -144,6 +154,8 @@ class Comparer {
     const Pairing usable{usable_records(whole.base), usable_records(whole.current)};
     if (usable.base.empty()) return unmeasured_.push_back(title);
     if (whole.current.empty()) {
+      // Deleting a kernel must not fail a pull request.
+      if (are_builds_) return removed_.push_back(title);
       const bool launches = whole.base[0]->kind() != Kind::range;
       return result_.failures.push_back(
           title + " is missing" +
@@ -172,7 +184,8 @@ class Comparer {
   void judge(const std::string& title, const Pairing& pairing) {
     check_conditions(*pairing.base[0], *pairing.current[0]);
     const auto gates =
-        gates_for(options_, any_has(pairing.base, "kernel_time") && any_has(pairing.current, "kernel_time"));
+        gates_for(options_, any_has(pairing.base, "kernel_time") && any_has(pairing.current, "kernel_time"),
+                  are_builds_);
     RecordComparison record = compare_pair(pairing, gates);
 
     std::map<Verdict, std::vector<std::string>> metrics;
@@ -183,7 +196,14 @@ class Comparer {
     const auto fail = [&](const char* what, const std::vector<std::string>& names) {
       if (!names.empty()) result_.failures.push_back(title + what + first_few(names));
     };
-    fail(" regressed in ", metrics[Verdict::regressed]);
+    const std::string changes = describe_compiler_changes(*pairing.base[0], *pairing.current[0]);
+    if (are_builds_) record.detail = instance_detail(*pairing.base[0], *pairing.current[0]);
+    if (are_builds_ && record.verdict == Verdict::regressed && !changes.empty()) {
+      result_.failures.push_back(title + " regressed: " + changes);
+    } else {
+      fail(" regressed in ", metrics[Verdict::regressed]);
+      if (!changes.empty()) compiler_notes_.insert(title + ": " + changes);
+    }
     if (options_.fail_on_inconclusive) fail(" is inconclusive in ", metrics[Verdict::inconclusive]);
     fail(" no longer has ", missing_metrics(pairing, gates));
     std::vector<std::string> unmet;
@@ -236,6 +256,8 @@ class Comparer {
             (added_.empty()
                  ? "; the current report has nothing to pair"
                  : ". The current report has " + first_few(added_) + "; for a rename, use --pair old=new");
+    } else if (!removed_.empty()) {
+      why = "the builds have no kernel and architecture in common; the baseline has " + first_few(removed_);
     } else if (!unmeasured_.empty()) {
       why = "nothing in the baseline was measured; `kprof show` says why";
     } else if (with_ncu_) {
@@ -248,9 +270,12 @@ class Comparer {
   const Report& current_;
   const CompareOptions::Data& options_;
   bool with_ncu_;
+  bool are_builds_;
   Comparison result_;
   std::set<std::string> differences_;
   std::vector<std::string> added_;
+  std::vector<std::string> removed_;
+  std::set<std::string> compiler_notes_;
   std::vector<std::string> unmeasured_;
   std::vector<std::string> ungated_;
   bool failed_in_a_pair_ = false;

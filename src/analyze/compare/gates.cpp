@@ -30,6 +30,9 @@ constexpr std::array<DefaultGate, 6> default_gates{{
 // work that has stopped overlapping.
 constexpr Threshold elapsed_beside_kernel_time{Direction::lower, 0.25, 20'000};
 
+// A build has no time by which to tell whether a kernel traded occupancy for speed, and it has no noise.
+constexpr std::array<std::string_view, 2> build_gates{"theoretical_occupancy", "local_memory_per_thread"};
+
 constexpr double other_tolerance = 0.05;
 constexpr std::array<std::string_view, 10> higher_is_better{
     "_activity", "_bandwidth", "_throughput", "achieved_flops", "hit_rate",
@@ -65,15 +68,19 @@ bool is_time(std::string_view metric) {
   return metric == "kernel_time" || metric == "elapsed" || metric == "duration";
 }
 
-std::vector<Gate> gates_for(const CompareOptions::Data& options, bool has_kernel_time) {
+std::vector<Gate> gates_for(const CompareOptions::Data& options, bool has_kernel_time, bool are_builds) {
   std::vector<Gate> gates;
   for (const auto& [metric, tolerance, floor] : default_gates) {
     const Threshold usual{Direction::lower, tolerance, floor};
     gates.push_back(
         {std::string(metric), metric == "elapsed" && has_kernel_time ? elapsed_beside_kernel_time : usual});
   }
+  for (const std::string_view metric : build_gates) {
+    if (are_builds) gates.push_back({std::string(metric), {usual_direction(metric), 0, 0}});
+  }
   for (const auto& [metric, unused] : options.overrides) {
-    if (!metric.empty() && !has_default_gate(metric))
+    const bool is_build_gate = are_builds && std::count(build_gates.begin(), build_gates.end(), metric) != 0;
+    if (!metric.empty() && !has_default_gate(metric) && !is_build_gate)
       gates.push_back({metric, {usual_direction(metric), other_tolerance, 0}});
   }
   // `duration` is whichever time a record has, so what is said of it holds for both.

@@ -42,8 +42,9 @@ std::string gate_name(std::string_view metric);
 bool has_default_gate(std::string_view metric);
 bool is_time(std::string_view metric);
 
-/// The default gates, as the options change them, and those that the options add.
-std::vector<Gate> gates_for(const CompareOptions::Data& options, bool has_kernel_time);
+/// The default gates, as the options change them, and those that the options add. `are_builds` is whether the
+/// reports come from `kprof inspect`.
+std::vector<Gate> gates_for(const CompareOptions::Data& options, bool has_kernel_time, bool are_builds);
 
 /// The name under which this record would hold a gate's metric. Nothing if it cannot have it.
 std::optional<std::string_view> held_as(const Record& record, std::string_view metric);

@@ -107,7 +107,8 @@ class KeyMaker {
     for (const auto extent : key.shape) shape += std::to_string(extent) + ",";
     // An export of Nsight Compute has no symbols.
     std::string symbol;
-    if (subject.kernel) symbol = rules_.launches_only ? subject.kernel->demangled : key.symbol;
+    if (subject.kernel)
+      symbol = rules_.launches_only || rules_.by_demangled_name ? subject.kernel->demangled : key.symbol;
     return Keyed{nullptr,
                  {number(name), number(spelling), 0, 0, number(path), number(symbol), number(shape)},
                  renamed || moved};

@@ -16,6 +16,7 @@ constexpr std::array rule_table = {
     judge_partial_warp,
     judge_tail,
     judge_theoretical_occupancy,
+    judge_local_memory,
     judge_achieved_occupancy,
     judge_coalescing,
     judge_bank_conflicts,

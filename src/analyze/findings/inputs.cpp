@@ -16,4 +16,9 @@ std::optional<Residency> residency_of(const Record::Data& record) {
   return residency;
 }
 
+std::string occupancy_limit(const Record::Data& record) {
+  const auto residency = residency_of(record);
+  return residency && record.find("theoretical_occupancy").value_or(100) < 100 ? residency->resources : "";
+}
+
 }  // namespace kprof::analyze

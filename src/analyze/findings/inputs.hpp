@@ -80,5 +80,7 @@ struct Residency {
 
 /// Nothing unless the record has all four limits.
 std::optional<Residency> residency_of(const Record::Data& record);
+/// The resources that keep theoretical occupancy below 100%. Empty if none does, or if that is not known.
+std::string occupancy_limit(const Record::Data& record);
 
 }  // namespace kprof::analyze

@@ -14,6 +14,8 @@ namespace {
 constexpr double tail_from_share = 0.2;
 constexpr double low_occupancy_below = 60;
 constexpr double occupancy_gap_over = 10;
+// The slow paths of sinf and cosf take 32 bytes, and a call of printf about as much. Neither is worth a word.
+constexpr double local_memory_over = 64;
 
 std::string so_many(double count, const char* thing) {
   return text::quantity(count) + " " + thing + (count == 1 ? "" : "s");
@@ -95,6 +97,20 @@ Ruling judge_theoretical_occupancy(const Evidence& evidence) {
   }
   // Under one wave the grid runs out before the limit is reached.
   return Weighed{(1 - *occupancy / 100) * (evidence.waves.value_or(1) < 1 ? 0.1 : 0.4), std::move(finding)};
+}
+
+Ruling judge_local_memory(const Evidence& evidence) {
+  const double bytes = evidence.record.find("launch__local_mem_per_thread").value_or(0);
+  const double spilled = evidence.record.find("launch__spill_store_bytes").value_or(0);
+  if (evidence.record.kind != Kind::kernel || bytes <= local_memory_over) return std::nullopt;
+  return Weighed{
+      0.2,
+      {"local_memory",
+       "Each thread uses " + so_many(bytes, "byte") + " of local memory, which is as slow as global memory." +
+           (spilled > 0 ? " The compiler spilled registers to it." : ""),
+       "If registers spill, relax __launch_bounds__ or -maxrregcount, or give each thread a smaller "
+       "tile. An array stays in registers only if every index is known at compile time.",
+       figures_of(evidence.record, {"local_memory_per_thread", "spill_store_bytes", "registers"})}};
 }
 
 Ruling judge_achieved_occupancy(const Evidence& evidence) {

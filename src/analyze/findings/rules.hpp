@@ -50,6 +50,7 @@ Ruling judge_grid(const Evidence& evidence);
 Ruling judge_partial_warp(const Evidence& evidence);
 Ruling judge_tail(const Evidence& evidence);
 Ruling judge_theoretical_occupancy(const Evidence& evidence);
+Ruling judge_local_memory(const Evidence& evidence);
 Ruling judge_achieved_occupancy(const Evidence& evidence);
 
 Ruling judge_coalescing(const Evidence& evidence);

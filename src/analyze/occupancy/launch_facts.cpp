@@ -56,6 +56,7 @@ model::Values launch_facts(const Device& device, LaunchConfig launch) {
   known.dynamic_memory = launch.dynamic_shared_memory;
   if (launch.registers_per_thread) known.registers = *launch.registers_per_thread;
   if (launch.static_shared_memory) known.static_memory = *launch.static_shared_memory;
+  if (launch.local_memory_per_thread) known.local_memory = *launch.local_memory_per_thread;
   if (launch.shared_memory_config_size) known.configured_memory = *launch.shared_memory_config_size;
   note_occupancy(device, launch, known);
 

@@ -16,6 +16,7 @@ struct LaunchConfig {
   // Unknown where the driver would not say. The facts that follow from them are then left out.
   std::optional<int> registers_per_thread;
   std::optional<int> static_shared_memory;
+  std::optional<int> local_memory_per_thread;
   std::optional<int> shared_memory_config_size;  ///< Known only from a trace.
   bool is_hypothetical = false;  ///< Its registers are the user's choice, and are shown as given.
 };

@@ -1,0 +1,28 @@
+#include "call.hpp"
+#include "views.hpp"
+
+using namespace kprof::capi;
+
+kprof_result kprof_inspect_options_create(kprof_inspect_options** options) {
+  return KPROF_NEEDS(options).run([&] { *options = new kprof_inspect_options; });
+}
+
+void kprof_inspect_options_destroy(kprof_inspect_options* options) { delete options; }
+
+kprof_result kprof_inspect_options_set(kprof_inspect_options* options, const char* option,
+                                       const char* value) {
+  return KPROF_NEEDS(options, option, value).run([&] { options->value.set(option, value); });
+}
+
+kprof_result kprof_inspect(const char* const* files, size_t count, const kprof_inspect_options* options,
+                           kprof_report** report) {
+  return KPROF_NEEDS(files, report).run([&] {
+    std::vector<std::string> paths;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (files[i] == nullptr) throw BadArgument("`files[" + std::to_string(i) + "]` is null");
+      paths.emplace_back(files[i]);
+    }
+    *report = new kprof_report{
+        kprof::inspect(paths, options != nullptr ? options->value : kprof::InspectOptions())};
+  });
+}

@@ -1,0 +1,57 @@
+#include <algorithm>
+#include <iostream>
+
+#include "base/text/terminal.hpp"
+#include "cli/command.hpp"
+#include "cli/option_flags.hpp"
+#include "kprof/format.hpp"
+#include "kprof/inspect.hpp"
+
+namespace kprof::cli {
+namespace {
+
+int run_inspect(const Arguments& arguments) {
+  InspectOptions options;
+  for (const std::string& list : arguments.values("--arch")) options.set("arch", list);
+  if (const auto size = arguments.find("--block-size")) options.set("block_size", *size);
+  if (const auto program = arguments.find("--cuobjdump")) options.cuobjdump(*program);
+  const auto filter = filter_from_flags(arguments);
+  std::vector<std::string> files = arguments.values("FILE");
+  std::replace(files.begin(), files.end(), std::string("-"), std::string("/dev/stdin"));
+
+  Report report = inspect(files, options);
+  if (filter) report = report.select(*filter);
+  const auto output = arguments.find("--output");
+  if (output) report.save(*output);
+  if (!output || arguments.has("--format")) write(std::cout, report, parse_format(arguments.format));
+  // Neither has a place for diagnostics that anyone would see.
+  if (output || arguments.format == "csv") {
+    for (const auto& diagnostic : report.diagnostics())
+      std::cerr << "kprof: " << text::printable(diagnostic.message + " [" + diagnostic.code + "]") << '\n';
+  }
+  return exit_success;
+}
+
+std::vector<Parameter> inspect_parameters() {
+  std::vector<Parameter> parameters = {
+      {"FILE", Takes::one_or_more,
+       "An executable, library, object, cubin or fatbin, or a log of nvcc -Xptxas -v; - for stdin"},
+      {"-o,--output", Takes::optional, "Save the report's JSON here instead of printing it", "PATH"},
+      {"--arch", Takes::any_number, "Keep only these architectures, such as sm_80,sm_90", "LIST"},
+      {"--block-size", Takes::optional, "Give the occupancy at this block size instead of the best one", "N"},
+      {"--cuobjdump", Takes::optional, "The cuobjdump to run", "PATH"}};
+  for (const OptionFlag& flag : option_flags()) {
+    const std::string key = flag.key();
+    if (key == "--kernel" || key == "--exclude" || key == "--name-base") flag.declare_in(parameters);
+  }
+  return parameters;
+}
+
+const Registration inspect_command({"inspect",
+                                    "List each kernel's registers, memory and best occupancy, with no GPU",
+                                    inspect_parameters(),
+                                    run_inspect,
+                                    {"text", "table", "details", "markdown", "csv", "json", "html"}});
+
+}  // namespace
+}  // namespace kprof::cli
