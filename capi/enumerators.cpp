@@ -38,6 +38,7 @@ static_assert(KPROF_HEALTH_SKIPPED == to_c(Health::skipped));
 static_assert(KPROF_MODE_RANGES == to_c(Mode::ranges));
 static_assert(KPROF_MODE_KERNELS == to_c(Mode::kernels));
 static_assert(KPROF_MODE_TIMELINE == to_c(Mode::timeline));
+static_assert(KPROF_MODE_SOURCE == to_c(Mode::source));
 
 static_assert(KPROF_REPLAY_NONE == to_c(Replay::none));
 static_assert(KPROF_REPLAY_LOOP == to_c(Replay::loop));

@@ -3,7 +3,7 @@
 
 namespace kprof::capi {
 
-Mode to_mode(kprof_mode mode) { return enumerator(mode, Mode::timeline, "kprof_mode"); }
+Mode to_mode(kprof_mode mode) { return enumerator(mode, Mode::source, "kprof_mode"); }
 Replay to_replay(kprof_replay replay) { return enumerator(replay, Replay::kernel, "kprof_replay"); }
 Cache to_cache(kprof_cache cache) { return enumerator(cache, Cache::warm, "kprof_cache"); }
 Format to_format(kprof_format format) { return enumerator(format, Format::github, "kprof_format"); }

@@ -87,6 +87,9 @@ const std::vector<MetricInfo>& own_values() {
         {"declared_flops", "flop", "Floating-point operations that the measurement says it does"},
         {"achieved_bandwidth", "byte/s", "Declared bytes over time"},
         {"achieved_flops", "flop/s", "Declared floating-point operations over time"},
+        {"pc_samples", "", "Samples of which instruction a warp was at, and what it waited for"},
+        {"dropped_pc_samples", "", "Such samples that the GPU took but could not keep"},
+        {"instruction_executions", "inst", "Instructions that warps executed, from the count of each"},
     };
     for (const Fact& fact : fact_table) all->push_back({fact.name, fact.unit, fact.description});
     return all;

@@ -7,6 +7,8 @@
 #include "collect/counters/kernel_device_profiler.hpp"
 #include "collect/counters/per_device.hpp"
 #include "collect/counters/range_device_profiler.hpp"
+#include "collect/source/measured_lines.hpp"
+#include "collect/source/source_device_profiler.hpp"
 #include "collect/trace/trace_collector.hpp"
 #include "select/filter_data.hpp"
 
@@ -41,18 +43,45 @@ auto for_each_device(const typename Profiler::Options& options) {
   };
 }
 
+// The collectors of one session share their cubins, which last as long as any of them does.
+class SharedCubins {
+ public:
+  std::shared_ptr<collect::Cubins> start(Services& services) const {
+    auto cubins = std::make_shared<collect::Cubins>();
+    *current_ = cubins;
+    services.recorder.attempt([&] { nvidia::listen_to_modules(cubins); });
+    return cubins;
+  }
+  std::shared_ptr<collect::Cubins> join_or_start(Services& services) const {
+    auto cubins = current_->lock();
+    return cubins ? cubins : start(services);
+  }
+
+ private:
+  std::shared_ptr<std::weak_ptr<collect::Cubins>> current_ =
+      std::make_shared<std::weak_ptr<collect::Cubins>>();
+};
+
+auto measured_lines(const collect::CollectorTraits& own, const SharedCubins& cubins = {}) {
+  const bool filter_skips_collectives = own.replays_kernels || own.finds_lines;
+  return [=](Services& services) {
+    return std::make_shared<collect::MeasuredLines>(services, cubins.join_or_start(services),
+                                                    !filter_skips_collectives);
+  };
+}
+
 CollectorFactories ranges_mode(const Settings& settings) {
   using Profiler = collect::RangeDeviceProfiler;
   return {Profiler::traits,
           for_each_device<Profiler>({settings.metrics, settings.replay, settings.replay_folder}),
-          times_only(settings), tracing({0, false, ""})};
+          times_only(settings), tracing({0, false, ""}), measured_lines(Profiler::traits)};
 }
 
 CollectorFactories kernels_mode(const Settings& settings) {
   using Profiler = collect::KernelDeviceProfiler;
   const bool graphs = settings.filter.data().graphs.value_or(false);
   return {Profiler::traits, for_each_device<Profiler>({settings.metrics, graphs}), times_only(settings),
-          nullptr};
+          nullptr, measured_lines(Profiler::traits)};
 }
 
 CollectorFactories timeline_mode(const Settings& settings) {
@@ -60,8 +89,18 @@ CollectorFactories timeline_mode(const Settings& settings) {
           nullptr, nullptr};
 }
 
+CollectorFactories source_mode(const Settings& settings) {
+  using Profiler = collect::SourceDeviceProfiler;
+  const SharedCubins cubins;
+  const auto own = [cubins, counts = settings.instruction_counts](Services& services) {
+    return for_each_device<Profiler>({cubins.start(services), counts})(services);
+  };
+  return {Profiler::traits, own, times_only(settings), tracing({0, false, ""}),
+          measured_lines(Profiler::traits, cubins)};
+}
+
 // In the order of Mode.
-constexpr std::array<ModeRow, 3> modes{ranges_mode, kernels_mode, timeline_mode};
+constexpr std::array<ModeRow, 4> modes{ranges_mode, kernels_mode, timeline_mode, source_mode};
 
 }  // namespace
 

@@ -25,7 +25,8 @@ constexpr OptionRow::Field metrics_field{[](const Data& options) { return option
                                          }};
 
 void parse_mode(Options& options, Text text) {
-  options.mode(static_cast<Mode>(text::read_choice("mode", text, {"ranges", "kernels", "timeline"})));
+  options.mode(
+      static_cast<Mode>(text::read_choice("mode", text, {"ranges", "kernels", "timeline", "source"})));
 }
 
 void parse_replay(Options& options, Text text) {
@@ -45,6 +46,7 @@ void parse_labels(Options& options, Text text) {
 }
 
 std::string why_metrics_are_unused(const collect::Settings& settings) {
+  if (settings.mode == Mode::source) return "source mode gives source lines, not metrics";
   if (settings.mode != Mode::timeline) return {};
   return "timeline mode samples a set of its own; `kprof annotate` adds the metrics of a run in kernels mode";
 }

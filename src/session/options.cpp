@@ -180,6 +180,16 @@ MeasureOptions& MeasureOptions::timed(bool trace) {
   return *this;
 }
 
+MeasureOptions& MeasureOptions::source(bool sample) {
+  text::edit(data_).source = sample;
+  return *this;
+}
+
+MeasureOptions& MeasureOptions::instruction_counts(bool count) {
+  text::edit(data_).instruction_counts = count;
+  return *this;
+}
+
 MeasureOptions& MeasureOptions::bytes(double count) {
   text::edit(data_).bytes = at_least(0.0, "bytes", count);
   return *this;
@@ -209,6 +219,9 @@ MeasureOptions& MeasureOptions::set(std::string_view option, std::string_view va
            }},
           {"restore_memory", [](Self& o, Text v) { o.restore_memory(text::read_flag("restore_memory", v)); }},
           {"timed", [](Self& o, Text v) { o.timed(text::read_flag("timed", v)); }},
+          {"source", [](Self& o, Text v) { o.source(text::read_flag("source", v)); }},
+          {"instruction_counts",
+           [](Self& o, Text v) { o.instruction_counts(text::read_flag("instruction_counts", v)); }},
           {"bytes", [](Self& o, Text v) { o.bytes(text::read_number("bytes", v)); }},
           {"flops", [](Self& o, Text v) { o.flops(text::read_number("flops", v)); }},
           {"labels",

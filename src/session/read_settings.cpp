@@ -139,6 +139,11 @@ collect::Settings explicit_settings(const Options& options) {
         {"unused_option", "timeline mode samples a set of its own, and ignores the metrics given",
          "Collect them in kernels mode, and join the two reports with `kprof annotate`."});
   }
+  if (settings.mode == Mode::source && options.data().metrics) {
+    settings.remarks.push_back(
+        {"unused_option", "source mode gives source lines, and ignores the metrics given",
+         "For both, call Session::measure in another mode with MeasureOptions::source."});
+  }
   try {
     metrics::check_names(settings.metrics);
   } catch (const nvidia::Trouble& trouble) {

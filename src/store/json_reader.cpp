@@ -144,6 +144,18 @@ class ReportReader {
     }
     report().run.complete = false;
     parsed_.superseded = saved_ || report().records.size() < carried_;
+    for (const auto& [launch, draft] : drafts_) {
+      auto data = std::make_shared<Record::Data>(draft.data());
+      data->id = report().records.size();
+      report().records.emplace_back(std::move(data));
+    }
+  }
+
+  // A draft is a launch's record so far. A later draft or the record itself takes its place.
+  using DraftKey = std::tuple<std::uint64_t, std::int16_t, std::string>;
+  static DraftKey draft_key(const Record& record) {
+    const Record::Data& data = record.data();
+    return {data.launch_id, data.device, data.subject->kernel ? data.subject->kernel->mangled : ""};
   }
 
   void take(io::JsonValue value, std::optional<std::uint64_t> position) {
@@ -205,8 +217,12 @@ class ReportReader {
       if (report().records.size() == io::limits::records) {
         throw Error("there are more than the limit of " + std::to_string(io::limits::records) + " records");
       }
-      if (auto record = records_.read_record(entry, report().records.size()))
-        report().records.push_back(std::move(*record));
+      auto record = records_.read_record(entry, report().records.size());
+      if (record && !drafts_.empty() && record->kind() != Kind::range) drafts_.erase(draft_key(*record));
+      if (record) report().records.push_back(std::move(*record));
+    } else if (list == "drafts" && format_ == journal_format) {
+      if (const auto draft = records_.read_record(entry, 0))
+        drafts_.insert_or_assign(draft_key(*draft), *draft);
     } else if (list == "kernels") {
       records_.read_kernel(entry);
     } else if (list == "devices") {
@@ -250,6 +266,7 @@ class ReportReader {
       0;  // a journal of version 1 may start by copying this many records from the report
   std::uint64_t unread_ = 0;
   bool saved_ = false;
+  std::map<DraftKey, Record> drafts_;
   std::map<std::pair<std::optional<int>, int>, std::size_t> devices_;
   std::map<std::tuple<std::optional<int>, int, std::string>, std::size_t> curves_;
 };

@@ -107,6 +107,10 @@ void Output::add(const Record& record) {
   state_->edit([&](SharedFile& file) { file.add(record, state_->head.run, state_->time_shift); });
 }
 
+void Output::add_draft(const Record::Data& launch) {
+  state_->edit([&](SharedFile& file) { file.add_draft(launch); });
+}
+
 void Output::add(const Curve& curve) {
   state_->edit([&](SharedFile& file) { file.add(curve, state_->time_shift); });
 }

@@ -31,6 +31,8 @@ class Output {
   void add(const MetricInfo& metric);
   void add(const Diagnostic& diagnostic);
   void add(const Record& record);
+  /// A launch's record so far. Only the journal keeps it, and only until that launch has a record.
+  void add_draft(const Record::Data& launch);
   /// More samples for a curve.
   void add(const Curve& curve);
   /// More rows for one of the report's tables.

@@ -130,6 +130,14 @@ void SharedFile::add_record(const Record& record, const Labels& inherited, std::
   unsaved_ = true;
 }
 
+void SharedFile::add_draft(const Record::Data& launch) {
+  entry_.clear();
+  io::JsonText json(entry_);
+  write_entry(json, launch, {records_, launch.subject->labels, 0}, tables_.kernels);
+  journal_used_kernels();
+  journal_->add("drafts", [&](io::JsonText& line) { line.open('[').literal(entry_).close(']'); });
+}
+
 // The run has the mode of the first session to record anything, and the labels that all such sessions have.
 void SharedFile::adopt_run(const Run& session) {
   if (records_ == 0) {

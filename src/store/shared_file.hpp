@@ -40,6 +40,7 @@ class SharedFile {
   void add(const MetricInfo& metric);
   void add(const Diagnostic& diagnostic);
   void add(const Record& record, const Run& session, std::int64_t time_shift);
+  void add_draft(const Record::Data& launch);
   void add(const Curve& curve, std::int64_t time_shift);
   void add(const model::Table& rows, std::int64_t time_shift);
   void count_unread(std::int64_t change);

@@ -38,6 +38,8 @@ RENAMED = {
         (f"InspectOptions::{name}" for name in ("arch", "block_size", "cuobjdump")),
         "kprof_inspect_options_set",
     ),
+    "MeasureOptions::source": "kprof_measure_options_set",
+    "MeasureOptions::instruction_counts": "kprof_measure_options_set",
     "KernelFilter::nvtx_include": "kprof_kernel_filter_set",
     "KernelFilter::nvtx_exclude": "kprof_kernel_filter_set",
     **{

@@ -44,7 +44,7 @@ def _parser() -> argparse.ArgumentParser:
     add("-c", "--count", "--launch-count", metavar="N", help="the most launches to profile")
     add("--count-per", metavar="SCOPE", help="session (the default), device or config")
     add("--metrics", metavar="LIST", help="sets and metrics; in kernels mode the default is basic")
-    add("--mode", default="kernels", help="kernels (the default), timeline or ranges")
+    add("--mode", default="kernels", help="kernels (the default), timeline, source or ranges")
     add("-o", "--output", metavar="FILE", help="also save the report, as JSON")
     add("--format", default="text", choices=get_args(Format), help="how to print the report")
     add("-q", "--quiet", action="store_true", help="do not print the report")

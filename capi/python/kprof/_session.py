@@ -25,7 +25,7 @@ class Session:
     def __init__(
         self,
         *,
-        mode: Literal["ranges", "kernels", "timeline"] | None = None,
+        mode: Literal["ranges", "kernels", "timeline", "source"] | None = None,
         metrics: str | Sequence[str] | MetricSet | None = None,
         filter: str | KernelFilter | None = None,
         ranges: str | RangeFilter | None = None,
@@ -87,6 +87,8 @@ class Session:
         cache: Literal["cold", "warm", "uncontrolled"] | None = None,
         restore_memory: bool | None = None,
         timed: bool | None = None,
+        source: bool | None = None,
+        instruction_counts: bool | None = None,
         bytes: float | None = None,
         flops: float | None = None,
         labels: Mapping[str, object] | None = None,
@@ -103,6 +105,8 @@ class Session:
             cache=cache,
             restore_memory=restore_memory,
             timed=timed,
+            source=source,
+            instruction_counts=instruction_counts,
             bytes=bytes,
             flops=flops,
         )

@@ -81,6 +81,9 @@ struct CollectorTraits {
   bool sees_graph_nodes = false;
   /// A range neither waits for the GPU nor takes counters, so every NVTX range can have a record.
   bool has_cheap_ranges = false;
+  /// It samples or counts the instructions of kernels, each of which runs alone, so NCCL's kernels can hang.
+  /// Session::measure then gives source lines in place of counters.
+  bool finds_lines = false;
   /// Records come only after a `flush`, so a context must be flushed before it ends.
   bool needs_flush = false;
 };

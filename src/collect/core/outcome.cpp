@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text/strings.hpp"
 #include "nvidia/trouble.hpp"
 
 namespace kprof::collect {
@@ -26,6 +27,13 @@ void Outcome::apply(Record::Data& record) const {
   // A range that was cut short may not have reached its work yet, so it is not called empty.
   if (status == Status::empty && record.status == Status::incomplete) return;
   if (gravity(status) > gravity(record.status)) record.set_status(status, reason);
+}
+
+void add_shortfall(Record::Data& record, const std::string& reason) {
+  if (!record.usable()) return;
+  const std::string earlier = record.detail ? record.detail->reason : "";
+  if (text::contains(earlier, reason)) return;
+  record.set_status(Status::incomplete, earlier.empty() ? reason : earlier + "; " + reason);
 }
 
 Outcome outcome_of(const std::exception& error, Recorder& recorder) {

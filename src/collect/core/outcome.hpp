@@ -18,6 +18,9 @@ struct Outcome {
   void apply(Record::Data& record) const;
 };
 
+/// Makes a usable record `incomplete`, and adds to its reason.
+void add_shortfall(Record::Data& record, const std::string& reason);
+
 /// Diagnoses an exception, and returns the outcome for the records that it interrupted.
 Outcome outcome_of(const std::exception& error, Recorder& recorder);
 

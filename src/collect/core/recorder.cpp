@@ -81,8 +81,7 @@ void Recorder::describe(const model::Values& values, std::shared_ptr<const model
   }
 }
 
-Record Recorder::keep(Record::Data record) {
-  const base::Lock lock(mutex_);
+void Recorder::complete(Record::Data& record) {
   derive_locked(record);
   if (!record.findings) {
     auto findings = analyze::find_findings(record, report_.device_of(record));
@@ -90,6 +89,19 @@ Record Recorder::keep(Record::Data record) {
   }
   describe(record.values, described_[0]);
   describe(record.subject->facts, described_[1]);
+}
+
+void Recorder::draft(Record::Data record) {
+  const base::Lock lock(mutex_);
+  if (!output_) return;
+  complete(record);
+  output_->add_draft(record);
+  hear_output();
+}
+
+Record Recorder::keep(Record::Data record) {
+  const base::Lock lock(mutex_);
+  complete(record);
   Record kept = builder_.add(std::move(record), remembers_);
   journal(kept);
   return kept;

@@ -33,6 +33,9 @@ class Recorder : public Sink {
   /// Gives the record its id and derived values, and its findings unless it has some already.
   void add(Record::Data record) override { keep(std::move(record)); }
   Record keep(Record::Data record);
+  /// Journals a launch's record as it stands so far. After a crash, the last draft of a launch stands in for
+  /// a record that never came.
+  void draft(Record::Data record);
   void derive(Record::Data& record);
 
   void set_producer(const Producer& producer);
@@ -97,6 +100,7 @@ class Recorder : public Sink {
   void describe(const model::Values& values, std::shared_ptr<const model::Columns>& last)
       KPROF_REQUIRES(mutex_);
   void keep_diagnostic(const Diagnostic& diagnostic) KPROF_REQUIRES(mutex_);
+  void complete(Record::Data& record) KPROF_REQUIRES(mutex_);
   void derive_locked(Record::Data& record) const KPROF_REQUIRES(mutex_);
 
   ReadingPace pace_;

@@ -2,42 +2,13 @@
 
 #include <thread>
 
-#include "analyze/occupancy/launch_facts.hpp"
 #include "base/scope_exit.hpp"
 #include "base/text/strings.hpp"
+#include "collect/core/launch_record.hpp"
 #include "nvidia/libraries.hpp"
 #include "nvidia/lifetime.hpp"
 
 namespace kprof::collect {
-namespace {
-
-const std::string& name_of(const Work& work) {
-  static const auto* const graph = new std::string("graph");
-  return work.kernel ? work.kernel->function : *graph;
-}
-
-std::shared_ptr<model::Subject> subject_of(const Work& work,
-                                           const std::optional<nvidia::KernelAttributes>& attributes) {
-  const nvidia::WorkCall& call = work.call;
-  auto subject = std::make_shared<model::Subject>();
-  *subject = {name_of(work), *work.path, {}, work.kernel, call.grid, call.block, {}};
-  if (!work.kernel || !call.shape_known) return subject;
-
-  analyze::LaunchConfig launch;
-  launch.grid = call.grid;
-  launch.block = call.block;
-  launch.cluster = call.cluster;
-  launch.dynamic_shared_memory = static_cast<int>(call.dynamic_shared_memory);
-  if (attributes) {
-    launch.registers_per_thread = attributes->registers_per_thread;
-    launch.static_shared_memory = attributes->static_shared_memory;
-    if (call.cluster.size() == 0) launch.cluster = attributes->required_cluster;
-  }
-  subject->facts = analyze::launch_facts(work.context->device, launch);
-  return subject;
-}
-
-}  // namespace
 
 void KernelDeviceProfiler::wait_for_launch_to_end() {
   while (profiled_) launch_ended_.wait(mutex_);
@@ -112,16 +83,24 @@ void KernelDeviceProfiler::before(Work& work) {
   if (nvidia::fatal_error() != nullptr) interrupt();  // it may have come too early to find this launch
 }
 
+// The launch may be part of the very work that a measurement is waiting for, so it does not wait for its
+// turn.
 void KernelDeviceProfiler::begin_launch(Work& work) {
+  Arbiter::Turn turn = services_.arbiter.take(Facility::range_profiler, 0, {});
   const base::Lock lock(mutex_);
   wait_for_launch_to_end();
   if (work.context->ended || (!work.kernel && graphs_may_not_run_)) return;
+  if (!turn) {
+    const Outcome refusal{Status::unavailable,
+                          "Session::measure was finding source lines on another context"};
+    return record(work, true, {{}, refusal}, std::nullopt);
+  }
   try {
     if (work.call.multi_device) {
       throw nvidia::Trouble({"multi_device_launch", "CUPTI cannot profile a launch that spans several GPUs",
                              "Launch the kernel on each GPU with cudaLaunchCooperativeKernel."});
     }
-    profiled_.emplace(services_, work, name_of(work));
+    profiled_.emplace(services_, work, name_of(work), std::move(turn));
     start_counting(*work.context);
     work.alone = true;
     awaits_exit_ = true;
@@ -153,7 +132,7 @@ void KernelDeviceProfiler::after(Work& work, bool succeeded) {
   if (!awaits_exit_.exchange(false)) return;
   const base::ScopeExit reopen([this]() KPROF_REQUIRES(mutex_) { end_launch(); });
 
-  const auto attributes = succeeded ? attributes_of(work) : std::nullopt;
+  const auto attributes = succeeded ? attributes_of(work, services_.recorder) : std::nullopt;
   const bool clustered =
       work.call.cluster.size() != 0 || !attributes || attributes->required_cluster.size() != 0;
   CounterValues counts;
@@ -171,15 +150,6 @@ void KernelDeviceProfiler::after(Work& work, bool succeeded) {
         {Status::incomplete, "the driver did not give its registers and static shared memory"});
   }
   record(work, succeeded, std::move(counts), attributes);
-}
-
-std::optional<nvidia::KernelAttributes> KernelDeviceProfiler::attributes_of(const Work& work) {
-  try {
-    if (work.kernel) return nvidia::kernel_attributes(work.call.function, work.context->device.index);
-  } catch (const nvidia::Trouble& trouble) {
-    services_.recorder.diagnose(trouble);
-  }
-  return std::nullopt;
 }
 
 // CUPTI runs the kernel itself when it replays, and does not say whether it got that far.
@@ -270,13 +240,7 @@ void KernelDeviceProfiler::record(const Work& work, bool succeeded, CounterValue
         {outcome.status, "launch " + std::to_string(work.id) + " in it: " + outcome.reason});
   }
 
-  Record::Data launch;
-  launch.subject = subject_of(work, attributes);
-  launch.kind = work.call.kind;
-  launch.launch_id = work.id;
-  launch.occurrence = work.occurrence;
-  launch.stream = work.stream;
-  launch.device = static_cast<std::int16_t>(work.context->device.index);
+  Record::Data launch = start_record(work, attributes);
   if (counts.values.size() != 0) {
     launch.passes = static_cast<std::uint16_t>(reader_->config()->passes());
     launch.replay = Replay::kernel;

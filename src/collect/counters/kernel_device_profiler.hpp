@@ -63,9 +63,13 @@ class KernelDeviceProfiler {
   /// The launch that is being profiled. The watch covers the launch's own call, because that is where CUPTI
   /// waits for the kernel.
   struct ProfiledLaunch {
-    ProfiledLaunch(Services& services, const Work& launch, const std::string& name)
-        : work(launch), boundary(services, *launch.context, name), watch(services.watchdog, name) {}
+    ProfiledLaunch(Services& services, const Work& launch, const std::string& name, Arbiter::Turn own_turn)
+        : work(launch),
+          turn(std::move(own_turn)),
+          boundary(services, *launch.context, name),
+          watch(services.watchdog, name) {}
     Work work;
+    Arbiter::Turn turn;
     Boundary boundary;
     Watchdog::Watch watch;
   };
@@ -80,7 +84,6 @@ class KernelDeviceProfiler {
   CounterValues read_graph(const Work& work, std::size_t rows) KPROF_REQUIRES(mutex_);
   Outcome replay_failed(const Work& work, Status status, const std::string& cause);
   void add_to_ranges(const Work& work, const CounterValues& counts, std::size_t row) KPROF_REQUIRES(mutex_);
-  std::optional<nvidia::KernelAttributes> attributes_of(const Work& work);
   void record(const Work& work, bool succeeded, CounterValues counts,
               const std::optional<nvidia::KernelAttributes>& attributes) KPROF_REQUIRES(mutex_);
 

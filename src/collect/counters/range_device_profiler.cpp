@@ -48,7 +48,8 @@ void RangeDeviceProfiler::open(const std::shared_ptr<BoundRange>& range) {
   const base::Lock lock(mutex_);
   if (job_ && job_->only_holds_unread() && job_->context != range->context) read_ended_ranges();
   const auto reason =
-      turn ? why_refused(*range) : "Session::measure was tracing, and the counters must be off meanwhile";
+      turn ? why_refused(*range)
+           : "Session::measure was tracing or sampling, and the counters must be off meanwhile";
   if (reason) {
     refused_[range.get()] = {Status::unavailable, *reason};
     return;

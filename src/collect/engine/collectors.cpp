@@ -132,8 +132,15 @@ void Collectors::finish_timer() {
   if (const auto timer = std::exchange(timer_, nullptr)) services_.recorder.attempt([&] { timer->finish(); });
 }
 
+std::shared_ptr<LineCollector> Collectors::make_line_collector() {
+  const base::Lock setting_up(set_up_);
+  if (state_ != State::counting || !factories_.lines) return nullptr;
+  return lines_ = factories_.lines(services_);
+}
+
 void Collectors::stop_setting_up() {
   const base::Lock setting_up(set_up_);
+  lines_ = nullptr;
   state_ = State::stopped;
 }
 

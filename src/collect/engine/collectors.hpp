@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "collect/core/line_collector.hpp"
 #include "collect/engine/contexts.hpp"
 
 namespace kprof::collect {
@@ -16,6 +17,8 @@ struct CollectorFactories {
   std::function<std::shared_ptr<Collector>(Services&, const std::string& shortfall)> fallback;
   /// Gives Session::measure its `kernel_time`. Null if the mode's own collector gives that.
   std::function<std::shared_ptr<Collector>(Services&)> timer;
+  /// Gives Session::measure its source lines.
+  std::function<std::shared_ptr<LineCollector>(Services&)> lines = nullptr;
 };
 
 /// Makes, tries out, replaces and finishes the collector of a session.
@@ -57,6 +60,9 @@ class Collectors {
   /// Throws nvidia::Trouble.
   std::shared_ptr<Collector> start_timer();
   void finish_timer();
+  /// Null if the session has stopped, or does not read counters. It lives at least until the next one is
+  /// made.
+  std::shared_ptr<LineCollector> make_line_collector();
 
  private:
   enum class State : std::uint8_t { stopped, unmade, unproven, counting, final };
@@ -75,6 +81,7 @@ class Collectors {
 
   base::Mutex set_up_{base::Rank::collector_set_up};
   std::shared_ptr<Collector> timer_ KPROF_GUARDED_BY(set_up_);
+  std::shared_ptr<LineCollector> lines_ KPROF_GUARDED_BY(set_up_);
 
   mutable base::Mutex mutex_;
   std::shared_ptr<Collector> collector_ KPROF_GUARDED_BY(mutex_);

@@ -26,7 +26,7 @@ Engine::Engine(Settings settings, CollectorFactories factories, Captures& captur
       recorder_(std::make_shared<Recorder>(describe_run(settings_.mode, settings_.labels), settings_.output,
                                            settings_.preloaded, settings_.read_each_range)),
       services_{*recorder_, captures},
-      launch_selector_(settings_.filter, factories.traits.replays_kernels),
+      launch_selector_(settings_.filter, factories.traits.replays_kernels || factories.traits.finds_lines),
       contexts_(*recorder_, settings_.device),
       traits_(factories.traits),
       collectors_(services_, contexts_, recorder_, std::move(factories)),
@@ -164,7 +164,12 @@ void Engine::release_context(ContextState& context, const std::string& reason) {
 void Engine::cupti_failed() {
   const Diagnostic& fatal = *nvidia::fatal_error();
   recorder_->diagnose(fatal);
-  for (ContextState* context : contexts_.all()) context->launch_lock.forget_launches();
+  for (ContextState* context : contexts_.all()) {
+    context->launch_lock.forget_launches();
+    const auto measurement = context->measurement();
+    const auto stand_in = measurement ? measurement->route.collector : nullptr;
+    if (stand_in && stand_in->traits().finds_lines) stand_in->interrupt();
+  }
   collectors_.interrupt(fatal.message);
 }
 

@@ -41,6 +41,12 @@ class RepeatSink : public Sink {
   bool taken_ KPROF_GUARDED_BY(mutex_) = false;
 };
 
+// For runs whose ranges are owed no records, because other runs have given them theirs.
+class NoSink : public Sink {
+ public:
+  void add(Record::Data /*record*/) override {}
+};
+
 class Measurer {
  public:
   Measurer(Engine& engine, Thread& thread, std::string_view name, const std::function<void()>& work,
@@ -93,6 +99,10 @@ class Measurer {
       give_up({Status::unavailable, engine_.collectors().obstacle().value_or("the session has stopped")});
     const CollectorTraits& traits = route.collector->traits();
     if (traits.replays_kernels) options_.cache = Cache::uncontrolled;
+    if (traits.finds_lines && engine_.settings().instruction_counts) options_.instruction_counts = true;
+    const bool wants_lines = traits.finds_lines || options_.source || options_.instruction_counts;
+    // It comes before the warm-up, which may load the kernels' modules.
+    const auto lines = wants_lines ? engine_.collectors().make_line_collector() : nullptr;
 
     first_range_id_ = Scopes::next_range_id();
     const base::ScopeExit back_on_route([&] { context.set_measurement(std::nullopt); });
@@ -113,9 +123,13 @@ class Measurer {
         const base::ScopedFlag uncounted(thread_.in_uncounted_run, true);
         call_work();
       }
-      counted = repeat(route);
-      const bool needs_timer = traits.reads_counters && engine_.collectors().has_timer();
-      if (needs_timer && options_.timed && counted.back().back().usable()) timed = repeat_traced();
+      if (traits.finds_lines) {
+        counted = options_.timed ? repeat_traced() : std::vector<Repeat>{{unmeasured({})}};
+      } else {
+        counted = repeat(route);
+        const bool needs_timer = traits.reads_counters && engine_.collectors().has_timer();
+        if (needs_timer && options_.timed && counted.back().back().usable()) timed = repeat_traced();
+      }
     } catch (...) {
       prepare();
       throw;
@@ -126,7 +140,53 @@ class Measurer {
     if (!traits.replays_kernels) {
       for (Record::Data& record : records) record.replay = Replay::measure;
     }
+    if (wants_lines && records.back().usable()) add_lines(records.back(), lines, *route.collector);
+    if (runs_ == runs_undone_) run_unmeasured();  // the work must take effect
     return records;
+  }
+
+  // Whatever goes wrong here, the record keeps the values that it has.
+  void add_lines(Record::Data& record, const std::shared_ptr<LineCollector>& lines, Collector& own) {
+    std::string lack;
+    try {
+      if (!lines)
+        give_up({Status::unavailable,
+                 "the session was tracing; they need counters, and another mode than timeline"});
+      const Arbiter::Turn turn =
+          engine_.services().arbiter.take(Facility::measured_lines, thread_.id, std::chrono::seconds(5));
+      if (!turn)
+        give_up({Status::unavailable, "a range stayed open on another GPU, and sampling must wait for it"});
+      own.give_back_counters();
+      const base::ScopeExit turn_off([&] { engine_.recorder().attempt([&] { lines->release(*context_); }); });
+      run_for_lines(lines);
+    } catch (const Error& error) {
+      if (in_user_code_) throw;
+      lack = obstacle_ ? obstacle_->reason : outcome_of(error, engine_.recorder()).reason;
+    }
+    if (!lack.empty()) add_shortfall(record, "it lacks source lines: " + lack);
+    if (lines && runs_for_lines_ != 0) lines->add_lines_to(record);
+  }
+
+  // The stopping rule for samples is the collector's. Counts are exact, so they take one run.
+  void run_for_lines(const std::shared_ptr<LineCollector>& lines) {
+    const base::ScopedFlag uncounted(thread_.in_uncounted_run, true);
+    const auto run = [&](bool is_first) {
+      // Enabling allocates device memory, which a checkpoint does not survive. So each run has its own.
+      if (options_.restore_memory) {
+        if (runs_ != 0 && stage_->restore_memory()) runs_undone_ = runs_;
+        stage_->unset();
+      }
+      if (is_first || options_.restore_memory)
+        lines->prepare_measurement(*context_, !options_.restore_memory);
+      if (options_.restore_memory) stage_->set();
+      run_pass({lines, std::make_shared<NoSink>()});
+      ++runs_for_lines_;
+    };
+    run(true);
+    while (lines->wants_another_run()) run(false);
+    if (!options_.instruction_counts) return;
+    lines->count_instructions();
+    run(true);
   }
 
   void set_measurement(Route route, bool takes_ranges) {
@@ -250,6 +310,7 @@ class Measurer {
   std::optional<Outcome> obstacle_;
   int runs_ = 0;
   int runs_undone_ = 0;
+  int runs_for_lines_ = 0;
   bool in_user_code_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "collect/measure/stage.hpp"
 
+#include "base/scope_exit.hpp"
+
 // Each step holds the context's `staging` mutex, which the end of the context or session takes too. So no
 // step is under way once that end is over.
 namespace kprof::collect {
@@ -28,9 +30,10 @@ void Stage::ready_cache() {
   if (options_.cache == Cache::cold) context_.flusher.flush();
 }
 
-Stage::~Stage() {
+void Stage::unset() {
   if (!checkpoint_) return;
   const base::Lock lock(context_.staging);
+  const base::ScopeExit forget([this] { checkpoint_.reset(); });
   const Captures::Permit permit(services_.captures);
   if (context_.ended || !permit) {
     checkpoint_->abandon();

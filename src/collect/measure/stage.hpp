@@ -10,19 +10,21 @@
 namespace kprof::collect {
 
 /// Puts a context's memory and cache into the same state before each run of a measurement. Once the context
-/// or its session has ended, it does nothing. Everything but the destructor throws nvidia::Trouble.
+/// or its session has ended, it does nothing. Its steps throw nvidia::Trouble.
 class Stage {
  public:
   /// The arguments must outlive it. `name` is the measurement's.
   Stage(Services& services, ContextState& context, const std::string& name,
         const MeasureOptions::Data& options)
       : services_(services), context_(context), name_(name), options_(options) {}
-  ~Stage();
+  ~Stage() { unset(); }
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
 
-  /// Call it once, before the first run.
+  /// Call it before the first run, and after `unset`.
   void set();
+  /// Frees the copy of device memory, so that memory may be allocated again. It only diagnoses a failure.
+  void unset();
   /// Returns false if the options ask for no restoring.
   bool restore_memory();
   /// Waits for the GPU, and then flushes L2 if the options ask for a cold cache.

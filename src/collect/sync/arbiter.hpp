@@ -14,8 +14,13 @@ using ThreadId = std::uint64_t;
 
 /// The parts of CUPTI that must take turns, since it does not promise that they can run together.
 enum class Facility : std::uint8_t {
-  range_profiler,  ///< Any number of ranges and GPUs may use it at once.
-  tracing,         ///< It covers the whole process, and has one user at a time.
+  // Any number of ranges, launches and GPUs may use one of these at once. A session's mode uses only one.
+  range_profiler,
+  pc_sampling,
+  sass_metrics,
+  // These have one user at a time in the whole process, and shut out all the rest.
+  tracing,
+  measured_lines,  ///< PC sampling and then SASS metrics, for the runs of one Session::measure.
 };
 
 /// Grants CUPTI's facilities to the threads of one session. Thread-safe.
@@ -28,7 +33,7 @@ class Arbiter {
   /// too if a holder has been in the way for `patience` without calling `note_progress`, since that holder
   /// may be waiting for `thread`.
   Turn take(Facility facility, ThreadId thread, std::chrono::milliseconds patience);
-  /// The tracing thread has finished one run of its work.
+  /// The sole user has finished one run of its work.
   void note_progress();
 
  private:
@@ -41,7 +46,7 @@ class Arbiter {
   base::Mutex mutex_;
   base::Condition changed_;
   std::list<Holder> holders_ KPROF_GUARDED_BY(mutex_);
-  int tracing_ KPROF_GUARDED_BY(mutex_) = 0;
+  int sole_users_ KPROF_GUARDED_BY(mutex_) = 0;
   Clock::time_point last_progress_ KPROF_GUARDED_BY(mutex_);
 };
 

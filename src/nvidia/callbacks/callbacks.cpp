@@ -9,6 +9,7 @@
 
 #include "nvidia/callbacks/launch_arguments.hpp"
 #include "nvidia/lifetime.hpp"
+#include "nvidia/source/modules.hpp"
 
 namespace kprof::nvidia {
 namespace {
@@ -221,6 +222,9 @@ void hear_rare_call(Listener& listener, Hook hook, std::uint32_t id, const CUpti
 }
 
 void hear_resource(Listener& listener, std::uint32_t id, const CUpti_ResourceData& data) {
+  if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED || id == CUPTI_CBID_RESOURCE_MODULE_PROFILED)
+    return dispatch_module_callback(id, &data);
+  if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) dispatch_module_callback(id, &data);
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) return listener.context_begins(data.context);
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) listener.context_ends(data.context);
   listener.handles_die();

@@ -16,6 +16,10 @@ struct CallbackId {
 
 std::vector<CallbackId> wanted_callbacks();
 
+/// Enables one more callback in CUPTI's resource domain, for the rest of the subscription if there is one.
+/// Throws Trouble.
+void enable_resource_callback(std::uint32_t id);
+
 /// `data` is what CUPTI passes for that domain.
 void dispatch_callback(Listener& listener, int domain, std::uint32_t id, const void* data) noexcept;
 

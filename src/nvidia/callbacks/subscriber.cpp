@@ -18,6 +18,7 @@ namespace {
 // A callback may be in flight after the subscription has ended, so these are not members.
 std::atomic<GraphListener*> graph_listener{nullptr};
 std::atomic<CallListener*> call_listener{nullptr};
+std::atomic<CUpti_SubscriberHandle> live_subscription{nullptr};
 
 void CUPTIAPI on_callback(void* listener, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                           const void* data) {
@@ -83,6 +84,12 @@ Subscriber::Subscriber(Listener& listener) : handle_(subscribe(listener)) {
     unsubscribe();
     throw;
   }
+  live_subscription = handle_;
+}
+
+void enable_resource_callback(std::uint32_t id) {
+  if (CUpti_SubscriberHandle handle = live_subscription)
+    KPROF_CUPTI(cuptiEnableCallback)(1U, handle, CUPTI_CB_DOMAIN_RESOURCE, id);
 }
 
 Subscriber::~Subscriber() {
@@ -106,6 +113,7 @@ void Subscriber::hear_also(FurtherListeners listeners) {
 
 void Subscriber::unsubscribe() {
   if (handle_ == nullptr) return;
+  live_subscription = nullptr;
   KPROF_CUPTI(cuptiUnsubscribe)(handle_);
   handle_ = nullptr;
 }

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "collect/core/collector.hpp"
+
+namespace kprof::collect {
+
+/// Finds the source lines of one Session::measure. It adds up the launches of all the runs that it is given,
+/// and hands over no records. It listens for cubins from its construction on.
+///
+/// Call `prepare_measurement` before the first run that is sampled, and before the run that is counted.
+/// Without `may_enable_again`, call it before every run.
+class LineCollector : public Collector {
+ public:
+  /// Ask once after each sampled run.
+  virtual bool wants_another_run() = 0;
+  /// From now on it counts what each instruction does, instead of sampling.
+  virtual void count_instructions() = 0;
+  /// Gives the measurement its tables and totals, and makes it `incomplete` if they fall short. Call it after
+  /// `release`.
+  virtual void add_lines_to(Record::Data& measurement) = 0;
+};
+
+}  // namespace kprof::collect

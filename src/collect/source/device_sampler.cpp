@@ -1,0 +1,105 @@
+#include "collect/source/device_sampler.hpp"
+
+#include "base/keep_forever.hpp"
+#include "base/periodic_thread.hpp"
+#include "nvidia/trouble.hpp"
+
+namespace kprof::collect {
+
+void DeviceSampler::enable(Context& context, SamplingPeriod& kernel) {
+  // One client found that setting a period can silence the sampler. A kernel that is silent at every period
+  // therefore gets one launch at CUPTI's own.
+  const bool leaves_period = !sets_period_ || (!has_had_samples_ && kernel.take_silence());
+  const std::optional<int> period = leaves_period ? std::nullopt : std::optional(kernel.choose(period_));
+  if (holder() == &context && period == period_) return;
+  disable();
+  holder_ = &context;
+  period_ = period;
+  try {
+    sampler_ = std::make_shared<nvidia::PcSampler>(context.handle, period);
+  } catch (const nvidia::Trouble& trouble) {
+    // Another thread's allocation in the middle of the set-up is said to fail it.
+    if (trouble.diagnostic().code != "call_failed") throw;
+    sampler_ = std::make_shared<nvidia::PcSampler>(context.handle, period);
+    recorder_.diagnose({"source_fallback",
+                        "PC sampling could not be set up at once: " + trouble.diagnostic().message,
+                        "Nothing is lost: the second try worked."});
+  }
+}
+
+nvidia::SourceReading DeviceSampler::stop() {
+  stop_sampling();
+  nvidia::SourceReading reading = sampler_->read();
+  if (reading.overflowed) disable();
+  return reading;
+}
+
+void DeviceSampler::learn(SamplingPeriod& kernel, std::int64_t samples,
+                          const nvidia::SourceReading& reading) {
+  if (period_) kernel.learn(*period_, samples, reading.dropped_samples, reading.overflowed);
+  if (samples == 0 || std::exchange(has_had_samples_, true) || period_) return;
+  sets_period_ = false;
+  recorder_.diagnose({"source_fallback", "PC sampling gave samples only once kprof left the period to CUPTI",
+                      "kprof goes on with CUPTI's period, so short kernels get fewer samples."});
+}
+
+// NVIDIA's sample stops outside any callback. One client stops inside a launch's, and another was refused
+// there.
+void DeviceSampler::stop_sampling() {
+  if (stops_on_another_thread_) return stop_on_another_thread();
+  try {
+    sampler_->stop();
+  } catch (const nvidia::Trouble& trouble) {
+    if (trouble.diagnostic().code != "call_failed") throw;
+    stop_on_another_thread();
+    stops_on_another_thread_ = true;
+    recorder_.diagnose(
+        {"source_fallback",
+         "PC sampling could not be stopped on the launching thread: " + trouble.diagnostic().message,
+         "Nothing is lost: a thread of kprof's stops it."});
+  }
+}
+
+void DeviceSampler::stop_on_another_thread() {
+  const auto failure = std::make_shared<std::exception_ptr>();
+  const auto stop = [sampler = sampler_, context = holder_->handle, failure] {
+    try {
+      const nvidia::ScopedContext current(context);
+      sampler->stop();
+    } catch (const std::exception&) {
+      *failure = std::current_exception();
+    }
+  };
+  auto thread = std::make_unique<base::PeriodicThread>("kprof-source", std::chrono::milliseconds(250), [] {});
+  if (!thread->run(stop, std::chrono::seconds(10))) {
+    base::keep_forever(thread.release());
+    base::keep_forever(new auto(std::exchange(sampler_, nullptr)));
+    throw nvidia::Trouble({"call_failed", "cuptiPCSamplingStop has not returned after ten seconds",
+                           "Run `kprof doctor`. If it finds nothing, report this as a bug in kprof."});
+  }
+  if (*failure) std::rethrow_exception(*failure);
+}
+
+void DeviceSampler::disable() noexcept {
+  // A sampler that stays enabled blocks every later one. So it tries twice, and also if Stop is refused.
+  for (int tries = 0; tries < 2 && sampler_; ++tries) {
+    recorder_.attempt([&] {
+      const nvidia::ScopedContext current(holder_->handle);
+      if (sampler_->started()) recorder_.attempt([&] { stop_sampling(); });
+      if (!sampler_) return;
+      nvidia::SourceReading rest = sampler_->disable();
+      sampler_ = nullptr;
+      if (rest.functions.empty()) return;
+      has_had_samples_ = true;
+      late_.push_back(std::move(rest));
+    });
+  }
+  abandon();
+}
+
+void DeviceSampler::abandon() noexcept {
+  if (sampler_) sampler_->abandon();
+  sampler_ = nullptr;
+}
+
+}  // namespace kprof::collect

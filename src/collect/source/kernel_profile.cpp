@@ -1,0 +1,102 @@
+#include "collect/source/kernel_profile.hpp"
+
+#include "base/text/strings.hpp"
+#include "collect/source/sampling_period.hpp"
+
+namespace kprof::collect {
+namespace {
+
+void judge_totals(Record::Data& record, const SourceTotals& totals) {
+  if (totals.counted_launches != 0 && totals.executions == 0)
+    add_shortfall(record, "CUPTI counted none of its instructions");
+  if (totals.sampled_launches == 0) return;
+  if (totals.samples < samples_for_a_verdict) {
+    const std::string gave = text::counted(totals.sampled_launches, "launch", "launches") + " gave ";
+    const std::string advice = record.replay == Replay::measure
+                                   ? "give it more work"
+                                   : "launch it more often, or let Session::measure repeat it";
+    add_shortfall(record,
+                  totals.samples == 0
+                      ? gave + "no samples; " + advice + ", and if that gives none, run `kprof doctor`"
+                      : gave + text::counted(static_cast<std::uint64_t>(totals.samples), "sample") +
+                            ", and a verdict needs " + std::to_string(samples_for_a_verdict) + "; " + advice);
+  }
+  if (totals.dropped_samples * 9 > totals.samples) {
+    add_shortfall(record, "the GPU dropped " + std::to_string(totals.dropped_samples) + " of its " +
+                              std::to_string(totals.samples + totals.dropped_samples) +
+                              " samples, so the shares may be skewed");
+  }
+}
+
+Diagnostic missing_cubin(const KernelProfile& kernel) {
+  return {"no_cubin",
+          "the figures of " + text::quote(kernel.first_launch.subject->name) +
+              " have offsets but no lines: " + kernel.cubin.lack,
+          kernel.cubin.fix};
+}
+
+}  // namespace
+
+void SourceTotals::add(const SourceTotals& other) {
+  samples += other.samples;
+  dropped_samples += other.dropped_samples;
+  executions += other.executions;
+  sampled_launches += other.sampled_launches;
+  counted_launches += other.counted_launches;
+  missed_launches += other.missed_launches;
+  first_miss.worsen(other.first_miss);
+}
+
+void SourceTotals::apply(Record::Data& record) const {
+  if (sampled_launches != 0) {
+    record.values.set("pc_samples", static_cast<double>(samples));
+    record.values.set("dropped_pc_samples", static_cast<double>(dropped_samples));
+  }
+  if (counted_launches != 0) record.values.set("instruction_executions", static_cast<double>(executions));
+  if (missed_launches == 0) return;
+  // A measurement has other values, which stay right.
+  if (missed_launches == launches() && record.replay != Replay::measure) return first_miss.apply(record);
+  add_shortfall(record, "it lacks " + std::to_string(missed_launches) + " of " +
+                            text::counted(launches(), "launch", "launches") + ": " + first_miss.reason);
+}
+
+SourceTotals KernelProfile::add(const std::string& symbol,
+                                const std::vector<nvidia::SourceReading::Figure>& figures, bool are_counts) {
+  SourceTotals added;
+  analyze::SourceProfile::key_type place{symbol, 0};
+  for (const auto& figure : figures) {
+    place.second = figure.offset;
+    analyze::InstructionFigures& instruction = instructions[place];
+    (are_counts ? instruction.counts : instruction.stalls)[figure.name] += figure.value;
+    if (!are_counts) added.samples += figure.value;
+    if (are_counts && figure.name == "executions") added.executions += figure.value;
+  }
+  return added;
+}
+
+void add_lines(Record::Data& record, const SourceTotals& totals,
+               const std::vector<const KernelProfile*>& kernels, Recorder& recorder) {
+  totals.apply(record);
+  judge_totals(record, totals);
+
+  std::vector<model::Table> tables;
+  for (const KernelProfile* kernel : kernels) {
+    if (kernel->instructions.empty()) continue;
+    analyze::SourceTables made = analyze::source_tables(kernel->instructions, kernel->cubin.cubin.get());
+    if (!kernel->cubin.cubin) made.diagnostic = missing_cubin(*kernel);
+    if (made.diagnostic) {
+      recorder.diagnose(*made.diagnostic);
+      add_shortfall(record, made.diagnostic->message);
+    }
+    if (tables.empty()) {
+      tables = std::move(made.tables);
+    } else {
+      analyze::add_source_tables(tables, made.tables);
+    }
+  }
+  auto detail = std::make_shared<model::Detail>(record.detail ? *record.detail : model::Detail());
+  detail->tables = std::move(tables);
+  record.detail = std::move(detail);
+}
+
+}  // namespace kprof::collect

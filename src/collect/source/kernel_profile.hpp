@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analyze/source/source_tables.hpp"
+#include "collect/core/outcome.hpp"
+#include "collect/source/cubins.hpp"
+
+namespace kprof::collect {
+
+/// What some launches gave in all, and what kept others from giving anything.
+struct SourceTotals {
+  std::int64_t samples = 0;
+  std::int64_t dropped_samples = 0;
+  std::int64_t executions = 0;
+  std::uint64_t sampled_launches = 0;
+  std::uint64_t counted_launches = 0;
+  std::uint64_t missed_launches = 0;
+  Outcome first_miss;
+
+  void add(const SourceTotals& other);
+  [[nodiscard]] std::uint64_t launches() const {
+    return sampled_launches + counted_launches + missed_launches;
+  }
+  /// Gives the record these as values, and a status if launches were missed.
+  void apply(Record::Data& record) const;
+};
+
+/// The samples and counts of one build of a kernel, added up over its launches in one configuration.
+struct KernelProfile {
+  Record::Data first_launch;  ///< With no values. Its path is the part that all the launches share.
+  CubinMatch cubin;
+  analyze::SourceProfile instructions;
+  SourceTotals totals;
+  bool is_in_graph = false;
+
+  /// Adds one function's figures. Returns their totals, which it leaves to the caller to add.
+  SourceTotals add(const std::string& symbol, const std::vector<nvidia::SourceReading::Figure>& figures,
+                   bool are_counts);
+};
+
+/// Gives the record its totals, and the tables of these kernels. It says what they lack, in the record's
+/// reason and in diagnostics.
+void add_lines(Record::Data& record, const SourceTotals& totals,
+               const std::vector<const KernelProfile*>& kernels, Recorder& recorder);
+
+}  // namespace kprof::collect

@@ -1,0 +1,172 @@
+#include "collect/source/kernel_profiles.hpp"
+
+#include <algorithm>
+
+#include "collect/core/launch_record.hpp"
+#include "symbols/kernel_names.hpp"
+
+namespace kprof::collect {
+namespace {
+
+SourceTotals one_launch(const nvidia::SourceReading& reading) {
+  SourceTotals launch;
+  (reading.is_counted ? launch.counted_launches : launch.sampled_launches) = 1;
+  return launch;
+}
+
+void keep_shared_path(Record::Data& record, const Path& path) {
+  const Path& own = record.subject->path;
+  const auto shared_end = std::mismatch(own.begin(), own.end(), path.begin(), path.end()).first;
+  if (shared_end == own.end()) return;
+  auto subject = std::make_shared<model::Subject>(*record.subject);
+  subject->path.resize(static_cast<std::size_t>(shared_end - own.begin()));
+  record.subject = std::move(subject);
+}
+
+}  // namespace
+
+KernelProfiles::Key KernelProfiles::key_of(const Work& work) {
+  const nvidia::WorkCall& call = work.call;
+  return {work.kernel ? work.kernel->mangled : "",
+          {call.grid.x, call.grid.y, call.grid.z, call.block.x, call.block.y, call.block.z},
+          call.dynamic_shared_memory,
+          call.graph};
+}
+
+SamplingPeriod KernelProfiles::longest_period() const {
+  const auto longest = std::max_element(configurations_.begin(), configurations_.end(), [](auto& a, auto& b) {
+    const auto need = [](const Configuration& each) {
+      return std::pair(each.period.is_known(), each.period.choose({}));
+    };
+    return need(a.second) < need(b.second);
+  });
+  return longest != configurations_.end() ? longest->second.period : SamplingPeriod();
+}
+
+// A launch that shows no cubin is taken to be of the build that ran last.
+KernelProfile& KernelProfiles::profile_of(const Work& work, const CubinMatch* cubin, bool has_run) {
+  std::vector<KernelProfile*>& builds = configurations_[key_of(work)].builds;
+  const auto same = std::find_if(builds.rbegin(), builds.rend(), [&](const KernelProfile* build) {
+    return cubin == nullptr || build->instructions.empty() || build->cubin.hash == cubin->hash;
+  });
+  if (same == builds.rend()) {
+    builds.push_back(&profiles_.emplace_back());
+  } else {
+    std::iter_swap(same, builds.rbegin());
+    keep_shared_path(builds.back()->first_launch, *work.path);
+  }
+
+  KernelProfile& profile = *builds.back();
+  const bool is_first_to_run = has_run && profile.totals.launches() == profile.totals.missed_launches;
+  if (!profile.first_launch.subject || is_first_to_run) {
+    const bool can_ask = has_run && work.call.function != nullptr;
+    const auto attributes = can_ask ? attributes_of(work, recorder_) : std::nullopt;
+    Record::Data launch = start_record(work, attributes);
+    // The id stays that of the very first launch, since the journal knows the profile's drafts by it.
+    if (profile.first_launch.subject) launch.launch_id = profile.first_launch.launch_id;
+    profile.first_launch = std::move(launch);
+    if (can_ask && !attributes)
+      add_shortfall(profile.first_launch, "the driver did not give its registers and static shared memory");
+  }
+  if (cubin != nullptr && profile.instructions.empty()) profile.cubin = *cubin;
+  if (work.kernel) last_by_symbol_[work.kernel->mangled] = last_ = &profile;
+  return profile;
+}
+
+void KernelProfiles::count(KernelProfile& profile, const SourceTotals& launch) {
+  profile.totals.add(launch);
+  const std::uint64_t launches = profile.totals.launches();
+  if ((launches & (launches - 1)) == 0) doubled_.push_back(&profile);
+}
+
+SourceTotals KernelProfiles::add_launch(const Work& work, const nvidia::SourceReading& reading,
+                                        Cubins::Moment launch_began) {
+  SourceTotals launch = one_launch(reading);
+  launch.dropped_samples = reading.dropped_samples;
+  if (!work.kernel) {
+    KernelProfile& graph = profile_of(work, nullptr, true);
+    launch.add(add_graph_kernels(work, reading, launch_began));
+    count(graph, launch);
+    return launch;
+  }
+
+  const std::string& symbol = work.kernel->mangled;
+  std::optional<CubinMatch> cubin;
+  for (const auto& [function, figures] : reading.functions) {
+    const bool is_callee = last_by_symbol_.count(function.symbol) == 0;
+    if (function.symbol == symbol || (is_callee && !cubin))
+      cubin = cubins_.find(function, reading.is_counted, launch_began);
+  }
+  // A patched kernel can hide its cubin. In a measurement, the same kernel has just been sampled unpatched.
+  const bool is_hidden = reading.is_counted && cubin && !cubin->cubin && last_by_symbol_.count(symbol) != 0 &&
+                         last_by_symbol_.at(symbol)->totals.sampled_launches != 0;
+  KernelProfile& profile = profile_of(work, cubin && !is_hidden ? &*cubin : nullptr, true);
+
+  for (const auto& [function, figures] : reading.functions) {
+    const auto earlier = last_by_symbol_.find(function.symbol);
+    if (earlier != last_by_symbol_.end() && earlier->second != &profile) {
+      add_late_function(*earlier->second, function, reading);
+    } else {
+      launch.add(profile.add(function.symbol, figures, reading.is_counted));
+    }
+  }
+  count(profile, launch);
+  return launch;
+}
+
+SourceTotals KernelProfiles::add_graph_kernels(const Work& graph, const nvidia::SourceReading& reading,
+                                               Cubins::Moment launch_began) {
+  Work node = graph;
+  node.call = {};
+  node.call.grid = node.call.block = {0, 0, 0};
+  node.call.shape_known = false;
+  node.occurrence = 0;
+  SourceTotals all;
+  for (const auto& [function, figures] : reading.functions) {
+    const auto known = last_by_symbol_.find(function.symbol);
+    node.kernel = known != last_by_symbol_.end()
+                      ? known->second->first_launch.subject->kernel
+                      : std::make_shared<Kernel>(symbols::name_kernel(function.symbol));
+    const CubinMatch cubin = cubins_.find(function, reading.is_counted, launch_began);
+    KernelProfile& profile = profile_of(node, &cubin, true);
+    profile.is_in_graph = true;
+    SourceTotals own = profile.add(function.symbol, figures, reading.is_counted);
+    all.add(own);
+    own.add(one_launch(reading));
+    count(profile, own);
+  }
+  return all;
+}
+
+SourceTotals KernelProfiles::add_missed_launch(const Work& work, const Outcome& outcome) {
+  SourceTotals launch;
+  launch.missed_launches = 1;
+  launch.first_miss = outcome;
+  count(profile_of(work, nullptr, false), launch);
+  return launch;
+}
+
+void KernelProfiles::add_late_function(KernelProfile& profile,
+                                       const nvidia::SourceReading::Function& function,
+                                       const nvidia::SourceReading& reading) {
+  if (profile.instructions.empty()) profile.cubin = cubins_.find(function, reading.is_counted, 0);
+  profile.totals.add(profile.add(function.symbol, reading.functions.at(function), reading.is_counted));
+}
+
+void KernelProfiles::add_late(const nvidia::SourceReading& reading) {
+  for (const auto& [function, figures] : reading.functions) {
+    const auto known = last_by_symbol_.find(function.symbol);
+    KernelProfile* profile = known != last_by_symbol_.end() ? known->second : last_;
+    if (profile != nullptr) add_late_function(*profile, function, reading);
+  }
+}
+
+std::list<KernelProfile> KernelProfiles::take() {
+  configurations_.clear();
+  last_by_symbol_.clear();
+  last_ = nullptr;
+  doubled_.clear();
+  return std::exchange(profiles_, {});
+}
+
+}  // namespace kprof::collect

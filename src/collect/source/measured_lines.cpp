@@ -1,0 +1,73 @@
+#include "collect/source/measured_lines.hpp"
+
+#include "base/text/strings.hpp"
+#include "collect/source/source_device_profiler.hpp"
+#include "nvidia/lifetime.hpp"
+
+namespace kprof::collect {
+namespace {
+
+constexpr int most_sampled_runs = 100;
+// By then a short kernel has had the shortest period and CUPTI's own, and a long one a period that fits.
+constexpr int most_runs_without_samples = 8;
+
+// A graph's profile has its launches, and its kernels' profiles repeat their figures.
+SourceTotals totals_of(const KernelProfiles& profiles) {
+  SourceTotals all;
+  for (const KernelProfile& profile : profiles.all()) {
+    if (!profile.is_in_graph) all.add(profile.totals);
+  }
+  return all;
+}
+
+}  // namespace
+
+const CollectorTraits& MeasuredLines::traits() const { return SourceDeviceProfiler::traits; }
+
+// Counting is enabled here and not in a launch's callback, since all the run's launches are counted.
+void MeasuredLines::prepare_measurement(Context& context, bool may_enable_again) {
+  launches_.try_out(context, counts_ || !may_enable_again);
+}
+
+void MeasuredLines::before(Work& work) {
+  if (skips_collectives_ && work.kernel && text::starts_with(work.kernel->function, "nccl")) {
+    has_skipped_collective_ = true;
+    return;
+  }
+  launches_.begin_launch(work, nullptr);
+  if (nvidia::fatal_error() != nullptr) interrupt();  // it may have come too early to find this launch
+}
+
+void MeasuredLines::after(Work& work, bool succeeded) {
+  if (work.alone) launches_.end_launch(work, succeeded);
+}
+
+bool MeasuredLines::wants_another_run() {
+  const SourceTotals totals = launches_.with_profiles(
+      [](KernelProfiles& profiles, const std::string&) { return totals_of(profiles); });
+  if (totals.launches() == 0 || totals.samples >= ample_samples || launches_.lasting_failure()) return false;
+  return ++runs_ < (totals.samples == 0 ? most_runs_without_samples : most_sampled_runs);
+}
+
+void MeasuredLines::count_instructions() {
+  counts_ = true;
+  launches_.count_instructions();
+}
+
+void MeasuredLines::add_lines_to(Record::Data& measurement) {
+  launches_.with_profiles([&](KernelProfiles& profiles, const std::string& shortfall) {
+    const SourceTotals totals = totals_of(profiles);
+    const std::list<KernelProfile> all = profiles.take();
+    std::vector<const KernelProfile*> kernels;
+    for (const KernelProfile& profile : all) kernels.push_back(&profile);
+    add_lines(measurement, totals, kernels, services_.recorder);
+    if (all.empty())
+      add_shortfall(measurement, "it has no source lines, because no kernel of it was selected");
+    if (!shortfall.empty()) add_shortfall(measurement, shortfall);
+  });
+  if (has_skipped_collective_)
+    add_shortfall(measurement,
+                  "its source lines leave out NCCL's kernels, which can hang when they run alone");
+}
+
+}  // namespace kprof::collect

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "collect/core/line_collector.hpp"
+#include "collect/source/launch_profiler.hpp"
+
+namespace kprof::collect {
+
+/// The source lines of one Session::measure, which runs on one context.
+class MeasuredLines final : public LineCollector {
+ public:
+  /// With `skips_collectives` it leaves out NCCL's kernels, for a session whose filter does not.
+  MeasuredLines(Services& services, std::shared_ptr<Cubins> cubins, bool skips_collectives)
+      : services_(services), launches_(services, std::move(cubins)), skips_collectives_(skips_collectives) {}
+
+  [[nodiscard]] const CollectorTraits& traits() const override;
+  void prepare_measurement(Context& context, bool may_enable_again) override;
+  void open(const std::shared_ptr<BoundRange>& /*range*/) override {}
+  void close(const std::shared_ptr<BoundRange>& /*range*/) override {}
+  void before(Work& work) override;
+  void after(Work& work, bool succeeded) override;
+  void flush() override {}
+  void release(Context& context) override { launches_.release(&context); }
+  void interrupt() override { launches_.interrupt(); }
+
+  bool wants_another_run() override;
+  void count_instructions() override;
+  void add_lines_to(Record::Data& measurement) override;
+
+ private:
+  Services& services_;
+  LaunchProfiler launches_;
+  const bool skips_collectives_;
+  std::atomic<bool> has_skipped_collective_{false};
+  // Only the measuring thread uses these.
+  bool counts_ = false;
+  int runs_ = 0;
+};
+
+}  // namespace kprof::collect
