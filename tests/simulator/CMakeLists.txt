@@ -68,7 +68,8 @@ endfunction()
 
 add_simulator_library(core libkprof_simulator.so)
 target_link_libraries(kprof_simulator_core PRIVATE nlohmann_json::nlohmann_json)
-target_compile_definitions(kprof_simulator_core PRIVATE KPROF_SIM_DEFAULT_REAL_CUPTI="${KPROF_REAL_CUPTI}")
+target_compile_definitions(kprof_simulator_core PRIVATE KPROF_SIM_DEFAULT_REAL_CUPTI="${KPROF_REAL_CUPTI}"
+  KPROF_SIM_PTXAS="${CUDAToolkit_BIN_DIR}/ptxas")
 set_source_files_properties(core/playback.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_simulator_library(cuda libcuda.so.1)

@@ -48,6 +48,7 @@ struct Thread {
   uint32_t correlation_id;
   CUpti_CallbackDomain callback_domain;  ///< Invalid outside a callback.
   bool in_enter_callback;
+  bool in_module_callback;
   bool launch_escapes_tracing;
   const Context* destroying;
 };

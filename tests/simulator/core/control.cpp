@@ -103,6 +103,16 @@ void kprof_sim_script_sample(uint64_t start_ns, uint64_t end_ns, size_t count, c
   sim::script().has_samples = true;
 }
 
+void kprof_sim_script_stall(const char* kernel, uint64_t offset, const char* reason, uint64_t weight) {
+  const Locked lock;
+  sim::script().stalls.push_back({kernel, offset, reason, weight});
+}
+
+void kprof_sim_script_count(const char* kernel, uint64_t offset, const char* metric, uint64_t value) {
+  const Locked lock;
+  sim::script().counts.push_back({kernel, offset, metric, value});
+}
+
 void kprof_sim_clear_script() {
   const Locked lock;
   sim::script() = {};

@@ -33,22 +33,31 @@ constexpr std::array kFaultNames = {"no_gpu",
                                     "graphs_do_not_run",
                                     "stale_graph_ids",
                                     "incomplete_record",
+                                    "drop_pc_samples",
+                                    "late_pc_samples",
+                                    "no_pc_samples",
+                                    "no_stall_reasons",
+                                    "period_silences_sampling",
+                                    "no_stop_in_callback",
+                                    "no_profiled_callback",
+                                    "no_memory_counts",
+                                    "no_patching_in_callback",
                                     "no_push_in_auto_range",
                                     "no_row_under_push",
                                     "no_restart"};
 static_assert(kFaultNames.size() == static_cast<size_t>(Fault::no_restart) + 1);
 
-unsigned fault_bit(std::string_view name) {
+uint64_t fault_bit(std::string_view name) {
   const auto* found = std::find(kFaultNames.begin(), kFaultNames.end(), name);
-  if (found != kFaultNames.end()) return 1U << static_cast<unsigned>(found - kFaultNames.begin());
+  if (found != kFaultNames.end()) return uint64_t{1} << static_cast<unsigned>(found - kFaultNames.begin());
   std::string problem = "unknown fault \"" + std::string(name) + "\"; the faults are";
   for (const char* known : kFaultNames) problem.append(" ").append(known);
   bad_setup(problem);
 }
 
-unsigned& active_faults() {
-  static unsigned bits = [] {
-    unsigned given = 0;
+uint64_t& active_faults() {
+  static uint64_t bits = [] {
+    uint64_t given = 0;
     for (const std::string& name : split_variable("KPROF_SIM_FAULT", ',')) given |= fault_bit(name);
     return given;
   }();

@@ -46,9 +46,8 @@ void release_kernels(const Module* module, const Context* context) {
 
 }  // namespace
 
-Module& load_module(Context* context) {
-  static uint32_t last_id = 0;
-  auto module = std::make_unique<Module>(Module{++last_id, context, {}});
+Module& load_module(const void* image, Context* context) {
+  auto module = std::make_unique<Module>(Module{std::make_shared<Binary>(image), context, {}});
   const void* handle = module.get();
   return *(immortal<Loaded>().modules[handle] = std::move(module));
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/binary.hpp"
 #include "core/machine.hpp"
 
 namespace sim {
@@ -18,7 +19,7 @@ struct Code {
 };
 
 struct Module {
-  uint32_t id = 0;
+  std::shared_ptr<Binary> binary;
   Context* context = nullptr;  ///< Null for a library.
   std::map<std::string, Code> code;
 };
@@ -32,7 +33,7 @@ struct Kernel {
   uint32_t legacy_shared = 0;
 };
 
-Module& load_module(Context* context);
+Module& load_module(const void* image, Context* context);
 /// Null unless the handle is a loaded module or library.
 Module* find_module(const void* handle);
 /// Its handles go to the next kernels that are looked up.

@@ -29,6 +29,7 @@ class Observer {
   /// Whether the collector keeps the operation from running, though its launch succeeds.
   virtual bool loses(const Operation& /*operation*/) { return false; }
   virtual void ran(const Operation& operation, Stream& stream) = 0;
+  virtual bool is_tracing() const { return false; }
   virtual void waited() {}
   virtual void idled(uint64_t /*ns*/) {}
 };

@@ -2,17 +2,21 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "core/gpu.hpp"
 #include "core/playback.hpp"
 
 namespace sim {
 
+class Binary;
+
 struct Operation {
   enum class Type { kernel, copy, memset };
   Type type = Type::kernel;
 
   const char* symbol = "";  ///< Interned.
+  std::shared_ptr<Binary> binary;
   Extent grid{}, block{}, cluster{};
   uint32_t registers = 0, static_shared = 0, dynamic_shared = 0;
   bool cooperative = false;

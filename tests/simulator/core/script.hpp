@@ -20,7 +20,15 @@ struct ScriptedSample {
   std::vector<std::pair<std::string, double>> values;
 };
 
+struct ScriptedInstruction {
+  std::string kernel;  ///< A part of its symbol.
+  uint64_t offset = 0;
+  std::string name;  ///< A plain stall reason, or a SASS metric.
+  uint64_t value = 0;
+};
+
 struct Script {
+  std::vector<ScriptedInstruction> stalls, counts;
   std::deque<ScriptedKernel> kernels;
   std::deque<ScriptedSample> samples;
   bool has_samples = false;

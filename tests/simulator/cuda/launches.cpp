@@ -30,7 +30,9 @@ CUresult launch(const LaunchRequest& request, CUstream handle) {
   if (stream == nullptr) return CUDA_ERROR_INVALID_HANDLE;
   Operation kernel;
   const CUresult result = prepare_launch(request, *stream->context, kernel);
-  return result == CUDA_SUCCESS ? submit(kernel, *stream) : result;
+  if (result != CUDA_SUCCESS) return result;
+  kernel.binary->load_into(*stream->context);
+  return submit(kernel, *stream);
 }
 
 template <class Params>
@@ -61,6 +63,7 @@ CUresult prepare_launch(const LaunchRequest& request, const Context& context, Op
   const Code& code = *handle->code;
   const Gpu& gpu = context.device->gpu;
   kernel.symbol = code.symbol;
+  kernel.binary = handle->module->binary;
   kernel.grid = request.grid;
   kernel.block = request.block;
   kernel.cluster = request.cluster;

@@ -1,4 +1,4 @@
-// Modules, libraries and what can be asked of their functions. The code itself is never read.
+// Modules, libraries and what can be asked of their functions.
 #include "core/callbacks.hpp"
 #include "core/kernels.hpp"
 #include "cuda/entry.hpp"
@@ -6,22 +6,20 @@
 namespace sim {
 namespace {
 
-void notify_module(CUpti_CallbackIdResource id, const Module& module) {
-  CUpti_ModuleResourceData data{module.id, 0, nullptr};
-  notify_resource(id, module.context != nullptr ? module.context : live_context(), nullptr, &data);
-}
-
+// A library is loaded lazily: into each context, inside the first launch of one of its kernels.
 template <class Handle>
 CUresult load(Handle* target, const void* image, Context* context) {
   if (target == nullptr || image == nullptr) return CUDA_ERROR_INVALID_VALUE;
-  Module& module = load_module(context);
-  notify_module(CUPTI_CBID_RESOURCE_MODULE_LOADED, module);
+  Module& module = load_module(image, context);
+  if (context != nullptr) module.binary->load_into(*context);
   return give_handle(target, &module);
 }
 
 CUresult unload(const void* handle) {
-  if (const Module* module = find_module(handle))
-    notify_module(CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING, *module);
+  if (const Module* module = find_module(handle)) {
+    module->binary->announce(CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
+                             module->context != nullptr ? module->context : live_context());
+  }
   Module* module = find_module(handle);  // again: the callback let go of the lock
   if (module == nullptr) return CUDA_ERROR_INVALID_HANDLE;
   unload_module(*module);

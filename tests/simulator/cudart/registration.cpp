@@ -39,9 +39,9 @@ CUkernel registered_kernel(const void* function) {
 
 extern "C" {
 
-void** __cudaRegisterFatBinary(void* /*binary*/) {
+void** __cudaRegisterFatBinary(void* binary) {
   const Locked lock;
-  return reinterpret_cast<void**>(&load_module(nullptr));
+  return reinterpret_cast<void**>(&load_module(binary, nullptr));
 }
 
 void __cudaRegisterFatBinaryEnd(void** /*module*/) {}

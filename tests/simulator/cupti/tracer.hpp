@@ -26,6 +26,7 @@ ActivityRecord make_record(const Operation& operation, const Stream& stream, CUp
 class Tracer final : public Observer {
  public:
   Tracer() { machine().tracer = this; }
+  bool is_tracing() const override { return !kinds.empty(); }
 
   void ran(const Operation& operation, Stream& stream) override;
   /// Hands over the finished records. When forced it hands over the rest too, with no times.

@@ -123,7 +123,20 @@ inline void script_sample(uint64_t start_ns, uint64_t end_ns,
   KPROF_SIM_CALL(script_sample, start_ns, end_ns, values.size(), patterns.data(), numbers.data());
 }
 
-/// Forgets scripted kernels and samples, and the zero of script time.
+/// The PC samples of every kernel with `kernel` in its symbol then fall only on its scripted instructions, in
+/// proportion to their weights. `reason` is a plain one, such as "long_scoreboard".
+inline void script_stall(const std::string& kernel, uint64_t offset, const std::string& reason,
+                         uint64_t weight = 1) {
+  KPROF_SIM_CALL(script_stall, kernel.c_str(), offset, reason.c_str(), weight);
+}
+
+/// Each launch of such a kernel adds `value` to a SASS metric, by CUPTI's name, at that instruction.
+inline void script_count(const std::string& kernel, uint64_t offset, const std::string& metric,
+                         uint64_t value) {
+  KPROF_SIM_CALL(script_count, kernel.c_str(), offset, metric.c_str(), value);
+}
+
+/// Forgets scripted kernels, samples and instructions, and the zero of script time.
 inline void clear_script() { detail::invoke<void()>("kprof_sim_clear_script"); }
 
 struct RecordedLaunch {

@@ -36,6 +36,8 @@ void kprof_sim_idle(uint64_t ns);
 void kprof_sim_script_kernel(uint64_t duration_ns, int64_t start_ns);
 void kprof_sim_script_sample(uint64_t start_ns, uint64_t end_ns, size_t count, const char* const* patterns,
                              const double* values);
+void kprof_sim_script_stall(const char* kernel, uint64_t offset, const char* reason, uint64_t weight);
+void kprof_sim_script_count(const char* kernel, uint64_t offset, const char* metric, uint64_t value);
 void kprof_sim_clear_script(void);
 int kprof_sim_recorded_launch_at(size_t index, struct kprof_sim_recorded_launch* launch);
 

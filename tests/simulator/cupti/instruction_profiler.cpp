@@ -1,0 +1,51 @@
+#include "cupti/instruction_profiler.hpp"
+
+#include <cupti_pcsampling.h>
+
+#include "core/memory.hpp"
+
+namespace sim {
+
+InstructionProfiler::InstructionProfiler(Context& context)
+    : context_(context), context_uid_(context.uid), memory_(allocate(context, 4096, MemoryKind::device)) {
+  context.profiler = this;
+}
+
+InstructionProfiler::~InstructionProfiler() {
+  if (!context_.alive || context_.uid != context_uid_) return;
+  if (context_.profiler == this) context_.profiler = nullptr;
+  release(memory_);
+}
+
+Context& context_to_profile(CUcontext handle) {
+  check_profiler_initialised();
+  if (this_thread().in_module_callback) violation("CUPTI can deadlock inside a module's callback");
+  Context* context = live_context(handle);
+  if (context == nullptr) violation("there is no live context to profile");
+  if (current_context() != context && this_thread().destroying != context)
+    violation("the profiled context is not current on this thread");
+  if (context->open_captures > 0) violation("a stream capture is open, and this call may synchronise");
+  this_event().device = context->device->index;
+  return *context;
+}
+
+std::vector<ScriptedInstruction> scripted_for(const std::vector<ScriptedInstruction>& entries,
+                                              const Operation& kernel, uint64_t instructions) {
+  std::vector<ScriptedInstruction> found;
+  for (const ScriptedInstruction& entry : entries) {
+    if (!contains(kernel.symbol, entry.kernel)) continue;
+    if (entry.offset % 16 != 0 || entry.offset / 16 >= instructions)
+      bad_setup(std::string(kernel.symbol) + " has no instruction at " + std::to_string(entry.offset));
+    found.push_back(entry);
+  }
+  return found;
+}
+
+extern "C" CUptiResult cuptiGetCubinCrc(CUpti_GetCubinCrcParams* pParams) {
+  SIM_ENTER(CUPTI_ERROR_UNKNOWN);
+  check_cupti_usable();
+  if (this_thread().in_module_callback) violation("CUPTI can deadlock inside a module's callback");
+  return real_cupti_call(pParams);
+}
+
+}  // namespace sim
