@@ -4,6 +4,18 @@
 
 namespace kprof::collect {
 
+/// With fewer samples than this, a line's share can be off by more than three points.
+constexpr std::int64_t samples_for_a_verdict = 1'000;
+/// With this many, it is right to about one point.
+constexpr std::int64_t ample_samples = 10'000;
+
+/// What the runs so far have given.
+struct SamplingProgress {
+  std::uint64_t launches = 0;  ///< That were selected, whether they gave samples or not.
+  std::int64_t samples = 0;
+  bool keeps_failing = false;  ///< CUPTI has failed several launches in a row.
+};
+
 /// Finds the source lines of one Session::measure. It adds up the launches of all the runs that it is given,
 /// and hands over no records. It listens for cubins from its construction on.
 ///
@@ -11,8 +23,7 @@ namespace kprof::collect {
 /// Without `may_enable_again`, call it before every run.
 class LineCollector : public Collector {
  public:
-  /// Ask once after each sampled run.
-  virtual bool wants_another_run() = 0;
+  virtual SamplingProgress progress() = 0;
   /// From now on it counts what each instruction does, instead of sampling.
   virtual void count_instructions() = 0;
   /// Gives the measurement its tables and totals, and makes it `incomplete` if they fall short. Call it after

@@ -12,7 +12,7 @@ using State = Binding::State;
 std::atomic<std::uint64_t> last_range_id{0};
 
 // A measurement's own thread gets its ranges back only after many runs. Another thread's are cut short.
-Outcome met_a_measurement(ThreadId owner, ThreadId measuring) {
+Outcome displaced_by_measurement(ThreadId owner, ThreadId measuring) {
   if (owner == measuring || owner == 0)
     return {Status::unavailable, "it was open around Session::measure, which runs its work many times"};
   return {Status::incomplete, "Session::measure began on another thread while it was open"};
@@ -205,7 +205,7 @@ void Scopes::bind(OpenRange& range, ContextState& context) {
   if (const auto measurement = context.measurement()) {
     route = measurement->route;
     const bool is_inside = bound->thread != 0 && range.id >= measurement->first_range_id;
-    if (!is_inside) refusal = met_a_measurement(bound->thread, measurement->thread);
+    if (!is_inside) refusal = displaced_by_measurement(bound->thread, measurement->thread);
     if (is_inside && !measurement->takes_ranges && !bound->measurement) route = {};
   }
   if (context.closing && refusal.status == Status::ok)
@@ -310,7 +310,7 @@ void Scopes::close(OpenRange& range, bool discard) {
   const auto* context = static_cast<const ContextState*>(range.context.load());
   const auto measurement = context != nullptr ? context->measurement() : std::nullopt;
   if (measurement && range.id < measurement->first_range_id && range.owner->thread != measurement->thread)
-    cut_short = met_a_measurement(range.owner->thread, measurement->thread).reason;
+    cut_short = displaced_by_measurement(range.owner->thread, measurement->thread).reason;
   end(range, cut_short, discard);
   if (range.owner->remove(range)) --listed_;
 }
@@ -326,7 +326,7 @@ void Scopes::withdraw_from_collector(OpenRange& range) {
     given_up = std::exchange(range.binding.bound, stand_in);
     collector.swap(range.binding.collector);
     range.binding.state = State::refused;
-    range.binding.refusal = met_a_measurement(0, 0);
+    range.binding.refusal = displaced_by_measurement(0, 0);
   }
   stand_in->subject = given_up->subject;
   stand_in->context = given_up->context;
@@ -340,7 +340,7 @@ void Scopes::make_way_for_measurement(const Context& context, ThreadId measuring
   for (auto at = ranges.rbegin(); at != ranges.rend(); ++at) {
     OpenRange& range = **at;
     if (range.context != &context) continue;
-    const Outcome outcome = met_a_measurement(range.owner->thread, measuring);
+    const Outcome outcome = displaced_by_measurement(range.owner->thread, measuring);
     if (outcome.status == Status::incomplete) end(range, outcome.reason);
     if (outcome.status != Status::incomplete) withdraw_from_collector(range);
   }

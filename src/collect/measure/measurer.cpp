@@ -1,94 +1,59 @@
 #include "collect/measure/measurer.hpp"
 
-#include <algorithm>
-
-#include "base/mutex.hpp"
-#include "base/scope_exit.hpp"
-#include "collect/measure/repeats.hpp"
-#include "collect/measure/stage.hpp"
+#include "collect/measure/sample_taker.hpp"
+#include "collect/measure/stopping_rules.hpp"
 
 namespace kprof::collect {
 namespace {
 
-// Holds one repeat's records. A record that comes after the repeat is another thread's, and goes straight to
-// the report.
-class RepeatSink : public Sink {
- public:
-  explicit RepeatSink(Recorder& recorder) : recorder_(recorder) {}
-
-  void add(Record::Data record) override {
-    const base::Lock lock(mutex_);
-    if (taken_) return recorder_.add(std::move(record));
-    records_.push_back(std::move(record));
-  }
-
-  // Nothing until the record of the range with this path has come.
-  std::optional<Repeat> take(const Path& path) {
-    const base::Lock lock(mutex_);
-    const auto own = std::find_if(records_.begin(), records_.end(), [&](const Record::Data& record) {
-      return record.kind == Kind::range && record.subject->path == path;
-    });
-    if (own == records_.end()) return std::nullopt;
-    std::rotate(own, own + 1, records_.end());
-    taken_ = true;
-    return std::move(records_);
-  }
-
- private:
-  Recorder& recorder_;
-  base::Mutex mutex_{base::Rank::repeat_sink};
-  Repeat records_ KPROF_GUARDED_BY(mutex_);
-  bool taken_ KPROF_GUARDED_BY(mutex_) = false;
-};
-
-// For runs whose ranges are owed no records, because other runs have given them theirs.
-class NoSink : public Sink {
- public:
-  void add(Record::Data /*record*/) override {}
-};
-
+// A measurement has up to three phases after its warm-up: counters, times and source lines. Each takes its
+// own turn from the arbiter, and has its own stopping rule.
 class Measurer {
  public:
   Measurer(Engine& engine, Thread& thread, std::string_view name, const std::function<void()>& work,
            MeasureOptions::Data options)
-      : engine_(engine), thread_(thread), name_(name), work_(work), options_(std::move(options)) {}
+      : engine_(engine),
+        thread_(thread),
+        name_(name),
+        options_(std::move(options)),
+        work_(thread, options_.setup, work) {}
 
   Record run() {
     Repeat records;
     try {
       records = measure_on(find_context());
     } catch (const Error& error) {
-      if (in_user_code_) throw;
-      records = {unmeasured(obstacle_ ? *obstacle_ : outcome_of(error, engine_.recorder()))};
-      if (runs_ == runs_undone_) run_unmeasured();  // the work must take effect
+      records = {unmeasured(outcome_after(error))};
     }
+    if (!work_.has_taken_effect()) work_.run_unmeasured();
     for (std::size_t i = 0; i + 1 < records.size(); ++i) engine_.recorder().add(std::move(records[i]));
     return engine_.recorder().keep(std::move(records.back()));
   }
 
  private:
-  [[noreturn]] void give_up(Outcome outcome) {
-    obstacle_ = std::move(outcome);
-    throw Error(obstacle_->reason);
+  // Call it in a handler. It rethrows what the program's own code threw.
+  Outcome outcome_after(const Error& error) {
+    if (work_.has_thrown()) throw;
+    const auto* stop = dynamic_cast<const MeasurementStopped*>(&error);
+    return stop != nullptr ? Outcome{stop->status, stop->what()} : outcome_of(error, engine_.recorder());
   }
 
   // kprof never guesses a GPU. Without a context, a first run shows which one the work uses.
   ContextState& find_context() {
-    give_up_at_obstacle();
+    stop_at_obstacle();
     if (ContextState* context = engine_.contexts().current()) return *context;
-    run_unmeasured();
-    if (options_.restore_memory) {
-      give_up({Status::unavailable,
-               "restore_memory needs a current context before the first run; call cudaSetDevice"});
-    }
-    give_up_at_obstacle();
+    work_.run_unmeasured();
+    if (options_.restore_memory)
+      throw MeasurementStopped(
+          "restore_memory needs a current context before the first run; call cudaSetDevice");
+    stop_at_obstacle();
     if (ContextState* context = engine_.contexts().current()) return *context;
-    give_up({Status::empty, "no context was current on its thread, before or after its work"});
+    throw MeasurementStopped("no context was current on its thread, before or after its work", Status::empty);
   }
 
-  void give_up_at_obstacle() {
-    if (const auto obstacle = engine_.collectors().obstacle()) give_up({Status::unavailable, *obstacle});
-    if (!engine_.scopes().is_running()) give_up({Status::unavailable, "the session has stopped"});
+  void stop_at_obstacle() {
+    if (const auto obstacle = engine_.collectors().obstacle()) throw MeasurementStopped(*obstacle);
+    if (!engine_.scopes().is_running()) throw MeasurementStopped("the session has stopped");
   }
 
   Repeat measure_on(ContextState& context) {
@@ -96,7 +61,7 @@ class Measurer {
     context_ = &context;
     const Route route = engine_.collectors().proven(context);
     if (!route.collector)
-      give_up({Status::unavailable, engine_.collectors().obstacle().value_or("the session has stopped")});
+      throw MeasurementStopped(engine_.collectors().obstacle().value_or("the session has stopped"));
     const CollectorTraits& traits = route.collector->traits();
     if (traits.replays_kernels) options_.cache = Cache::uncontrolled;
     if (traits.finds_lines && engine_.settings().instruction_counts) options_.instruction_counts = true;
@@ -104,129 +69,62 @@ class Measurer {
     // It comes before the warm-up, which may load the kernels' modules.
     const auto lines = wants_lines ? engine_.collectors().make_line_collector() : nullptr;
 
-    first_range_id_ = Scopes::next_range_id();
-    const base::ScopeExit back_on_route([&] { context.set_measurement(std::nullopt); });
-    set_measurement({}, false);
+    SampleTaker taker(engine_, thread_, context, name_, work_, options_);
     engine_.scopes().make_way_for_measurement(context, thread_.id);
-    // Enabling the profiler allocates device memory, which a checkpoint does not survive.
-    const auto prepare = [&] { route.collector->prepare_measurement(context, !options_.restore_memory); };
-    prepare();
-
-    std::vector<Repeat> counted;
+    std::vector<Repeat> repeats;
     std::vector<Repeat> timed;
-    Stage stage(engine_.services(), context, name_, options_);
-    stage_ = &stage;
-    try {
-      stage.set();
-      while (runs_ < options_.warmup) {
-        prepare_run(false);
-        const base::ScopedFlag uncounted(thread_.in_uncounted_run, true);
-        call_work();
-      }
-      if (traits.finds_lines) {
-        counted = options_.timed ? repeat_traced() : std::vector<Repeat>{{unmeasured({})}};
-      } else {
-        counted = repeat(route);
-        const bool needs_timer = traits.reads_counters && engine_.collectors().has_timer();
-        if (needs_timer && options_.timed && counted.back().back().usable()) timed = repeat_traced();
-      }
-    } catch (...) {
-      prepare();
-      throw;
+    if (traits.finds_lines) {
+      taker.warm_up();
+      repeats = options_.timed ? repeat_traced(taker) : std::vector<Repeat>{{unmeasured({})}};
+    } else {
+      repeats = warm_up_and_repeat(taker, route);
+      const bool needs_timer = traits.reads_counters && engine_.collectors().has_timer();
+      if (needs_timer && options_.timed && repeats.back().back().usable()) timed = repeat_traced(taker);
     }
 
-    Repeat records = fold_repeats(std::move(counted), timed, options_,
+    Repeat records = fold_repeats(std::move(repeats), timed, options_,
                                   [&](Record::Data& record) { engine_.recorder().derive(record); });
     if (!traits.replays_kernels) {
       for (Record::Data& record : records) record.replay = Replay::measure;
     }
-    if (wants_lines && records.back().usable()) add_lines(records.back(), lines, *route.collector);
-    if (runs_ == runs_undone_) run_unmeasured();  // the work must take effect
+    if (wants_lines && records.back().usable()) add_lines(records.back(), taker, lines, *route.collector);
     return records;
   }
 
-  // Whatever goes wrong here, the record keeps the values that it has.
-  void add_lines(Record::Data& record, const std::shared_ptr<LineCollector>& lines, Collector& own) {
-    std::string lack;
-    try {
-      if (!lines)
-        give_up({Status::unavailable,
-                 "the session was tracing; they need counters, and another mode than timeline"});
-      const Arbiter::Turn turn =
-          engine_.services().arbiter.take(Facility::measured_lines, thread_.id, std::chrono::seconds(5));
-      if (!turn)
-        give_up({Status::unavailable, "a range stayed open on another GPU, and sampling must wait for it"});
-      own.give_back_counters();
-      const base::ScopeExit turn_off([&] { engine_.recorder().attempt([&] { lines->release(*context_); }); });
-      run_for_lines(lines);
-    } catch (const Error& error) {
-      if (in_user_code_) throw;
-      lack = obstacle_ ? obstacle_->reason : outcome_of(error, engine_.recorder()).reason;
-    }
-    if (!lack.empty()) add_shortfall(record, "it lacks source lines: " + lack);
-    if (lines && runs_for_lines_ != 0) lines->add_lines_to(record);
+  Arbiter::Turn take_turn(Facility facility, int seconds) {
+    return engine_.services().arbiter.take(facility, thread_.id, std::chrono::seconds(seconds));
   }
 
-  // The stopping rule for samples is the collector's. Counts are exact, so they take one run.
-  void run_for_lines(const std::shared_ptr<LineCollector>& lines) {
-    const base::ScopedFlag uncounted(thread_.in_uncounted_run, true);
-    const auto run = [&](bool is_first) {
-      // Enabling allocates device memory, which a checkpoint does not survive. So each run has its own.
-      if (options_.restore_memory) {
-        if (runs_ != 0 && stage_->restore_memory()) runs_undone_ = runs_;
-        stage_->unset();
-      }
-      if (is_first || options_.restore_memory)
-        lines->prepare_measurement(*context_, !options_.restore_memory);
-      if (options_.restore_memory) stage_->set();
-      run_pass({lines, std::make_shared<NoSink>()});
-      ++runs_for_lines_;
-    };
-    run(true);
-    while (lines->wants_another_run()) run(false);
-    if (!options_.instruction_counts) return;
-    lines->count_instructions();
-    run(true);
-  }
-
-  void set_measurement(Route route, bool takes_ranges) {
-    context_->set_measurement(ActiveMeasurement{std::move(route), thread_.id, first_range_id_, takes_ranges});
-  }
-
-  void prepare_run(bool is_measured) {
-    if (context_->ended) give_up({Status::unavailable, "its context or its session ended while it ran"});
-    if (runs_ != 0 && stage_->restore_memory()) runs_undone_ = runs_;
-    if (options_.setup) call(options_.setup);
-    if (is_measured) stage_->ready_cache();
-  }
-
-  // The stopping rule: a fixed number of samples, or fewer if one is unusable.
-  std::vector<Repeat> repeat(const Route& route) {
+  std::vector<Repeat> repeat(SampleTaker& taker, const Route& route) const {
     std::vector<Repeat> repeats;
-    while (static_cast<int>(repeats.size()) < options_.repeats) {
-      repeats.push_back(take_sample(route));
-      if (!repeats.back().back().usable()) break;
-    }
+    while (wants_another_repeat(repeats, options_.repeats)) repeats.push_back(taker.take_sample(route));
     return repeats;
   }
 
-  // Runs the work until its record comes, which takes one run for each pass.
-  Repeat take_sample(Route route) {
-    const auto sink = std::make_shared<RepeatSink>(engine_.recorder());
-    route.sink = sink;
-    for (;;) {
-      if (auto records = sink->take(run_pass(route))) return std::move(*records);
-      if (route.collector->traits().filters_launches)
-        give_up({Status::unavailable, "its run left no record"});
+  // The profiler is enabled from the start to the end of this, so the turn lasts as long.
+  std::vector<Repeat> warm_up_and_repeat(SampleTaker& taker, const Route& route) {
+    const bool counts = route.collector->traits().reads_counters;
+    const Arbiter::Turn turn = counts ? take_turn(Facility::range_profiler, 60) : nullptr;
+    if (counts && !turn)
+      throw MeasurementStopped(
+          "Session::measure on another GPU did not end, and the counters must wait for it");
+    // Enabling the profiler allocates device memory, which a checkpoint does not survive.
+    const auto prepare = [&] { route.collector->prepare_measurement(*context_, !options_.restore_memory); };
+    prepare();
+    try {
+      taker.warm_up();
+      return repeat(taker, route);
+    } catch (...) {
+      prepare();
+      throw;
     }
   }
 
-  std::vector<Repeat> repeat_traced() {
+  std::vector<Repeat> repeat_traced(SampleTaker& taker) {
     Outcome refusal{Status::unavailable,
                     "a range stayed open on another GPU, and tracing must wait for all counters"};
     std::shared_ptr<Collector> timer;
-    const Arbiter::Turn turn =
-        engine_.services().arbiter.take(Facility::tracing, thread_.id, std::chrono::seconds(5));
+    const Arbiter::Turn turn = take_turn(Facility::tracing, 5);
     try {
       if (turn) timer = engine_.collectors().start_timer();
       if (turn && !timer) refusal.reason = "its session ended while it ran";
@@ -240,52 +138,38 @@ class Measurer {
       engine_.collectors().finish_timer();
     });
     const base::ScopedFlag uncounted(thread_.in_uncounted_run, true);
-    return repeat({timer, nullptr});
+    return repeat(taker, {timer, nullptr});
   }
 
-  // Returns the path of the range that it ran in. That range is the first to reach the collector, and the
-  // last to leave it unless the work itself leaves one open.
-  Path run_pass(const Route& route) {
-    prepare_run(true);
-    const base::ScopeExit mute([&] { set_measurement({}, false); });
-    set_measurement(route, false);
-    Scopes& scopes = engine_.scopes();
-    const RangePointer range = scopes.open(thread_, {name_, nullptr, 0, std::nullopt, context_});
-    if (!range) give_up({Status::unavailable, "its session ended while it ran"});
-    const auto close = [&](bool discard) {
-      set_measurement(route, false);
-      scopes.cut_short(*context_, "it outlasted a run of Session::measure on another thread", thread_.id);
-      scopes.close(*range, discard);
-    };
-    set_measurement(route, true);
+  // Whatever goes wrong here, the record keeps the values that it has.
+  void add_lines(Record::Data& record, SampleTaker& taker, const std::shared_ptr<LineCollector>& lines,
+                 Collector& own) {
+    const int runs_before = work_.runs();
     try {
-      call_work();
-    } catch (...) {
-      close(true);
-      throw;
+      if (!lines) throw MeasurementStopped("they need counters, and a mode other than timeline");
+      const Arbiter::Turn turn = take_turn(Facility::measured_lines, 5);
+      if (!turn)
+        throw MeasurementStopped("a range stayed open on another GPU, and sampling must wait for it");
+      own.give_back_counters();
+      const base::ScopeExit turn_off([&] { engine_.recorder().attempt([&] { lines->release(*context_); }); });
+      run_for_lines(taker, lines);
+    } catch (const Error& error) {
+      add_shortfall(record, "it lacks source lines: " + outcome_after(error).reason);
     }
-    close(false);
-    if (route.collector->traits().needs_flush) route.collector->flush();
-    engine_.services().arbiter.note_progress();
-    return range->scope->subject()->path;
+    if (work_.runs() != runs_before) lines->add_lines_to(record);
   }
 
-  void run_unmeasured() {
-    const base::ScopedFlag muted(thread_.muted, true);
-    if (options_.setup) call(options_.setup);
-    call_work();
-  }
-
-  void call_work() {
-    ++runs_;
-    call(work_);
-  }
-
-  void call(const std::function<void()>& callback) {
-    const base::ScopedFlag heard(thread_.in_kprof, false);
-    in_user_code_ = true;  // stays set if it throws
-    callback();
-    in_user_code_ = false;
+  // Counts are exact, so they take one run.
+  void run_for_lines(SampleTaker& taker, const std::shared_ptr<LineCollector>& lines) {
+    const auto run = [&](bool is_first) {
+      if (is_first || options_.restore_memory)
+        taker.between_checkpoints([&] { lines->prepare_measurement(*context_, !options_.restore_memory); });
+      taker.run_without_records(lines);
+    };
+    for (int runs = 0; wants_another_sampled_run(runs, lines->progress()); ++runs) run(runs == 0);
+    if (!options_.instruction_counts) return;
+    lines->count_instructions();
+    run(true);
   }
 
   [[nodiscard]] Record::Data unmeasured(const Outcome& outcome) const {
@@ -301,17 +185,9 @@ class Measurer {
   Engine& engine_;
   Thread& thread_;
   const std::string name_;
-  const std::function<void()>& work_;
   MeasureOptions::Data options_;
-
+  MeasuredWork work_;
   ContextState* context_ = nullptr;
-  Stage* stage_ = nullptr;
-  std::uint64_t first_range_id_ = 0;
-  std::optional<Outcome> obstacle_;
-  int runs_ = 0;
-  int runs_undone_ = 0;
-  int runs_for_lines_ = 0;
-  bool in_user_code_ = false;
 };
 
 }  // namespace

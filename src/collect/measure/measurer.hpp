@@ -8,7 +8,8 @@
 namespace kprof::collect {
 
 /// Session::measure: warm-up runs, then each repeat's passes with the counters on, then traced runs with them
-/// off. Whatever goes wrong, `work` runs at least once. Its exceptions pass through, and leave no record.
+/// off, and last any runs for source lines. Whatever goes wrong, `work` runs at least once. Its exceptions
+/// pass through, and leave no record.
 Record measure(Engine& engine, Thread& thread, std::string_view name, const std::function<void()>& work,
                const MeasureOptions::Data& options);
 

@@ -7,7 +7,7 @@
 namespace kprof::collect {
 
 // The flusher's allocation comes first, because a checkpoint does not survive one.
-void Stage::set() {
+void Stage::allocate_and_save() {
   const base::Lock lock(context_.staging);
   if (context_.ended) return;
   const Boundary boundary(services_, context_, name_);
@@ -30,7 +30,7 @@ void Stage::ready_cache() {
   if (options_.cache == Cache::cold) context_.flusher.flush();
 }
 
-void Stage::unset() {
+void Stage::drop_saved_memory() {
   if (!checkpoint_) return;
   const base::Lock lock(context_.staging);
   const base::ScopeExit forget([this] { checkpoint_.reset(); });

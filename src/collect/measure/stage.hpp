@@ -17,14 +17,15 @@ class Stage {
   Stage(Services& services, ContextState& context, const std::string& name,
         const MeasureOptions::Data& options)
       : services_(services), context_(context), name_(name), options_(options) {}
-  ~Stage() { unset(); }
+  ~Stage() { drop_saved_memory(); }
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
 
-  /// Call it before the first run, and after `unset`.
-  void set();
+  /// Allocates what flushing L2 needs, and saves a copy of device memory, as far as the options ask for them.
+  /// Call it before the first run, and after `drop_saved_memory`.
+  void allocate_and_save();
   /// Frees the copy of device memory, so that memory may be allocated again. It only diagnoses a failure.
-  void unset();
+  void drop_saved_memory();
   /// Returns false if the options ask for no restoring.
   bool restore_memory();
   /// Waits for the GPU, and then flushes L2 if the options ask for a cold cache.

@@ -1,7 +1,7 @@
 #include "collect/source/kernel_profile.hpp"
 
 #include "base/text/strings.hpp"
-#include "collect/source/sampling_period.hpp"
+#include "collect/core/line_collector.hpp"
 
 namespace kprof::collect {
 namespace {

@@ -7,10 +7,6 @@
 namespace kprof::collect {
 namespace {
 
-constexpr int most_sampled_runs = 100;
-// By then a short kernel has had the shortest period and CUPTI's own, and a long one a period that fits.
-constexpr int most_runs_without_samples = 8;
-
 // A graph's profile has its launches, and its kernels' profiles repeat their figures.
 SourceTotals totals_of(const KernelProfiles& profiles) {
   SourceTotals all;
@@ -42,11 +38,10 @@ void MeasuredLines::after(Work& work, bool succeeded) {
   if (work.alone) launches_.end_launch(work, succeeded);
 }
 
-bool MeasuredLines::wants_another_run() {
+SamplingProgress MeasuredLines::progress() {
   const SourceTotals totals = launches_.with_profiles(
       [](KernelProfiles& profiles, const std::string&) { return totals_of(profiles); });
-  if (totals.launches() == 0 || totals.samples >= ample_samples || launches_.lasting_failure()) return false;
-  return ++runs_ < (totals.samples == 0 ? most_runs_without_samples : most_sampled_runs);
+  return {totals.launches(), totals.samples, launches_.lasting_failure().has_value()};
 }
 
 void MeasuredLines::count_instructions() {

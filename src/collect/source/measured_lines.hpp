@@ -22,7 +22,7 @@ class MeasuredLines final : public LineCollector {
   void release(Context& context) override { launches_.release(&context); }
   void interrupt() override { launches_.interrupt(); }
 
-  bool wants_another_run() override;
+  SamplingProgress progress() override;
   void count_instructions() override;
   void add_lines_to(Record::Data& measurement) override;
 
@@ -31,9 +31,7 @@ class MeasuredLines final : public LineCollector {
   LaunchProfiler launches_;
   const bool skips_collectives_;
   std::atomic<bool> has_skipped_collective_{false};
-  // Only the measuring thread uses these.
-  bool counts_ = false;
-  int runs_ = 0;
+  bool counts_ = false;  // only the measuring thread uses it
 };
 
 }  // namespace kprof::collect

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collect/core/line_collector.hpp"
+
 namespace kprof::collect {
 namespace {
 

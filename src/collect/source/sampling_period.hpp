@@ -7,11 +7,6 @@
 
 namespace kprof::collect {
 
-/// With fewer samples than this, a line's share can be off by more than three points.
-constexpr std::int64_t samples_for_a_verdict = 1'000;
-/// With this many, it is right to about one point.
-constexpr std::int64_t ample_samples = 10'000;
-
 /// Chooses how often one kernel is sampled, from the samples that its earlier launches gave. A period is an
 /// exponent: each SM is sampled once in 2^period cycles.
 ///

@@ -33,7 +33,7 @@ class Arbiter {
   /// too if a holder has been in the way for `patience` without calling `note_progress`, since that holder
   /// may be waiting for `thread`.
   Turn take(Facility facility, ThreadId thread, std::chrono::milliseconds patience);
-  /// The sole user has finished one run of its work.
+  /// A measurement has finished one run of its work.
   void note_progress();
 
  private:
