@@ -3,7 +3,13 @@
 
 namespace kprof::capi {
 
-Mode to_mode(kprof_mode mode) { return enumerator(mode, Mode::source, "kprof_mode"); }
+// The modes end where their names do.
+Mode to_mode(kprof_mode mode) {
+  int count = 0;
+  while (std::string_view(to_string(static_cast<Mode>(count))) != "unknown") ++count;
+  return enumerator(mode, static_cast<Mode>(count - 1), "kprof_mode");
+}
+
 Replay to_replay(kprof_replay replay) { return enumerator(replay, Replay::kernel, "kprof_replay"); }
 Cache to_cache(kprof_cache cache) { return enumerator(cache, Cache::warm, "kprof_cache"); }
 Format to_format(kprof_format format) { return enumerator(format, Format::github, "kprof_format"); }

@@ -10,6 +10,7 @@
 #include "collect/source/measured_lines.hpp"
 #include "collect/source/source_device_profiler.hpp"
 #include "collect/trace/trace_collector.hpp"
+#include "model/enum_names.hpp"
 #include "select/filter_data.hpp"
 
 namespace kprof::session {
@@ -100,10 +101,20 @@ CollectorFactories source_mode(const Settings& settings) {
 }
 
 // In the order of Mode.
-constexpr std::array<ModeRow, 4> modes{ranges_mode, kernels_mode, timeline_mode, source_mode};
+constexpr std::array modes{
+    ModeRow{ranges_mode, ModeRow::replay},
+    ModeRow{kernels_mode, ModeRow::kernel_filter},
+    ModeRow{timeline_mode, ModeRow::kernel_filter | ModeRow::sample_interval | ModeRow::api_calls,
+            "timeline mode samples a set of its own",
+            "Collect them in kernels mode, and join the two reports with `kprof annotate`."},
+    ModeRow{source_mode, ModeRow::kernel_filter | ModeRow::instruction_counts,
+            "source mode gives source lines",
+            "For both, call Session::measure in ranges mode with MeasureOptions::source."},
+};
+static_assert(modes.size() == model::names_of(Mode{}).size(), "Every mode needs a name and a row.");
 
 }  // namespace
 
-ModeRow row_of(Mode mode) { return modes.at(static_cast<std::size_t>(mode)); }
+const ModeRow& row_of(Mode mode) { return modes.at(static_cast<std::size_t>(mode)); }
 
 }  // namespace kprof::session

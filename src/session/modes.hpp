@@ -5,10 +5,29 @@
 
 namespace kprof::session {
 
-/// A row of the table of modes: how to make a mode's collector, its fallback and its timer from a session's
-/// options.
-using ModeRow = collect::CollectorFactories (*)(const collect::Settings& settings);
+/// Makes a mode's collector, its fallback and its timer from a session's options.
+using ModeFactories = collect::CollectorFactories (*)(const collect::Settings& settings);
 
-ModeRow row_of(Mode mode);
+/// A row of the table of modes.
+struct ModeRow {
+  /// The options that only some modes take, as bits.
+  enum Option : unsigned {
+    kernel_filter = 1U << 0U,
+    replay = 1U << 1U,
+    sample_interval = 1U << 2U,
+    api_calls = 1U << 3U,
+    instruction_counts = 1U << 4U,
+  };
+
+  ModeFactories factories;
+  unsigned options;
+  /// Why the mode ignores the metrics that it is given, and how to get them. Null if it collects them.
+  const char* why_no_metrics = nullptr;
+  const char* way_to_metrics = nullptr;
+
+  [[nodiscard]] bool takes(Option option) const { return (options & option) != 0; }
+};
+
+const ModeRow& row_of(Mode mode);
 
 }  // namespace kprof::session

@@ -5,7 +5,9 @@
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "metrics/recipe.hpp"
+#include "model/enum_names.hpp"
 #include "select/selector.hpp"
+#include "session/modes.hpp"
 
 namespace kprof::session {
 namespace {
@@ -25,8 +27,8 @@ constexpr OptionRow::Field metrics_field{[](const Data& options) { return option
                                          }};
 
 void parse_mode(Options& options, Text text) {
-  options.mode(
-      static_cast<Mode>(text::read_choice("mode", text, {"ranges", "kernels", "timeline", "source"})));
+  constexpr auto names = model::names_of(Mode{});
+  options.mode(static_cast<Mode>(text::read_choice("mode", text, {names.begin(), names.end()})));
 }
 
 void parse_replay(Options& options, Text text) {
@@ -46,9 +48,8 @@ void parse_labels(Options& options, Text text) {
 }
 
 std::string why_metrics_are_unused(const collect::Settings& settings) {
-  if (settings.mode == Mode::source) return "source mode gives source lines, not metrics";
-  if (settings.mode != Mode::timeline) return {};
-  return "timeline mode samples a set of its own; `kprof annotate` adds the metrics of a run in kernels mode";
+  const ModeRow& mode = row_of(settings.mode);
+  return mode.why_no_metrics != nullptr ? mode.why_no_metrics : "";
 }
 
 std::string why_replay_state_is_unused(const collect::Settings& settings) {
@@ -56,17 +57,17 @@ std::string why_replay_state_is_unused(const collect::Settings& settings) {
 }
 
 std::string why_sample_interval_is_unused(const collect::Settings& settings) {
-  if (settings.mode == Mode::timeline || settings.sample_interval == 0) return {};
+  if (row_of(settings.mode).takes(ModeRow::sample_interval) || settings.sample_interval == 0) return {};
   return std::string("only timeline mode samples, and it is in ") + to_string(settings.mode) + " mode";
 }
 
 std::string why_api_calls_are_unused(const collect::Settings& settings) {
-  if (settings.mode == Mode::timeline || !settings.api_calls) return {};
+  if (row_of(settings.mode).takes(ModeRow::api_calls) || !settings.api_calls) return {};
   return std::string("only timeline mode records calls, and it is in ") + to_string(settings.mode) + " mode";
 }
 
 std::string why_instruction_counts_are_unused(const collect::Settings& settings) {
-  if (settings.mode == Mode::source || !settings.instruction_counts) return {};
+  if (row_of(settings.mode).takes(ModeRow::instruction_counts) || !settings.instruction_counts) return {};
   return std::string("only source mode counts instructions, and it is in ") + to_string(settings.mode) +
          " mode";
 }

@@ -64,8 +64,9 @@ Process& process() { return *process_slot(); }
 void set_listening(bool listening) { __atomic_store_n(&detail::listening, listening, __ATOMIC_RELAXED); }
 
 std::shared_ptr<collect::Engine> make_engine(collect::Settings settings, collect::Captures& captures,
-                                             ModeRow mode = nullptr) {
-  collect::CollectorFactories factories = (mode != nullptr ? mode : row_of(settings.mode))(settings);
+                                             ModeFactories mode = nullptr) {
+  collect::CollectorFactories factories =
+      (mode != nullptr ? mode : row_of(settings.mode).factories)(settings);
   return std::make_shared<collect::Engine>(std::move(settings), std::move(factories), captures);
 }
 
@@ -136,7 +137,7 @@ const collect::Settings* Process::settings_for_child() const {
   if (inert || exit_has_begun || cuda_has_started || explicit_engine) return nullptr;
   if (!implicit_engine) return inherited ? &*inherited : nullptr;
   const collect::CollectorTraits* made = implicit_engine->collectors().traits_if_made();
-  const bool has_traced = implicit_was_suspended || (made != nullptr && !made->reads_counters);
+  const bool has_traced = implicit_was_suspended || (made != nullptr && made->traces);
   // The passes of application replay belong to one process of each run.
   return has_traced || implicit_engine->settings().replay == Replay::application
              ? nullptr
@@ -253,7 +254,7 @@ void Process::start_implicit() {
 
 }  // namespace
 
-std::shared_ptr<collect::Engine> start_session(collect::Settings settings, ModeRow mode) {
+std::shared_ptr<collect::Engine> start_session(collect::Settings settings, ModeFactories mode) {
   if (inert) return inert_engine(std::move(settings));
   Process& state = process();
   const base::Lock lock(state.lifecycle);

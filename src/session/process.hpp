@@ -10,7 +10,7 @@ namespace kprof::session {
 
 /// Suspends the implicit session meanwhile. Throws Error if another explicit one runs, or the options cannot
 /// be met. `mode` is for a collector that is not in the table of modes.
-std::shared_ptr<collect::Engine> start_session(collect::Settings settings, ModeRow mode = nullptr);
+std::shared_ptr<collect::Engine> start_session(collect::Settings settings, ModeFactories mode = nullptr);
 /// Does nothing unless that engine is still running. Throws Error if its output cannot be written.
 void stop_session(const collect::Engine& engine);
 

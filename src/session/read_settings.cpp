@@ -15,6 +15,7 @@
 #include "nvidia/trouble.hpp"
 #include "select/filter_settings.hpp"
 #include "select/selector.hpp"
+#include "session/modes.hpp"
 #include "session/option_table.hpp"
 #include "session/unused_variables.hpp"
 #include "store/output.hpp"
@@ -68,9 +69,10 @@ Options::Data with_variables_and_defaults(Options options) {
 // on.
 void drop_misfits(const Options::Data& given, collect::Settings& settings) {
   const std::string mode = std::string(to_string(settings.mode)) + " mode";
-  if (settings.mode == Mode::ranges && select::is_set(settings.filter)) {
+  const ModeRow& row = row_of(settings.mode);
+  if (!row.takes(ModeRow::kernel_filter) && select::is_set(settings.filter)) {
     const std::string problem =
-        "a kernel filter cannot apply in ranges mode, whose counters cover a whole context";
+        "a kernel filter cannot apply in " + mode + ", whose counters cover a whole context";
     if (select::is_set(given.filter)) {
       throw Error(problem +
                   ". Choose Mode::kernels or Mode::timeline, or select ranges with Options::ranges.");
@@ -79,7 +81,7 @@ void drop_misfits(const Options::Data& given, collect::Settings& settings) {
       ignore_variable(name, problem, settings.remarks);
     settings.filter = {};
   }
-  if (settings.mode != Mode::ranges && settings.replay != Replay::none) {
+  if (!row.takes(ModeRow::replay) && settings.replay != Replay::none) {
     const std::string problem =
         std::string("replay by ") + to_string(settings.replay) + " cannot apply in " + mode;
     if (given.replay) throw Error(problem + ". Choose Mode::ranges, or leave the replay unset.");
@@ -134,15 +136,10 @@ collect::Settings explicit_settings(const Options& options) {
   if (settings.replay == Replay::application) {
     settings.replay_folder = io::folder_of(store::resolve_output_path(all.replay_state.value() + "/state"));
   }
-  if (settings.mode == Mode::timeline && options.data().metrics) {
-    settings.remarks.push_back(
-        {"unused_option", "timeline mode samples a set of its own, and ignores the metrics given",
-         "Collect them in kernels mode, and join the two reports with `kprof annotate`."});
-  }
-  if (settings.mode == Mode::source && options.data().metrics) {
-    settings.remarks.push_back(
-        {"unused_option", "source mode gives source lines, and ignores the metrics given",
-         "For both, call Session::measure in another mode with MeasureOptions::source."});
+  if (const ModeRow& mode = row_of(settings.mode); mode.why_no_metrics != nullptr && options.data().metrics) {
+    settings.remarks.push_back({"unused_option",
+                                std::string(mode.why_no_metrics) + ", and ignores the metrics given",
+                                mode.way_to_metrics});
   }
   try {
     metrics::check_names(settings.metrics);

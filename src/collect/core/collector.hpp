@@ -75,6 +75,8 @@ struct CollectorTraits {
   bool wants_stream_ids = false;
   /// It takes the GPU's counters, so it must be tried out, and gives way to times if that fails.
   bool reads_counters = false;
+  /// It traces from its construction on, with CUPTI's threads, which a forked child would lack.
+  bool traces = false;
   /// CUPTI runs each kernel once per pass. Nothing can flush the cache in between, and NCCL's kernels hang.
   bool replays_kernels = false;
   /// It records a graph's kernels one by one.

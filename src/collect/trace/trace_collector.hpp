@@ -23,6 +23,7 @@ constexpr CollectorTraits tracing_traits = [] {
   CollectorTraits wanted;
   wanted.filters_launches = wanted.wants_copies = wanted.sees_graph_nodes = wanted.needs_flush = true;
   wanted.has_cheap_ranges = true;
+  wanted.traces = true;
   return wanted;
 }();
 
