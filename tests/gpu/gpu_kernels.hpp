@@ -23,4 +23,13 @@ cudaError_t launch_count(int* counter, cudaStream_t stream = nullptr);
 cudaError_t launch_reverse(float* values);
 cudaError_t reverse_attributes(cudaFuncAttributes* attributes);
 
+/// Kernels that are sound but for one line. They are built with -lineinfo.
+enum class PlantedFault { strided_load, bank_conflict, fp64_division };
+constexpr int planted_blocks = 4096;
+/// The size of each of the two arrays.
+constexpr std::size_t planted_bytes = sizeof(float) * planted_blocks * block_threads * 8;
+cudaError_t launch_planted(PlantedFault fault, const float* in, float* out);
+/// In planted_faults.cu.
+int planted_line(PlantedFault fault);
+
 }  // namespace gpu

@@ -116,3 +116,19 @@ def test_ctrl_c_while_the_library_runs_ends_the_measurement():
                 session.measure("long", work, warmup=0, repeats=10000)
         same(dropped, [])
         same(session.measure("after", launch)[WARPS], 1)
+
+
+@installed()
+def test_source_mode_and_measure_give_tables_of_instructions():
+    import driver
+
+    import kprof
+
+    driver.start()
+    with kprof.Session(mode="source") as session:
+        driver.launch("gemm", 1000)
+        m = session.measure("gemm", lambda: driver.launch("gemm", 10), instruction_counts=True, timed=False)
+        kernel = next(record for record in session.report().records if record.kind == "kernel")
+    same(sum(kernel.table("instructions")["samples"]), kernel["pc_samples"])
+    same(set(m.table("instructions")["executions"]), {10})
+    assert m["pc_samples"] >= 10_000

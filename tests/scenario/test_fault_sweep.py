@@ -1,5 +1,6 @@
 """Fails each of kprof's CUDA, CUPTI and NVPERF calls in turn, at each of its occurrences."""
 
+import functools
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -56,15 +57,18 @@ def wrong_values(report, healthy):
                 yield f"{record['name']} has {name} = {values.get(name)}, not {expected[name]}"
 
 
+def run_script(sim, tmp_path, words, name, **env):
+    """The run's report and None, or None and how it failed."""
+    files = {"KPROF_OUTPUT": f"{name}.json", "KPROF_SIM_LOG": f"{name}.log"}
+    result = sim("program_script", *words.split(), env=files | env, code=None)
+    if result.returncode != 0 or "finished" not in result.stdout:
+        return None, f"exit {result.returncode}: {result.stdout} {result.stderr}"
+    return json.loads((tmp_path / f"{name}.json").read_text()), None
+
+
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_any_one_call_may_fail(sim, tmp_path, scenario):
-    def run(name, **env):
-        files = {"KPROF_OUTPUT": f"{name}.json", "KPROF_SIM_LOG": f"{name}.log"}
-        result = sim("program_script", *SCENARIOS[scenario].split(), env=files | env, code=None)
-        if result.returncode != 0 or "finished" not in result.stdout:
-            return None, f"exit {result.returncode}: {result.stdout} {result.stderr}"
-        return json.loads((tmp_path / f"{name}.json").read_text()), None
-
+    run = functools.partial(run_script, sim, tmp_path, SCENARIOS[scenario])
     healthy, failure = run("healthy")
     assert failure is None
     assert {record["status"] for record in healthy["records"]} == {"ok"}
@@ -91,3 +95,46 @@ def test_any_one_call_may_fail(sim, tmp_path, scenario):
     assert not found, "\n".join(found)
     # A timed thread's calls need not recur, but nearly all others must have been reached and failed.
     assert sum("\tfailed" in log.read_text() for log in tmp_path.glob("*.log")) > 0.9 * len(calls)
+
+
+# Each scenario with the value that its kernel must have. The sweeps above cover the start of a session.
+SOURCE_SCENARIOS = {
+    "samples": ("context mode=source session 1000 1000 measure", "pc_samples"),
+    "counts": ("context mode=source instruction_counts=on session 1000 1000", "instruction_executions"),
+}
+SOURCE_CALLS = ("cuptiPCSampling", "cuptiSassMetrics", "cuptiGetCubinCrc", "cuCtxSynchronize")
+
+
+@pytest.mark.parametrize("scenario", SOURCE_SCENARIOS)
+def test_any_one_call_of_source_mode_may_fail(sim, tmp_path, scenario):
+    words, value = SOURCE_SCENARIOS[scenario]
+    run = functools.partial(run_script, sim, tmp_path, words)
+    healthy, failure = run("healthy")
+    assert failure is None
+    expected = next(record for record in healthy["records"] if record["kind"] == "kernel")["values"][value]
+    # Later occurrences only repeat a run of the measurement.
+    calls = [
+        c for c in own_calls(tmp_path / "healthy.log") if c[0].startswith(SOURCE_CALLS) and int(c[1]) <= 6
+    ]
+    assert len(calls) > 20
+
+    def problems(call):
+        name = "-".join(call)
+        report, failure = run(name, KPROF_SIM_FAIL=":".join(call))
+        if failure:
+            return [f"{name}: {failure}"]
+        found = [] if call[0] in json.dumps(report["diagnostics"]) else ["no diagnostic names the call"]
+        kernel = next(record for record in report["records"] if record["kind"] == "kernel")
+        # These kernels have no -lineinfo, so even a healthy record is incomplete.
+        says_why = (
+            kernel["status"] == "unavailable"
+            or "lacks" in kernel["reason"]
+            or "no counters" in kernel["reason"]
+        )
+        if not says_why and kernel["values"].get(value) != pytest.approx(expected, abs=1):
+            found.append(f"it has {kernel['values']}, not {value} = {expected}")
+        return [f"{name}: {problem}" for problem in found]
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        found = [problem for each in pool.map(problems, calls) for problem in each]
+    assert not found, "\n".join(found)
