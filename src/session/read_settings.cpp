@@ -126,11 +126,16 @@ collect::Settings explicit_settings(const Options& options) {
   for (Diagnostic& remark : ignored_variables(options.data(), settings))
     settings.remarks.push_back(std::move(remark));
   a_session_has_read_variables = true;
-  if (settings.api_calls && settings.mode != Mode::timeline) {
+  if (settings.api_calls && !row_of(settings.mode).takes(ModeRow::api_calls)) {
     settings.api_calls = false;
     if (options.data().api_calls)
       settings.remarks.push_back(
           {"unused_option", "only timeline mode records the host's calls", "Choose Mode::timeline."});
+  }
+  if (options.data().instruction_counts.value_or(false) &&
+      !row_of(settings.mode).takes(ModeRow::instruction_counts)) {
+    settings.remarks.push_back({"unused_option", "only source mode counts instructions",
+                                "Choose Mode::source, or use MeasureOptions::instruction_counts."});
   }
 
   if (settings.replay == Replay::application) {

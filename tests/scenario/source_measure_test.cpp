@@ -47,7 +47,10 @@ TEST_CASE("measure gives samples and the counts of one run in one table") {
 
 TEST_CASE("the runs for source lines restore memory, and the work takes effect once") {
   int* counter = zeroed_ints(1);
-  Session session;
+  Mode mode = Mode::ranges;
+  SUBCASE("in ranges mode") {}
+  SUBCASE("in source mode") { mode = Mode::source; }
+  Session session(Options().mode(mode));
   const auto add_one = [&] {
     int value = 0;
     CUDA_OK(cudaMemcpy(&value, counter, sizeof value, cudaMemcpyDeviceToHost));
@@ -62,6 +65,18 @@ TEST_CASE("the runs for source lines restore memory, and the work takes effect o
   int value = 0;
   CUDA_OK(cudaMemcpy(&value, counter, sizeof value, cudaMemcpyDeviceToHost));
   CHECK(value == 1);
+}
+
+TEST_CASE("a full sample buffer does not spoil the checkpoint, and the next run has samples [sim]") {
+  create_context();
+  Session session(source_mode());
+  const auto work = [] {
+    simulator::script_kernel(1'000'000'000);
+    run(Idle::first, 1000);
+  };
+  const Measurement m = session.measure("long", work, MeasureOptions().timed(false).restore_memory());
+  CHECK(m.reason().c_str() == Contains("it lacks 1 of 2 launches"));
+  CHECK(m["pc_samples"] >= 10'000);
 }
 
 TEST_CASE("measure gives up on a kernel that has no samples, and keeps its counters [fault=no_pc_samples]") {

@@ -297,7 +297,9 @@ TEST_CASE("counting stays enabled if a callback is too late for it [fault=no_pat
   CHECK(record.reason().c_str() == Contains("it lacks 1 of 6 launches"));
 }
 
-TEST_CASE("source mode says that it ignores metrics") {
+TEST_CASE("source mode says that it ignores metrics, and other modes that they count no instructions") {
+  CHECK(diagnostic(Session(Options().instruction_counts()).report(), "unused_option").c_str() ==
+        Contains("only source mode"));
   CHECK(diagnostic(Session(source_mode().metrics("basic")).report(), "unused_option").c_str() ==
         Contains("MeasureOptions::source"));
 }

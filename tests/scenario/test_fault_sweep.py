@@ -102,7 +102,21 @@ SOURCE_SCENARIOS = {
     "samples": ("context mode=source session 1000 1000 measure", "pc_samples"),
     "counts": ("context mode=source instruction_counts=on session 1000 1000", "instruction_executions"),
 }
-SOURCE_CALLS = ("cuptiPCSampling", "cuptiSassMetrics", "cuptiGetCubinCrc", "cuCtxSynchronize")
+# How many occurrences of each call are failed, by the start of its name. Later ones only repeat these.
+SOURCE_CALLS = {
+    "cuptiPCSamplingGetNum": 1,
+    "cuptiPCSamplingGetStall": 1,
+    "cuptiSassMetricsGetProperties": 1,
+    "cuptiPCSampling": 5,
+    "cuptiSassMetrics": 3,
+    "cuptiGetCubinCrc": 1,
+    "cuCtxSynchronize": 4,
+}
+
+
+def is_swept(call):
+    function, nth = call
+    return int(nth) <= next((most for start, most in SOURCE_CALLS.items() if function.startswith(start)), 0)
 
 
 @pytest.mark.parametrize("scenario", SOURCE_SCENARIOS)
@@ -112,11 +126,8 @@ def test_any_one_call_of_source_mode_may_fail(sim, tmp_path, scenario):
     healthy, failure = run("healthy")
     assert failure is None
     expected = next(record for record in healthy["records"] if record["kind"] == "kernel")["values"][value]
-    # Later occurrences only repeat a run of the measurement.
-    calls = [
-        c for c in own_calls(tmp_path / "healthy.log") if c[0].startswith(SOURCE_CALLS) and int(c[1]) <= 6
-    ]
-    assert len(calls) > 20
+    calls = list(filter(is_swept, own_calls(tmp_path / "healthy.log")))
+    assert len(calls) > 15
 
     def problems(call):
         name = "-".join(call)

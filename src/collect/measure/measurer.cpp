@@ -74,6 +74,7 @@ class Measurer {
     std::vector<Repeat> repeats;
     std::vector<Repeat> timed;
     if (traits.finds_lines) {
+      route.collector->prepare_measurement(context, false);
       taker.warm_up();
       repeats = options_.timed ? repeat_traced(taker) : std::vector<Repeat>{{unmeasured({})}};
     } else {
@@ -150,7 +151,7 @@ class Measurer {
       const Arbiter::Turn turn = take_turn(Facility::measured_lines, 5);
       if (!turn)
         throw MeasurementStopped("a range stayed open on another GPU, and sampling must wait for it");
-      own.give_back_counters();
+      taker.between_checkpoints([&] { own.give_back_counters(); });
       const base::ScopeExit turn_off([&] { engine_.recorder().attempt([&] { lines->release(*context_); }); });
       run_for_lines(taker, lines);
     } catch (const Error& error) {

@@ -29,9 +29,7 @@ void DeviceSampler::enable(Context& context, SamplingPeriod& kernel) {
 
 nvidia::SourceReading DeviceSampler::stop() {
   stop_sampling();
-  nvidia::SourceReading reading = sampler_->read();
-  if (reading.overflowed) disable();
-  return reading;
+  return sampler_->read();
 }
 
 void DeviceSampler::learn(SamplingPeriod& kernel, std::int64_t samples,

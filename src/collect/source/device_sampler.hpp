@@ -23,7 +23,7 @@ class DeviceSampler {
   /// Makes the sampler ready for this context and kernel. Throws nvidia::Trouble, as `start` and `stop` do.
   void enable(Context& context, SamplingPeriod& kernel);
   void start() { sampler_->start(); }
-  /// The work must have ended.
+  /// The work must have ended. After an overflow, only `disable` makes it give samples again.
   nvidia::SourceReading stop();
   /// Tells `kernel` what its launch gave, between `start` and `stop`.
   void learn(SamplingPeriod& kernel, std::int64_t samples, const nvidia::SourceReading& reading);

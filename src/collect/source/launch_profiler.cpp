@@ -62,6 +62,7 @@ void LaunchProfiler::try_out(Context& context, bool is_final) {
   const Boundary boundary(services_, context, name);
   try {
     is_final_ = false;
+    if (std::exchange(awaits_restart_, false)) disable();
     if (is_final) counter_.stay_enabled();
     SamplingPeriod period = profiles_.longest_period();
     start(context, period);
@@ -77,6 +78,9 @@ std::optional<SourceTotals> LaunchProfiler::begin_launch(Work& work, Arbiter::Tu
   const base::Lock lock(mutex_);
   wait_for_launch_to_end();
   if (work.context->ended) return SourceTotals();
+  if (awaits_restart_)
+    return profiles_.add_missed_launch(work,
+                                       {Status::unavailable, "an earlier launch of the same run failed"});
   try {
     if (work.call.multi_device) {
       throw nvidia::Trouble({"multi_device_launch", "CUPTI cannot profile a launch that spans several GPUs",
@@ -116,6 +120,7 @@ SourceTotals LaunchProfiler::read_launch(const Work& work, bool succeeded) {
   nvidia::synchronise();
   const nvidia::SourceReading reading = counts_ ? counter_.stop(succeeded && work.kernel) : sampler_.stop();
   failures_in_a_row_ = 0;
+  if (reading.overflowed) restart();
   if (!succeeded) {
     profiles_.add_late(reading);
     return profiles_.add_missed_launch(work, {Status::launch_failed, "CUDA refused the launch"});
@@ -145,8 +150,14 @@ SourceTotals LaunchProfiler::fail_launch(const Work& work, const std::exception&
     ++failures_in_a_row_;
     last_failure_ = nvidia::diagnose(error);
   }
-  disable();
+  restart();
   return profiles_.add_missed_launch(work, outcome);
+}
+
+// Disabling frees device memory, which would spoil a measurement's checkpoint. It then waits for `try_out`.
+void LaunchProfiler::restart() {
+  awaits_restart_ = is_final_;
+  if (!is_final_) disable();
 }
 
 SourceTotals LaunchProfiler::miss_launch(const Work& work, const Outcome& outcome) {

@@ -65,6 +65,7 @@ class LaunchProfiler {
   void start(Context& context, SamplingPeriod& period) KPROF_REQUIRES(mutex_);
   SourceTotals read_launch(const Work& work, bool succeeded) KPROF_REQUIRES(mutex_);
   SourceTotals fail_launch(const Work& work, const std::exception& error) KPROF_REQUIRES(mutex_);
+  void restart() KPROF_REQUIRES(mutex_);
   void disable() KPROF_REQUIRES(mutex_);
   void take_late_samples() KPROF_REQUIRES(mutex_);
 
@@ -84,6 +85,7 @@ class LaunchProfiler {
   const void* last_graph_ KPROF_GUARDED_BY(mutex_) = nullptr;  // null if the last launch was a kernel's
   bool counts_ KPROF_GUARDED_BY(mutex_);
   bool is_final_ KPROF_GUARDED_BY(mutex_) = false;
+  bool awaits_restart_ KPROF_GUARDED_BY(mutex_) = false;
   int failures_in_a_row_ KPROF_GUARDED_BY(mutex_) = 0;
   Diagnostic last_failure_ KPROF_GUARDED_BY(mutex_);
 };
