@@ -46,13 +46,13 @@ std::string against_baseline(double amount, const MetricComparison& metric) {
 
 std::vector<std::string> comparison_cells(const MetricComparison& metric) {
   const double rise = metric.current - metric.base;
-  const bool repeated = metric.base_samples > 1 || metric.current_samples > 1;
+  const bool has_noise = metric.base_samples > 1 || metric.current_samples > 1 || metric.noise > 0;
   return {metric.metric,
           text::quantity(metric.base, metric.unit),
           text::quantity(metric.current, metric.unit),
           (rise > 0 ? "+" : "") + against_baseline(rise, metric),
           against_baseline(metric.allowed, metric),
-          repeated ? against_baseline(metric.noise, metric) : "",
+          has_noise ? against_baseline(metric.noise, metric) : "",
           to_string(metric.verdict),
           metric.note};
 }

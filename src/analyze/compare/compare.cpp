@@ -4,6 +4,7 @@
 
 #include "analyze/compare/compiler_facts.hpp"
 #include "analyze/compare/pair_comparison.hpp"
+#include "analyze/compare/suite.hpp"
 #include "base/text/coded_error.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/suggest.hpp"
@@ -47,6 +48,7 @@ class Comparer {
       : base_(base),
         current_(current),
         options_(options.data()),
+        suite_(options_),
         with_ncu_(is_ncu_export(base.data()) || is_ncu_export(current.data())),
         are_builds_(model::is_build_report(base.data())) {}
 
@@ -71,7 +73,13 @@ class Comparer {
     for (const auto& name : pairings.idle_renames) {
       result_.notes.push_back("the baseline has nothing named " + text::quote(name) + " to pair");
     }
+    study_suite(pairings.all);
     for (const Pairing& pairing : pairings.all) take(pairing);
+    for (std::string& note : suite_.notes()) result_.notes.push_back(std::move(note));
+    for (const Pairing& more : pairings.added_entries) {
+      added_.push_back(text::counted(more.current.size(), "more entry", "more entries") + " of " +
+                       title_of(*more.current[0]));
+    }
     if (result_.records.empty() && !failed_in_a_pair_) refuse_nothing_compared();
     if (!removed_.empty()) result_.notes.push_back("no longer in the build: " + first_few(removed_));
     if (!added_.empty()) result_.notes.push_back("new, so not compared: " + first_few(added_));
@@ -148,6 +156,20 @@ class Comparer {
       check_same(Difference::cache, "cache", to_string(before.cache()), to_string(after.cache()));
   }
 
+  [[nodiscard]] std::vector<Gate> gates_of(const Pairing& pairing) const {
+    return gates_for(options_,
+                     any_has(pairing.base, "kernel_time") && any_has(pairing.current, "kernel_time"),
+                     are_builds_);
+  }
+
+  void study_suite(const std::vector<Pairing>& pairings) {
+    for (const Pairing& whole : pairings) {
+      const Pairing usable{usable_records(whole.base), usable_records(whole.current)};
+      if (!usable.base.empty() && !usable.current.empty()) suite_.add(usable, gates_of(usable));
+    }
+    suite_.estimate_noise();
+  }
+
   void take(const Pairing& whole) {
     if (whole.base.empty()) return added_.push_back(title_of(*whole.current[0]));
     const std::string title = title_of(*whole.base[0]);
@@ -183,10 +205,9 @@ class Comparer {
 
   void judge(const std::string& title, const Pairing& pairing) {
     check_conditions(*pairing.base[0], *pairing.current[0]);
-    const auto gates =
-        gates_for(options_, any_has(pairing.base, "kernel_time") && any_has(pairing.current, "kernel_time"),
-                  are_builds_);
+    const auto gates = gates_of(pairing);
     RecordComparison record = compare_pair(pairing, gates);
+    suite_.revise(pairing, record);
 
     std::map<Verdict, std::vector<std::string>> metrics;
     for (MetricComparison& metric : record.metrics) {
@@ -269,6 +290,7 @@ class Comparer {
   const Report& base_;
   const Report& current_;
   const CompareOptions::Data& options_;
+  Suite suite_;
   bool with_ncu_;
   bool are_builds_;
   Comparison result_;

@@ -13,7 +13,7 @@ namespace {
 // A clock is read as cycles over time, so it wavers by a little even when it is locked.
 constexpr double least_clock_change = 0.02;
 
-std::optional<Estimate> pooled_estimate(const RecordPool& pool, std::string_view metric) {
+std::vector<double> pooled_samples(const RecordPool& pool, std::string_view metric) {
   std::vector<double> samples;
   for (const Record* record : pool) {
     const auto name = held_as(*record, metric);
@@ -21,6 +21,11 @@ std::optional<Estimate> pooled_estimate(const RecordPool& pool, std::string_view
     const Stats stats = record->stats(*name);
     samples.insert(samples.end(), stats.samples.begin(), stats.samples.end());
   }
+  return samples;
+}
+
+std::optional<Estimate> pooled_estimate(const RecordPool& pool, std::string_view metric) {
+  std::vector<double> samples = pooled_samples(pool, metric);
   if (samples.empty()) return std::nullopt;
   return estimate(std::move(samples));
 }
@@ -41,15 +46,92 @@ ClockChange clock_change(const Pairing& pairing) {
        {std::pair("sm_clock", "SM clock "), std::pair("dram_clock", "DRAM clock ")}) {
     const auto before = pooled_estimate(pairing.base, metric);
     const auto after = pooled_estimate(pairing.current, metric);
-    const bool known = before && after && before->median > 0 && after->median > 0;
-    const double share = known ? after->median / before->median - 1 : 0;
+    const bool known = before && after && before->value > 0 && after->value > 0;
+    const double share = known ? after->value / before->value - 1 : 0;
     const bool changed = std::isfinite(share) && std::abs(share) > least_clock_change;
-    change.ratios.push_back(changed ? before->median / after->median : 1);
+    change.ratios.push_back(changed ? before->value / after->value : 1);
     if (changed) notes.push_back(title + percent_change(share));
   }
   if (notes.empty()) return {};
   change.note = text::join(notes, ", ");
   return change;
+}
+
+/// One way to sum up both sides of a pair.
+struct Summary {
+  Estimate base;
+  Estimate current;
+  std::string note;  ///< Empty for the medians.
+
+  [[nodiscard]] double rise() const { return current.value - base.value; }
+};
+
+std::vector<double> entry_values(const RecordPool& pool, std::string_view metric) {
+  std::vector<double> values;
+  for (const Record* record : pool) {
+    const auto name = held_as(*record, metric);
+    if (const auto value = name ? record->get(*name) : std::nullopt) values.push_back(*value);
+  }
+  return values;
+}
+
+/// The median of a range's entries is blind to what happens in under half of them. Their mean and their
+/// largest are not.
+std::vector<Summary> entry_summaries(const Pairing& pairing, const Gate& gate) {
+  if (pairing.base[0]->kind() != Kind::range || pairing.base.size() + pairing.current.size() == 2) return {};
+  const std::vector<double> before = entry_values(pairing.base, gate.metric);
+  const std::vector<double> after = entry_values(pairing.current, gate.metric);
+  // An entry that `measure` made has samples of its own, and is no surer than they are.
+  const auto mean = [&](const RecordPool& pool, const std::vector<double>& entries) {
+    return entries.size() == 1 ? *pooled_estimate(pool, gate.metric) : estimate_mean(entries);
+  };
+  const Summary means{mean(pairing.base, before), mean(pairing.current, after), "mean of the entries"};
+
+  // Any figure but the instruction count can stray, so one entry must be larger than a stray, and move the
+  // mean.
+  const bool exact = gate.metric == "instructions";
+  const bool moves_the_mean = means.rise() > gate.threshold.allowed(means.base.value);
+  if (gate.threshold.better == Direction::higher || !(exact || moves_the_mean)) return {means};
+  const double largest = *std::max_element(before.begin(), before.end());
+  return {means,
+          {{largest, exact ? 0 : (largest_stray_factor - 1) * std::abs(largest), before.size()},
+           {*std::max_element(after.begin(), after.end()), 0, after.size()},
+           "largest entry"}};
+}
+
+std::optional<MetricComparison> compare_metric(const Pairing& pairing, const Gate& gate,
+                                               const ClockChange& clock) {
+  const auto before = pooled_estimate(pairing.base, gate.metric);
+  const auto after = pooled_estimate(pairing.current, gate.metric);
+  if (!before || !after) return std::nullopt;
+  const auto verdict_of = [&](const Summary& summary) {
+    return is_time(gate.metric) ? judge_time(summary.base, summary.current, gate.threshold, clock.ratios)
+                                : judge_change(summary.base, summary.current, gate.threshold);
+  };
+  const auto share_of = [](const Summary& summary) { return summary.rise() / std::abs(summary.base.value); };
+
+  // The medians are shown, unless another summary has regressed, and by clearly more.
+  Summary shown{*before, *after, ""};
+  for (const Summary& other : entry_summaries(pairing, gate)) {
+    const bool says_more = verdict_of(shown) != Verdict::regressed ||
+                           std::abs(share_of(other)) > std::abs(share_of(shown)) + gate.threshold.tolerance;
+    if (says_more && verdict_of(other) == Verdict::regressed) shown = other;
+  }
+
+  MetricComparison metric;
+  metric.metric = gate.metric;
+  metric.direction = gate.threshold.better;
+  metric.base = shown.base.value;
+  metric.current = shown.current.value;
+  metric.base_samples = shown.base.samples;
+  metric.current_samples = shown.current.samples;
+  if (std::isfinite(share_of(shown))) metric.change = share_of(shown);
+  metric.allowed = gate.threshold.allowed(shown.base.value);
+  metric.noise = shown.base.noise + shown.current.noise;
+  metric.verdict = verdict_of(shown);
+  metric.note = shown.note;
+  if (is_time(gate.metric)) add_note(metric, clock.note);
+  return metric;
 }
 
 std::string before_and_after(const std::string& before, const std::string& after) {
@@ -102,27 +184,38 @@ RecordComparison compare_pair(const Pairing& pairing, const std::vector<Gate>& g
   for (const Record* record : pairing.current) result.current_ids.push_back(record->id());
 
   const ClockChange clock = clock_change(pairing);
-  for (const auto& [name, threshold] : gates) {
-    const auto before = pooled_estimate(pairing.base, name);
-    const auto after = pooled_estimate(pairing.current, name);
-    if (!before || !after) continue;
-    MetricComparison& metric = result.metrics.emplace_back();
-    metric.metric = name;
-    metric.direction = threshold.better;
-    metric.base = before->median;
-    metric.current = after->median;
-    metric.base_samples = before->samples;
-    metric.current_samples = after->samples;
-    const double change = (after->median - before->median) / std::abs(before->median);
-    if (std::isfinite(change)) metric.change = change;
-    metric.allowed = threshold.allowed(before->median);
-    metric.noise = before->noise + after->noise;
-    metric.verdict = is_time(name) ? judge_time(*before, *after, threshold, clock.ratios)
-                                   : judge_change(*before, *after, threshold);
-    if (is_time(name)) metric.note = clock.note;
-    result.verdict = std::max(result.verdict, metric.verdict);
+  for (const Gate& gate : gates) {
+    auto metric = compare_metric(pairing, gate, clock);
+    if (!metric) continue;
+    result.verdict = std::max(result.verdict, metric->verdict);
+    result.metrics.push_back(std::move(*metric));
   }
   return result;
+}
+
+std::optional<SuiteTime> suite_time(const Pairing& pairing, const Gate& gate) {
+  const std::vector<double> before = pooled_samples(pairing.base, gate.metric);
+  const std::vector<double> after = pooled_samples(pairing.current, gate.metric);
+  const auto has_logarithms = [](const std::vector<double>& samples) {
+    return !samples.empty() && std::all_of(samples.begin(), samples.end(),
+                                           [](double sample) { return sample > 0 && std::isfinite(sample); });
+  };
+  if (!has_logarithms(before) || !has_logarithms(after)) return std::nullopt;
+
+  const ClockChange clock = clock_change(pairing);
+  const MetricComparison metric = *compare_metric(pairing, gate, clock);
+  double change = std::log(metric.current / metric.base);
+  for (const double ratio : clock.ratios) {
+    const double at_that_clock = std::log(metric.current / (metric.base * ratio));
+    if (std::abs(at_that_clock) < std::abs(change)) change = at_that_clock;
+  }
+  const double allowed = std::log1p(metric.allowed / metric.base);
+  if (!std::isfinite(change + allowed)) return std::nullopt;
+  return SuiteTime{change, allowed, jitter_of(before, after), before.size(), after.size()};
+}
+
+void add_note(MetricComparison& metric, const std::string& note) {
+  if (!note.empty()) metric.note += (metric.note.empty() ? "" : "; ") + note;
 }
 
 bool all_have(const RecordPool& pool, std::string_view metric) {

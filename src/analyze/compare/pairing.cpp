@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analyze/compare/named_records.hpp"
+#include "analyze/compare/repeats.hpp"
 #include "base/text/strings.hpp"
 #include "model/label_meaning.hpp"
 #include "model/launch_key.hpp"
@@ -194,34 +195,6 @@ void pair_in_rounds(const KeyedPool& base, const KeyedPool& current, std::vector
   }
 }
 
-/// Numbers the groups that form where instruction counts lie more than 1% apart.
-std::vector<std::size_t> work_groups(const RecordPool& pool) {
-  std::vector<std::pair<double, std::size_t>> sorted;
-  for (const Record* record : pool)
-    sorted.emplace_back(record->get("instructions").value_or(0), sorted.size());
-  std::sort(sorted.begin(), sorted.end());
-  std::vector<std::size_t> groups(pool.size());
-  for (std::size_t i = 1, group = 0; i < sorted.size(); ++i) {
-    if (sorted[i].first > 1.01 * sorted[i - 1].first) ++group;
-    groups[sorted[i].second] = group;
-  }
-  return groups;
-}
-
-/// One name may cover layers of many sizes, and their median would hide a regression in one of them.
-void split_by_work(const Pairing& pairing, std::vector<Pairing>& parts) {
-  if (pairing.base.size() != pairing.current.size()) return parts.push_back(pairing);
-  const auto before = work_groups(pairing.base);
-  const auto after = work_groups(pairing.current);
-  std::map<std::pair<std::size_t, std::size_t>, Pairing> alike;
-  for (std::size_t i = 0; i < before.size(); ++i) {
-    Pairing& part = alike[{before[i], after[i]}];
-    part.base.push_back(pairing.base[i]);
-    part.current.push_back(pairing.current[i]);
-  }
-  for (auto& [groups, part] : alike) parts.push_back(std::move(part));
-}
-
 bool is_merged(const Report& report) { return !report.records().empty() && report.records()[0].rank(); }
 
 /// Whether the name is a range's, a function's, or a run of those, as the report has saved them.
@@ -313,7 +286,10 @@ Pairings pair_records(const Report& base, const Report& current, PairingRules ru
   for (std::size_t i = 0; i < spare.size(); ++i) after[i].paired = after[i].paired || spare[i].paired;
   for (Keyed& entry : after) entry.paired = entry.paired || successors.count(entry.record) != 0;
 
-  for (const Pairing& pairing : whole) split_by_work(pairing, result.all);
+  for (const Pairing& pairing : whole) {
+    for (Pairing& part : split_by_work(pairing))
+      (part.base.empty() ? result.added_entries : result.all).push_back(std::move(part));
+  }
   add_unpaired(pool(before, true), &Pairing::base);
   add_unpaired(pool(before, false), &Pairing::base);
   std::stable_sort(result.all.begin(), result.all.end(),

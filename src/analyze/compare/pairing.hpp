@@ -30,7 +30,8 @@ struct PairingRules {
 };
 
 struct Pairings {
-  std::vector<Pairing> all;               ///< In the baseline's order, with what is new at the end.
+  std::vector<Pairing> all;            ///< In the baseline's order, with what is new at the end.
+  std::vector<Pairing> added_entries;  ///< Of a range that is entered more often, with new amounts of work.
   std::vector<std::string> idle_renames;  ///< Old names that the baseline does not have.
 };
 

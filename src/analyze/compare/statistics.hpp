@@ -8,17 +8,26 @@
 // Telling a change from noise.
 namespace kprof::analyze {
 
-/// A median and how well it is known.
+/// One disturbed run, as when another process takes the GPU for a moment, may take this many times as long.
+constexpr double largest_stray_factor = 2.5;
+
+double mean_of(const std::vector<double>& values);
+double squares_about_mean(const std::vector<double>& values);
+
+/// A figure and how well it is known.
 struct Estimate {
-  double median = 0;
-  /// A box plot's notch, 1.58 IQR / sqrt(n): two medians whose notches do not overlap differ, with at least
-  /// 95% confidence. One stray sample in five does not widen it, and a single sample has none.
+  double value = 0;
+  /// Two figures that lie further apart than the sum of their noises differ, with at least 95% confidence.
+  /// A single sample has no noise.
   double noise = 0;
   std::size_t samples = 0;
 };
 
-/// There must be at least one sample.
+/// The median of at least one sample. Its noise is a box plot's notch, 1.58 IQR / sqrt(n), which one stray
+/// sample in five does not widen.
 Estimate estimate(std::vector<double> samples);
+/// The mean of at least one sample. Its noise is two standard errors.
+Estimate estimate_mean(const std::vector<double>& samples);
 
 /// What counts as a change for the worse.
 struct Threshold {

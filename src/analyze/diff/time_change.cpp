@@ -49,7 +49,7 @@ class PoolTimes {
   [[nodiscard]] TimedSide typical() const {
     const Estimate time = estimate(samples_);
     const auto& [middle_time, middle] = by_time_[(by_time_.size() - 1) / 2];
-    return {middle, time.median > 0 ? time.median : middle_time, time.noise, samples_.size()};
+    return {middle, time.value > 0 ? time.value : middle_time, time.noise, samples_.size()};
   }
   [[nodiscard]] TimedSide slowest() const { return {by_time_.back().second, by_time_.back().first, 0, 1}; }
   [[nodiscard]] double mean() const {

@@ -46,9 +46,9 @@ class NoisyRuns {
 
 TEST_CASE("an estimate is the median and a box plot's notch") {
   const auto estimate = analyze::estimate({9, 1, 8, 2, 7, 3, 6, 4, 5});
-  CHECK(estimate.median == 5);
+  CHECK(estimate.value == 5);
   CHECK(estimate.noise == doctest::Approx(1.58 * (7 - 3) / 3));
-  CHECK(analyze::estimate({4, 1}).median == 2.5);
+  CHECK(analyze::estimate({4, 1}).value == 2.5);
   CHECK(analyze::estimate({4}).noise == 0);
 }
 
