@@ -3,7 +3,7 @@
 include(GNUInstallDirs)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp src/*/*/*.cpp capi/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/(cli|auto)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli|cli/run|auto)/[^/]*$")
 add_library(kprof_objects OBJECT ${sources})
 kprof_unity_by_folder(kprof_objects)
 set_target_properties(kprof_objects PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

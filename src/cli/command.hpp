@@ -19,16 +19,17 @@ enum class Takes {
   required,     ///< One value.
   any_number,   ///< An option that may be repeated, or all the remaining positional arguments.
   one_or_more,  ///< As `any_number`, but required.
+  program,      ///< Every word from the first that is no option, exactly as it was typed.
 };
 
 struct Parameter {
   std::string name;  ///< `--chip` or `-o,--output` for an option, `FILE` for a positional argument.
   Takes takes = Takes::optional;
-  std::string help;              ///< A flag with none is not listed.
+  std::string help;              ///< An option with none is not listed.
   std::string placeholder = {};  ///< What the help calls an option's value.
 };
 
-/// What was typed, by a parameter's last name: `--output`, `FILE`.
+/// What was typed, by a parameter's first long name: `--output`, `FILE`.
 struct Arguments {
   [[nodiscard]] bool has(std::string_view name) const { return given.count(name) != 0; }
   [[nodiscard]] std::optional<std::string> find(std::string_view name) const;

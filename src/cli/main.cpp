@@ -2,6 +2,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 
 #include "base/text/settings.hpp"
@@ -9,6 +10,8 @@
 #include "base/text/suggest.hpp"
 #include "base/text/terminal.hpp"
 #include "cli/command.hpp"
+#include "cli/program_words.hpp"
+#include "cli/run/program.hpp"
 #include "kprof/error.hpp"
 #include "kprof/version.h"
 
@@ -22,6 +25,7 @@ void declare_parameter(CLI::App& app, const Parameter& parameter) {
     return;
   }
   CLI::Option* option = app.add_option(parameter.name)->description(parameter.help);
+  if (parameter.help.empty()) option->group("");
   if (!option->get_positional())
     option->option_text(parameter.placeholder.empty() ? "VALUE" : parameter.placeholder);
   option->required(parameter.takes == Takes::required || parameter.takes == Takes::one_or_more);
@@ -31,17 +35,27 @@ void declare_parameter(CLI::App& app, const Parameter& parameter) {
   }
 }
 
+std::vector<Parameter> parameters_of(const Command& command) {
+  std::vector<Parameter> parameters = command.parameters;
+  const auto help = text::join(command.formats, ", ") + " (default: " + command.formats.front() + ")";
+  parameters.push_back({"--format", Takes::optional, help, "FORMAT"});
+  return parameters;
+}
+
 void declare_command(CLI::App& app, const Command& command) {
   CLI::App& subcommand = *app.add_subcommand(command.name, command.help);
-  for (const auto& parameter : command.parameters) declare_parameter(subcommand, parameter);
-  const auto help = text::join(command.formats, ", ") + " (default: " + command.formats.front() + ")";
-  declare_parameter(subcommand, {"--format", Takes::optional, help, "FORMAT"});
+  for (const auto& parameter : parameters_of(command)) declare_parameter(subcommand, parameter);
 }
 
 Arguments arguments_of(const CLI::App& subcommand, const Command& command) {
   Arguments arguments;
   for (const CLI::Option* option : subcommand.get_options()) {
-    if (option->count() > 0) arguments.given[option->get_name()] = option->results();
+    // Option::get_name is empty for an option that the help does not list.
+    const auto& long_names = option->get_lnames();
+    const std::string name = option->get_positional() ? option->get_name()
+                             : long_names.empty()     ? "-" + option->get_snames().front()
+                                                      : "--" + long_names.front();
+    if (option->count() > 0) arguments.given[name] = option->results();
   }
   const auto format = arguments.find("--format").value_or(command.formats.front());
   arguments.format = command.formats[text::read_choice("--format", format, command.formats)];
@@ -67,36 +81,57 @@ const Command& command_named(const std::string& name) {
     if (command.name == name) return command;
     names.push_back(command.name);
   }
-  const auto hint = text::did_you_mean(name, names);
+  std::error_code missing;
+  const auto hint = std::filesystem::is_regular_file(name, missing)
+                        ? "; to profile that file, write " + text::quote("kprof ./" + name)
+                        : text::did_you_mean(name, names);
   throw Error("unknown command " + text::quote(name) +
               (hint.empty() ? "; the commands are " + text::join(names, ", ") : hint));
 }
 
-int parse_and_run(int argc, char** argv) {
-  CLI::App app("Reads, explains and compares kprof's GPU counter reports.", "kprof");
+bool is_about_kprof_itself(const std::string& word) {
+  return word == "-h" || word == "--help" || word == "--version";
+}
+
+// `kprof ./app`, `kprof python train.py` and `kprof -k gemm ./app` are short for `kprof run ...`.
+bool implies_run(const std::string& first) {
+  const auto is_named = [&](const Command& command) { return command.name == first; };
+  if (is_about_kprof_itself(first) || std::any_of(commands().begin(), commands().end(), is_named))
+    return false;
+  return text::starts_with(first, "-") || text::contains(first, "/") || is_on_path(first);
+}
+
+int parse_and_run(std::vector<std::string> words) {
+  CLI::App app("Profiles a program on the GPU, and reads, explains and compares the reports.", "kprof");
   app.set_version_flag("--version", "kprof " KPROF_VERSION);
   app.require_subcommand(1);
-  if (argc < 2 || argv[1][0] == '-') {
-    for (const auto& command : commands()) declare_command(app, command);
-  } else {
-    declare_command(app, command_named(argv[1]));
+  if (words.empty() || is_about_kprof_itself(words[0])) {
+    for (const auto& command : commands()) app.add_subcommand(command.name, command.help);
+    const bool wants_version = !words.empty() && words[0] == "--version";
+    (words.empty() ? std::cerr : std::cout) << (wants_version ? app.version() + "\n" : app.help());
+    return words.empty() ? exit_bad_input : exit_success;
   }
-  if (argc < 2) {
-    std::cerr << app.help();
-    return exit_bad_input;
-  }
+  const bool is_short = implies_run(words[0]);
+  const Command& command = command_named(is_short ? "run" : words[0]);
+  if (!is_short) words.erase(words.begin());
+  declare_command(app, command);
+
+  const Parameter* last = command.parameters.empty() ? nullptr : &command.parameters.back();
+  const bool takes_program = last != nullptr && last->takes == Takes::program;
+  const auto program =
+      takes_program ? take_program_words(words, parameters_of(command)) : std::vector<std::string>();
+  std::vector<std::string> backwards(words.rbegin(), words.rend());  // as CLI11 takes them
+  backwards.push_back(command.name);
   try {
-    app.parse(argc, argv);
+    app.parse(backwards);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    const std::string name = argv[1][0] == '-' ? "" : argv[1] + std::string(" ");
-    throw Error(error.what() + ("; see `kprof " + name + "--help`"));
+    throw Error(error.what() + ("; see `kprof " + command.name + " --help`"));
   }
-  const CLI::App& subcommand = *app.get_subcommands().front();
-  const Command& command = command_named(subcommand.get_name());
-  Arguments arguments = arguments_of(subcommand, command);
-  restore_verbatim_tail(arguments, command, {argv, argv + argc});
+  Arguments arguments = arguments_of(*app.get_subcommands().front(), command);
+  restore_verbatim_tail(arguments, command, words);
+  if (takes_program) arguments.given[last->name] = program;
   return command.run(arguments);
 }
 
@@ -105,7 +140,7 @@ int parse_and_run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    const int status = kprof::cli::parse_and_run(argc, argv);
+    const int status = kprof::cli::parse_and_run({argv + 1, argv + argc});
     if (!std::cout.flush()) throw kprof::Error("cannot write to standard output; is the disk full?");
     return status;
   } catch (const std::exception& error) {

@@ -58,3 +58,10 @@ def test_each_importer_is_documented_as_a_tool():
     importers = re.findall(r'^      \{"(\w+)",', read("src/import/importers.cpp"), re.M)
     (row,) = (row for row in table_rows(read("docs/report.md")) if row[0] == "`tool`")
     assert ["kprof", *re.findall(r'`"(\w+)"`', row[1])] == [*importers, "inspect"]
+
+
+def test_each_flag_of_run_is_documented(kprof):
+    listed = ",".join(re.findall(r"^ +(-\S+)", kprof("run", "--help").stdout, re.M)).split(",")
+    rows = table_rows(read("docs/run.md").split("\n## Flags")[1].split("\n## ")[0])
+    documented = {flag for row in rows for flag in re.findall(r"`(-[\w-]+)", row[0])}
+    assert documented == set(listed) - {"-h", "--help"}

@@ -127,6 +127,30 @@ def replay(machine) -> Result:
     return Result(PASSED, [f"{window['passes']} runs"])
 
 
+def run_through_shell(machine) -> Result:
+    # The shell is preloaded too, so it has subscribed to CUPTI when it forks each program.
+    script = 'cd /; "$0" window; "$0" window; exit 7'
+    flags = ["-k", "regex:fir", "--metrics", WARPS, "-o", "run.json"]
+    process = machine.run(KPROF, "run", *flags, "--", "sh", "-c", script, WORKLOAD)
+    require(process.status == 7, f"kprof run {process.ending}, but the script exited with 7")
+    kernels = [r for r in read_report(machine.folder / "run.json")["records"] if r["kind"] == "kernel"]
+    found = [(kernel.get("rank"), kernel.get("values", {}).get(WARPS)) for kernel in kernels]
+    require(found == [(0, 3), (1, 3)], f"the processes and their warps are {found}")
+    return Result(PASSED)
+
+
+def run_top(machine) -> Result:
+    command = [KPROF, "run", "--top", "1", "--metrics", WARPS, "-o", "top.json", "--", WORKLOAD, "many"]
+    succeeded(machine.run(*command), "kprof run --top")
+    kernels = [r for r in read_report(machine.folder / "top.json")["records"] if r["kind"] == "kernel"]
+    own = [kernel for kernel in kernels if kernel.get("passes") and "borrowed" not in kernel.get("marks", [])]
+    require(len(own) == 1, f"{len(own)} launches found their own counters, and one should have")
+    warps = [kernel["values"].get(WARPS) for kernel in kernels]
+    blocks, threads = own[0]["launch"]["grid"][0], own[0]["launch"]["block"][0]
+    require(warps == [blocks * threads // 32] * 1000, f"{len(warps)} launches have the warps {set(warps)}")
+    return Result(PASSED)
+
+
 def python(machine, *arguments):
     variables = {"PYTHONPATH": KIT / "python", "PYTHONDONTWRITEBYTECODE": 1}
     return machine.run(sys.executable, *arguments, variables=variables, plain=True)
@@ -172,6 +196,8 @@ CHECKS = [
         functools.partial(open_at_exit, "signal"),
     ),
     Check("kprof replay measures kernels that wait for each other", "programs", replay, 60),
+    Check("kprof run measures each program that a shell starts", "programs", run_through_shell, 45),
+    Check("kprof run --top finds a traced kernel again by its symbol", "programs", run_top, 60),
     Check("an implicit timeline exits cleanly ten times", "programs", timeline_exits, 90),
     Check(
         "a program that exits right after its first record does so cleanly", "programs", counting_exits, 60
