@@ -51,6 +51,22 @@ def test_nsight_computes_long_flags_pick_launches(profile, warps):
     assert warps() == [("a", 2)]
 
 
+def test_the_flags_are_those_of_kprof_run(profile, warps, tmp_path):
+    script = """
+import driver, kprof
+for name, blocks in ("a", 1), ("b", 2), ("b", 3):
+    with kprof.range(name):
+        driver.launch("k", blocks)
+"""
+    profile(script, "--range", "b", "--range-skip", "1", "--label", "n=1,m=2", "--no-nvtx")
+    assert warps() == [("b", 3)]
+    run = json.loads((tmp_path / "out.json").read_text())["run"]
+    assert (run["mode"], run["labels"]) == ("ranges", {"m": "2", "n": "1"})
+    profile(script, "--inside", "b", "--filter-mode", "global", "-c", "1", "--set", "overview")
+    assert warps()[0] == ("k", 2)
+    assert "key=value" in profile(script, "--label", "n", code=2).stderr
+
+
 def test_a_crash_shows_the_scripts_own_traceback(profile, simulate, warps):
     result = profile("import driver\ndriver.launch('first', 2)\n{}['key']", "--quiet", code=1)
     assert result.stderr == simulate("app/script.py", code=1).stderr

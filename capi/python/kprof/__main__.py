@@ -12,7 +12,7 @@ import types
 from importlib.machinery import SourceFileLoader
 from typing import get_args
 
-from . import Error, KernelFilter, Session
+from . import Error, Session, _flags
 from ._report import Format
 
 
@@ -23,50 +23,13 @@ def _parser() -> argparse.ArgumentParser:
         description="Profiles the kernels that a script launches, and prints their sections when it ends.",
         allow_abbrev=False,
     )
+    _flags.declare(parser)
     add = parser.add_argument
-    add(
-        "-k",
-        "--kernel",
-        "--kernel-name",
-        action="append",
-        default=[],
-        metavar="PATTERN",
-        help="a whole name, or regex:E",
-    )
-    add("--exclude", action="append", metavar="PATTERN", help="kernels to leave out")
-    add(
-        "--name-base",
-        "--kernel-name-base",
-        metavar="BASE",
-        help="function (the default), demangled or mangled",
-    )
-    add("-s", "--skip", "--launch-skip", metavar="N", help="matching launches to pass over first")
-    add("-c", "--count", "--launch-count", metavar="N", help="the most launches to profile")
-    add("--count-per", metavar="SCOPE", help="session (the default), device or config")
-    add("--metrics", metavar="LIST", help="sets and metrics; in kernels mode the default is basic")
-    add("--mode", default="kernels", help="kernels (the default), timeline, source or ranges")
-    add("-o", "--output", metavar="FILE", help="also save the report, as JSON")
-    add("--format", default="text", choices=get_args(Format), help="how to print the report")
-    add("-q", "--quiet", action="store_true", help="do not print the report")
-    add("-m", dest="module", action="store_true", help="run a module, as python -m does")
+    add("--format", default="text", choices=get_args(Format), help="How to print the report")
+    add("-q", "--quiet", action="store_true", help="Do not print the report")
+    add("-m", dest="module", action="store_true", help="Run a module, as python -m does")
     add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     return parser
-
-
-def _start(options: argparse.Namespace) -> Session:
-    conditions = {
-        name: getattr(options, name) for name in ("exclude", "name_base", "skip", "count", "count_per")
-    }
-    filtered = options.kernel or any(conditions.values())
-    metrics = options.metrics
-    if metrics is None and options.mode == "kernels" and not os.environ.get("KPROF_METRICS"):
-        metrics = "basic"
-    return Session(
-        mode=options.mode,
-        metrics=metrics,
-        filter=KernelFilter(*options.kernel, **conditions) if filtered else None,
-        output=options.output,
-    )
 
 
 def _finish(session: Session, format: Format | None, process: int) -> None:
@@ -123,7 +86,7 @@ def main() -> None:
     if not options.module and (os.path.isdir(command[0]) or not os.access(command[0], os.R_OK)):
         parser.exit(2, f"kprof: cannot read the script {command[0]!r}\n")
     try:
-        session = _start(options)
+        session = Session(**_flags.session_options(options))
     except Error as error:
         parser.exit(2, f"kprof: {error}\n")
 
