@@ -109,6 +109,28 @@ TEST_CASE("an exception in a sampled run passes through, and the counters work a
   CHECK(session.measure("next", [] { run(Idle::first, 3); })["warps_launched"] == 3);
 }
 
+TEST_CASE("a session that stops between two sampled runs leaves the counters free") {
+  create_context();
+  Session session;
+  std::optional<Session> next;
+  int runs = 0;
+  const auto stop_before_the_third = [&] {
+    if (runs != 2) return;
+    on_threads(1, [&](int) {
+      session.stop();
+      next.emplace();
+      create_context();
+      const Range range("next");
+      run(Idle::second, 3);
+    });
+  };
+  const auto options =
+      MeasureOptions().warmup(0).repeats(1).timed(false).source().setup(stop_before_the_third);
+  session.measure(
+      "stopped", [&] { ++runs, run(Idle::first); }, options);
+  CHECK(next->report().at("next")["warps_launched"] == 3);
+}
+
 TEST_CASE("a launch on another GPU is not counted while measure samples [device=h100+h100]") {
   create_context();
   Session session(Options().mode(Mode::kernels));

@@ -11,7 +11,7 @@ import pytest
 
 SEEDS = int(os.environ.get("KPROF_STRESS_SEEDS", "48"))
 SEEDS_OF_A_PROCESS = 8 if SEEDS < 1000 else 25
-MODES = ["ranges", "kernels", "timeline"]
+MODES = ["ranges", "kernels", "timeline", "source"]
 
 
 def test_eight_threads_interleave_every_operation(sim, tmp_path):
@@ -19,7 +19,7 @@ def test_eight_threads_interleave_every_operation(sim, tmp_path):
         folder = tmp_path / str(index)
         folder.mkdir()
         # Every other process has an implicit session too, which each explicit one suspends.
-        implicit = {"KPROF_MODE": MODES[index // 2 % 3]} if index % 2 else {}
+        implicit = {"KPROF_MODE": MODES[index // 2 % len(MODES)]} if index % 2 else {}
         first = index * SEEDS_OF_A_PROCESS + index // 2 % 2
         result = sim(
             "program_stress",

@@ -103,3 +103,19 @@ TEST_CASE_FIXTURE(OneGpu,
   CHECK(warps(report().records().front()) == 6);
   CHECK(warps(report().at("around")) == 12);
 }
+
+TEST_CASE_FIXTURE(OneGpu, "counters that a capture kept from being given back can be given back after it") {
+  const auto check = [&](auto&& profiler) {
+    profiler.try_out(context);
+    captures.begin(context.handle, {});
+    CHECK_THROWS_AS(profiler.release(nullptr), collect::CaptureOpen);
+    captures.end({});
+    simulator::reset_calls();
+    profiler.release(nullptr);
+    CHECK(simulator::calls("cuptiRangeProfilerDisable") == 1);
+  };
+  const collect::RangeDeviceProfiler::Options for_ranges{MetricSet::overview(), Replay::none, ""};
+  const collect::KernelDeviceProfiler::Options for_kernels{MetricSet::overview(), false};
+  check(collect::RangeDeviceProfiler(services, for_ranges));
+  check(collect::KernelDeviceProfiler(services, for_kernels));
+}

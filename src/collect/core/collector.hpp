@@ -106,6 +106,7 @@ class Collector {
   /// is free to allocate device memory between runs.
   virtual void prepare_measurement(Context& /*context*/, bool /*may_enable_again*/) {}
   /// Turns the counters off on every GPU until they are next needed, so that tracing can have its turn.
+  /// Throws CaptureOpen if a capture keeps them on.
   virtual void give_back_counters() {}
 
   virtual void open(const std::shared_ptr<BoundRange>& range) = 0;

@@ -27,7 +27,7 @@ class LineCollector : public Collector {
   /// From now on it counts what each instruction does, instead of sampling.
   virtual void count_instructions() = 0;
   /// Gives the measurement its tables and totals, and makes it `incomplete` if they fall short. Call it after
-  /// `release`.
+  /// `finish`.
   virtual void add_lines_to(Record::Data& measurement) = 0;
 };
 

@@ -290,6 +290,7 @@ void KernelDeviceProfiler::release(Context* context) {
   wait_for_launch_to_end();
   if (context != nullptr && counters_.holder() != context) return;
   if (const Captures::Permit permit(services_.captures); permit) counters_.disable();
+  if (context == nullptr && counters_.holder() != nullptr) throw CaptureOpen();
   counters_.abandon();
 }
 

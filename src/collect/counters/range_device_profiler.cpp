@@ -266,6 +266,7 @@ void RangeDeviceProfiler::release(Context* context) {
     counters_.disable();
   } catch (const std::exception& error) {
     fail(outcome_of(error, services_.recorder));
+    if (context == nullptr && counters_.holder() != nullptr) throw CaptureOpen();
     counters_.abandon();
   }
 }

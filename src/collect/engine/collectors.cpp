@@ -80,7 +80,11 @@ void Collectors::replace_failed_counters() {
   const Captures::Permit permit(services_.captures);
   if (!permit) return;
   services_.recorder.diagnose(services_.health.cause());
-  route().collector->give_back_counters();
+  try {
+    route().collector->give_back_counters();
+  } catch (const CaptureOpen&) {
+    return;  // one is about to begin; the next range or launch tries again
+  }
   fall_back(services_.health.cause().message);
 }
 

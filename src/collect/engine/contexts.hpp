@@ -27,6 +27,9 @@ struct ActiveMeasurement {
   std::uint64_t first_range_id = 0;  ///< Older ranges are around the measurement.
   /// Off between the runs of the work. A range that opens then is only a label.
   bool takes_ranges = false;
+  /// What finds its source lines, or null. It uses CUPTI between the runs too, when the route does not name
+  /// it.
+  std::shared_ptr<Collector> lines = nullptr;
 };
 
 /// A context, with what the engine keeps for it.

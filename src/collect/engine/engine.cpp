@@ -149,6 +149,7 @@ void Engine::release_context(ContextState& context, const std::string& reason) {
     const auto measurement = context.measurement();
     if (measurement && measurement->route.collector && measurement->route.collector != own)
       measurement->route.collector->release(context);
+    if (measurement && measurement->lines) measurement->lines->release(context);
     if (own) own->release(context);
     const base::Lock lock(context.staging);
     const Captures::Permit permit(services_.captures);
@@ -167,8 +168,7 @@ void Engine::cupti_failed() {
   for (ContextState* context : contexts_.all()) {
     context->launch_lock.forget_launches();
     const auto measurement = context->measurement();
-    const auto stand_in = measurement ? measurement->route.collector : nullptr;
-    if (stand_in && stand_in->traits().finds_lines) stand_in->interrupt();
+    if (measurement && measurement->lines) measurement->lines->interrupt();
   }
   collectors_.interrupt(fatal.message);
 }

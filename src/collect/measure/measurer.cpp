@@ -152,8 +152,9 @@ class Measurer {
       if (!turn)
         throw MeasurementStopped("a range stayed open on another GPU, and sampling must wait for it");
       taker.between_checkpoints([&] { own.give_back_counters(); });
-      const base::ScopeExit turn_off([&] { engine_.recorder().attempt([&] { lines->release(*context_); }); });
-      run_for_lines(taker, lines);
+      taker.use_for_lines(lines);
+      const base::ScopeExit turn_off([&] { engine_.recorder().attempt([&] { lines->finish(); }); });
+      sample_and_count(taker, lines);
     } catch (const Error& error) {
       add_shortfall(record, "it lacks source lines: " + outcome_after(error).reason);
     }
@@ -161,11 +162,11 @@ class Measurer {
   }
 
   // Counts are exact, so they take one run.
-  void run_for_lines(SampleTaker& taker, const std::shared_ptr<LineCollector>& lines) {
+  void sample_and_count(SampleTaker& taker, const std::shared_ptr<LineCollector>& lines) {
     const auto run = [&](bool is_first) {
       if (is_first || options_.restore_memory)
         taker.between_checkpoints([&] { lines->prepare_measurement(*context_, !options_.restore_memory); });
-      taker.run_without_records(lines);
+      taker.run_for_lines();
     };
     for (int runs = 0; wants_another_sampled_run(runs, lines->progress()); ++runs) run(runs == 0);
     if (!options_.instruction_counts) return;

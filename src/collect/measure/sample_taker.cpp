@@ -63,7 +63,8 @@ SampleTaker::~SampleTaker() {
 }
 
 void SampleTaker::set_route(Route route, bool takes_ranges) {
-  context_.set_measurement(ActiveMeasurement{std::move(route), thread_.id, first_range_id_, takes_ranges});
+  context_.set_measurement(
+      ActiveMeasurement{std::move(route), thread_.id, first_range_id_, takes_ranges, lines_});
 }
 
 void SampleTaker::warm_up() {
@@ -85,9 +86,14 @@ Repeat SampleTaker::take_sample(Route route) {
   }
 }
 
-void SampleTaker::run_without_records(const std::shared_ptr<Collector>& collector) {
+void SampleTaker::use_for_lines(std::shared_ptr<Collector> lines) {
+  lines_ = std::move(lines);
+  set_route({}, false);
+}
+
+void SampleTaker::run_for_lines() {
   const base::ScopedFlag uncounted(thread_.in_uncounted_run, true);
-  run_pass({collector, std::make_shared<NoSink>()});
+  run_pass({lines_, std::make_shared<NoSink>()});
 }
 
 void SampleTaker::between_checkpoints(const std::function<void()>& allocate) {

@@ -34,8 +34,10 @@ class SampleTaker {
   void warm_up();
   /// Runs the work until its record comes, which takes one run for each pass.
   Repeat take_sample(Route route);
-  /// Runs the work once, for a collector that adds up its runs and hands over no records.
-  void run_without_records(const std::shared_ptr<Collector>& collector);
+  /// From now on, the end of the context or of the session also releases `lines`.
+  void use_for_lines(std::shared_ptr<Collector> lines);
+  /// Runs the work once for that collector, which adds up its runs and hands over no records.
+  void run_for_lines();
   /// Calls `allocate` while there is no checkpoint, since a checkpoint does not survive an allocation.
   void between_checkpoints(const std::function<void()>& allocate);
 
@@ -53,6 +55,7 @@ class SampleTaker {
   const MeasureOptions::Data& options_;
   const std::uint64_t first_range_id_ = Scopes::next_range_id();
   Stage stage_;
+  std::shared_ptr<Collector> lines_;
 };
 
 }  // namespace kprof::collect

@@ -200,14 +200,19 @@ void LaunchProfiler::disable() {
   take_late_samples();
 }
 
-// During a capture CUPTI cannot be turned off. If the context or the session is ending, it is left on for
-// good.
-void LaunchProfiler::release(const Context* context) {
+bool LaunchProfiler::turn_off() {
   const base::Lock lock(mutex_);
   wait_for_launch_to_end();
-  if (context != nullptr && sampler_.holder() != context && counter_.holder() != context) return;
   if (const Captures::Permit permit(services_.captures); permit) disable();
-  if (context == nullptr) return;
+  return sampler_.holder() == nullptr && counter_.holder() == nullptr;
+}
+
+// During a capture CUPTI cannot be turned off, and is then left on for good.
+void LaunchProfiler::release(const Context& context) {
+  const base::Lock lock(mutex_);
+  wait_for_launch_to_end();
+  if (sampler_.holder() != &context && counter_.holder() != &context) return;
+  if (const Captures::Permit permit(services_.captures); permit) disable();
   sampler_.abandon();
   counter_.abandon();
 }

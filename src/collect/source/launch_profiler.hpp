@@ -36,9 +36,10 @@ class LaunchProfiler {
   /// As Collector::interrupt.
   void interrupt();
 
-  /// Turns CUPTI off if it is on for this context, or for any if that is null. That brings in the last
-  /// samples.
-  void release(const Context* context);
+  /// Turns CUPTI off until the next launch, which brings in the last samples. False if a capture keeps it on.
+  bool turn_off();
+  /// The same, if it is on for this context, which is ending.
+  void release(const Context& context);
   /// Calls `use(profiles, shortfall)` under its lock. `shortfall` is what every profile lacks, or nothing.
   template <class Use>
   auto with_profiles(Use use) {

@@ -1,5 +1,7 @@
 #include "collect/source/measured_lines.hpp"
 
+#include <thread>
+
 #include "base/text/strings.hpp"
 #include "collect/source/source_device_profiler.hpp"
 #include "nvidia/lifetime.hpp"
@@ -36,6 +38,16 @@ void MeasuredLines::before(Work& work) {
 
 void MeasuredLines::after(Work& work, bool succeeded) {
   if (work.alone) launches_.end_launch(work, succeeded);
+}
+
+// A sampler that stayed on would keep the counters from all later use, so this waits out another thread's
+// capture.
+void MeasuredLines::finish() {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+  while (!launches_.turn_off()) {
+    if (std::chrono::steady_clock::now() > deadline) throw CaptureOpen();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
 }
 
 SamplingProgress MeasuredLines::progress() {

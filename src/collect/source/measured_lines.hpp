@@ -19,7 +19,8 @@ class MeasuredLines final : public LineCollector {
   void before(Work& work) override;
   void after(Work& work, bool succeeded) override;
   void flush() override {}
-  void release(Context& context) override { launches_.release(&context); }
+  void release(Context& context) override { launches_.release(context); }
+  void finish() override;
   void interrupt() override { launches_.interrupt(); }
 
   SamplingProgress progress() override;

@@ -74,13 +74,14 @@ void SourceDeviceProfiler::hand_over() {
 }
 
 void SourceDeviceProfiler::flush() {
-  launches_.release(nullptr);
+  launches_.turn_off();
   hand_over();
 }
 
 // With no context it is making way for a measurement, or else for the collector that replaces it.
 void SourceDeviceProfiler::release(Context* context) {
-  launches_.release(context);
+  if (context == nullptr && !launches_.turn_off()) throw CaptureOpen();
+  if (context != nullptr) launches_.release(*context);
   if (context != nullptr || services_.health.has_failed()) hand_over();
 }
 

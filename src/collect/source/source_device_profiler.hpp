@@ -28,7 +28,7 @@ class SourceDeviceProfiler {
   void check(Context& /*context*/) {}
   void try_out(Context& context) { launches_.try_out(context, false); }
   /// The sampler goes now, since freeing its device memory later would spoil a checkpoint.
-  void prepare_measurement(Context& context, bool /*may_enable_again*/) { launches_.release(&context); }
+  void prepare_measurement(Context& /*context*/, bool /*may_enable_again*/) { release(nullptr); }
   void open(const std::shared_ptr<BoundRange>& range);
   void close(const BoundRange& range);
   void before(Work& work);

@@ -108,9 +108,11 @@ class Worker {
 
   kprof::Options options() {
     kprof::Options chosen;
-    const auto mode = std::array{kprof::Mode::ranges, kprof::Mode::kernels, kprof::Mode::timeline}[below(3)];
+    const auto mode = std::array{kprof::Mode::ranges, kprof::Mode::kernels, kprof::Mode::timeline,
+                                 kprof::Mode::source}[below(4)];
     chosen.mode(mode).from_start(below(8) != 0).output(below(2) == 0 ? "stress-%p.json" : "/dev/null");
     if (mode == kprof::Mode::timeline) return chosen.sample_interval(std::chrono::milliseconds(below(2)));
+    if (mode == kprof::Mode::source) return chosen.instruction_counts(below(3) == 0);
     chosen.metrics(below(4) == 0 ? "sm__inst_executed.sum,smsp__sass_inst_executed.sum"
                                  : "sm__inst_executed.sum");
     if (mode == kprof::Mode::kernels && below(2) == 0)
@@ -158,9 +160,12 @@ class Worker {
       KPROF_RANGE("a");
       scenario::launch(scenario::Idle::second, 3);
     };
-    running->measure(
-        "measured", work,
-        kprof::MeasureOptions().warmup(static_cast<int>(below(2))).repeats(1).timed(below(4) == 0));
+    running->measure("measured", work,
+                     kprof::MeasureOptions()
+                         .warmup(static_cast<int>(below(2)))
+                         .repeats(1)
+                         .timed(below(4) == 0)
+                         .source(below(8) == 0));
   }
 
   void report() {
