@@ -63,7 +63,8 @@ for name, blocks in ("a", 1), ("b", 2), ("b", 3):
     run = json.loads((tmp_path / "out.json").read_text())["run"]
     assert (run["mode"], run["labels"]) == ("ranges", {"m": "2", "n": "1"})
     profile(script, "--inside", "b", "--filter-mode", "global", "-c", "1", "--set", "overview")
-    assert warps()[0] == ("k", 2)
+    records = json.loads((tmp_path / "out.json").read_text())["records"]
+    assert [record["values"][WARPS] for record in records if record["kind"] == "kernel"] == [2]
     assert "key=value" in profile(script, "--label", "n", code=2).stderr
 
 

@@ -155,6 +155,14 @@ def test_nvtx_is_pointed_at_kprof_unless_it_is_off_or_another_tool_has_it(sim, b
     assert tool(NVTX_INJECTION64_PATH="/opt/other.so") == "/opt/other.so"
 
 
+def test_a_program_with_gccs_address_sanitizer_still_starts(sim, tmp_path):
+    (tmp_path / "main.c").write_text("int main(void) { return 4; }")
+    build = ["gcc", "-fsanitize=address", "main.c", "-o", "sanitized"]
+    if not shutil.which("gcc") or subprocess.run(build, cwd=tmp_path, check=False).returncode != 0:
+        pytest.skip("GCC with AddressSanitizer is not installed")
+    sim("kprof", "-q", "./sanitized", env={"ASAN_OPTIONS": "detect_leaks=0"}, code=4)
+
+
 def test_json_has_standard_output_to_itself_and_the_program_has_the_input(sim, app):
     for flags in JSON, ("-o", "/dev/stdout"):
         result = sim("kprof", *FAST, *flags, app, "hello", "input", input="6")

@@ -79,9 +79,10 @@ Report report_of_nothing(const Program& program) {
   const Diagnostic why{
       "nothing_measured", "nothing was measured: kprof saw no process use CUDA",
       program.children_are_measured
-          ? "kprof cannot follow into a container, another host or a cleared environment; put `kprof run` "
-            "there, "
-            "in front of the program. Link a static or setuid program with kprof::auto."
+          ? "kprof cannot follow into a container, another host or a cleared environment; "
+            "put `kprof run` there, in front of the program. "
+            "Link a static or setuid program with kprof::auto. "
+            "If the program sets Options::output, its report is there."
           : "If a child process does the work, leave out --target-processes application-only."};
   io::print_diagnostic(empty->diagnostics.emplace_back(why));
   return Report(std::move(empty));
