@@ -88,6 +88,7 @@ static_assert(KPROF_FORMAT_HTML == to_c(Format::html));
 static_assert(KPROF_FORMAT_TRACE == to_c(Format::trace));
 static_assert(KPROF_FORMAT_DETAILS == to_c(Format::details));
 static_assert(KPROF_FORMAT_GITHUB == to_c(Format::github));
+static_assert(KPROF_FORMAT_JUNIT == to_c(Format::junit));
 
 static_assert(KPROF_COLUMN_TYPE_INTEGER == to_c(ColumnType::integer));
 static_assert(KPROF_COLUMN_TYPE_NUMBER == to_c(ColumnType::number));

@@ -12,7 +12,7 @@ Mode to_mode(kprof_mode mode) {
 
 Replay to_replay(kprof_replay replay) { return enumerator(replay, Replay::kernel, "kprof_replay"); }
 Cache to_cache(kprof_cache cache) { return enumerator(cache, Cache::warm, "kprof_cache"); }
-Format to_format(kprof_format format) { return enumerator(format, Format::github, "kprof_format"); }
+Format to_format(kprof_format format) { return enumerator(format, Format::junit, "kprof_format"); }
 
 Mark to_mark(kprof_mark mark) {
   if (mark <= 0 || (mark & (mark - 1)) != 0) throw BadArgument(std::to_string(mark) + " is not a kprof_mark");

@@ -1,12 +1,14 @@
 #pragma once
 
-// What kprof/doctest.hpp and kprof/benchmark.hpp are built on. Nothing in kprof::detail is promised.
+// What kprof/doctest.hpp, kprof/benchmark.hpp and kprof/json.hpp are built on. Nothing in kprof::detail is
+// promised.
 
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "kprof/export.h"
+#include "kprof/measurement.hpp"
 #include "kprof/record.hpp"
 
 namespace kprof::detail {
@@ -14,6 +16,11 @@ namespace kprof::detail {
 /// Whether the user allows a value to be skipped, in code or with KPROF_UNMEASURED=skip, and the record's
 /// status blames the machine and not the test. Throws Error for a bad variable.
 KPROF_API bool may_skip(const Record& record, bool allowed_in_code);
+
+KPROF_API Labels labels_of(const MeasureOptions& options);
+
+/// The JSON of a report that holds only this record and its kernels.
+KPROF_API std::string report_json_of(const Record& record);
 
 /// Watches which values this thread reads from records, from its construction until `finish`.
 class KPROF_API BudgetCheck {

@@ -41,7 +41,8 @@ class KPROF_API CompareOptions {
 
   /// A kernel's function, a range, or a run of ranges (`step/attn`) has a new name.
   CompareOptions& pair(std::string_view old_name, std::string_view new_name);
-  /// A change up to this share of the baseline is no change: 0.05 for 5%.
+  /// A change up to this share of the baseline is no change: 0.05 for 5%. A time that is given a
+  /// tolerance is judged alone, with no allowance for the noise of the whole suite.
   CompareOptions& tolerance(std::string_view metric, double share);
   /// Nor is one up to this amount, in base units. It decides alone where the baseline is zero.
   CompareOptions& floor(std::string_view metric, double amount);
@@ -70,15 +71,15 @@ struct MetricComparison {
   std::string metric;
   std::string unit;
   Direction direction = Direction::lower;
-  double base = 0;  ///< The median.
+  double base = 0;  ///< The median, unless the note names another figure of a range's entries.
   double current = 0;
   std::uint64_t base_samples = 0;
   std::uint64_t current_samples = 0;
   std::optional<double> change;  ///< (current - base) / |base|, unless the baseline is zero.
   double allowed = 0;            ///< The larger of the tolerance and the floor.
-  double noise = 0;              ///< How far apart the two medians could lie by chance.
+  double noise = 0;              ///< How far apart the two figures could lie by chance.
   Verdict verdict = Verdict::unchanged;
-  std::string note;  ///< How a changed clock was allowed for.
+  std::string note;  ///< Which figure is shown, and how a changed clock or the suite's noise was allowed for.
 };
 
 /// A baseline record and its successor. Repeats that did the same work are pooled into one pair.
@@ -108,7 +109,7 @@ struct Comparison {
 /// the cache policies differ and the options do not allow it.
 KPROF_API Comparison compare(const Report& base, const Report& current, const CompareOptions& options = {});
 
-/// The formats are `text`, `markdown` and `json`; any other throws Error.
+/// The formats are `text`, `markdown`, `json`, `github` and `junit`; any other throws Error.
 KPROF_API void write(std::ostream& out, const Comparison& comparison, Format format = Format::text);
 KPROF_API std::string to_string(const Comparison& comparison, Format format = Format::text);
 KPROF_API std::ostream& operator<<(std::ostream& out, const Comparison& comparison);

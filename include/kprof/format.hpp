@@ -19,7 +19,8 @@ enum class Format {
   html,     ///< One page that works offline.
   trace,    ///< Chrome's trace JSON, for Perfetto.
   details,  ///< As `text`, but every record in full however long the report.
-  github,   ///< Workflow commands that put the findings on the lines of a pull request.
+  github,   ///< Workflow commands that show findings, or a comparison's failures, in a pull request.
+  junit,    ///< JUnit's XML, with a test case for each pair. Only for a comparison.
 };
 
 /// The format with this name. Throws Error with the choices.

@@ -40,7 +40,7 @@ const Registration compare_command(
       {"--fail-on", Takes::optional, "regressed (the default), or inconclusive as well", "VERDICT"},
       {"--allow-different", Takes::any_number, "Compare across another gpu, mode or cache", "WHAT"}},
      run_compare,
-     {"text", "json", "markdown"}});
+     {"text", "json", "markdown", "github", "junit"}});
 
 }  // namespace
 }  // namespace kprof::cli

@@ -10,6 +10,8 @@
 #include "io/text_table.hpp"
 #include "kprof/compare.hpp"
 #include "kprof/error.hpp"
+#include "render/comparison/ci_formats.hpp"
+#include "render/comparison/phrases.hpp"
 
 namespace kprof {
 namespace {
@@ -20,37 +22,15 @@ constexpr std::size_t pairs_shown_whole = 10;
 constexpr std::size_t most_comparison_rows = 200;
 constexpr std::size_t most_comparison_lines = 30;
 
-/// `failed: 1 regressed, 3 unchanged`
-std::string comparison_headline(const Comparison& comparison) {
-  std::vector<std::string> parts;
-  for (const Verdict verdict :
-       {Verdict::regressed, Verdict::inconclusive, Verdict::improved, Verdict::unchanged}) {
-    const auto count =
-        std::count_if(comparison.records.begin(), comparison.records.end(),
-                      [&](const RecordComparison& record) { return record.verdict == verdict; });
-    if (count > 0) parts.push_back(std::to_string(count) + " " + to_string(verdict));
-  }
-  const std::string verdicts = parts.empty() ? "no figures to compare" : text::join(parts, ", ");
-  if (comparison.passed()) return "passed: " + verdicts;
-  if (comparison.verdict == Verdict::regressed) return "failed: " + verdicts;
-  // The verdicts alone would not say why.
-  return "failed: " + text::counted(comparison.failures.size(), "problem") + " (" + verdicts + ")";
-}
-
-/// An amount as a share of the baseline, where that can be read.
-std::string against_baseline(double amount, const MetricComparison& metric) {
-  const double share = amount / std::abs(metric.base);
-  if (amount == 0) return "0.0%";
-  return std::abs(share) < 10 ? text::fixed(100 * share, 1) + "%" : text::quantity(amount, metric.unit);
-}
+using render::against_baseline;
+using render::comparison_headline;
 
 std::vector<std::string> comparison_cells(const MetricComparison& metric) {
-  const double rise = metric.current - metric.base;
   const bool has_noise = metric.base_samples > 1 || metric.current_samples > 1 || metric.noise > 0;
   return {metric.metric,
           text::quantity(metric.base, metric.unit),
           text::quantity(metric.current, metric.unit),
-          (rise > 0 ? "+" : "") + against_baseline(rise, metric),
+          render::signed_change(metric),
           against_baseline(metric.allowed, metric),
           has_noise ? against_baseline(metric.noise, metric) : "",
           to_string(metric.verdict),
@@ -196,7 +176,9 @@ std::string to_string(const Comparison& comparison, Format format) {
   if (format == Format::text) return comparison_text(comparison);
   if (format == Format::markdown) return comparison_markdown(comparison);
   if (format == Format::json) return comparison_json(comparison);
-  throw Error("a comparison can be written as text, markdown or json, and in no other format");
+  if (format == Format::github) return render::comparison_github(comparison);
+  if (format == Format::junit) return render::comparison_junit(comparison);
+  throw Error("a comparison can be written as text, markdown, json, github or junit, and in no other format");
 }
 
 void write(std::ostream& out, const Comparison& comparison, Format format) {

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "base/text/settings.hpp"
+#include "kprof/budget.hpp"
 #include "render/csv_report.hpp"
 #include "render/github.hpp"
 #include "render/html_report.hpp"
@@ -16,7 +17,8 @@ namespace kprof {
 
 Format parse_format(std::string_view name) {
   return static_cast<Format>(text::read_choice(
-      "format", name, {"text", "table", "markdown", "csv", "json", "html", "trace", "details", "github"}));
+      "format", name,
+      {"text", "table", "markdown", "csv", "json", "html", "trace", "details", "github", "junit"}));
 }
 
 void write(std::ostream& out, const Report& report, Format format) {
@@ -30,6 +32,7 @@ void write(std::ostream& out, const Report& report, Format format) {
     case Format::html: return render::write_html(out, report);
     case Format::trace: return render::write_trace(out, report);
     case Format::github: return render::write_github(out, report);
+    case Format::junit: throw Error("only a comparison can be written as junit; a report has no verdicts");
   }
   throw Error("there is no format number " + std::to_string(static_cast<int>(format)));
 }
@@ -43,6 +46,14 @@ std::string to_string(const Report& report, Format format) {
 std::string to_string(const Record& record) {
   std::ostringstream out;
   out << record;
+  return out.str();
+}
+
+std::string detail::report_json_of(const Record& record) {
+  Report::Data report;
+  report.records.push_back(record);
+  std::ostringstream out;
+  store::write_json(out, report);
   return out.str();
 }
 

@@ -41,7 +41,7 @@ class Annotator {
   Annotator(std::ostream& out, const Report& report) : out_(out), names_(report) {}
 
   void notice(const std::string& title, const std::string& message) {
-    out_ << "::notice title=" << workflow_property(title) << "::" << workflow_text(message) << '\n';
+    out_ << workflow_command("notice", title, message);
   }
 
   void write_placed(const Record& record) {
@@ -85,6 +85,11 @@ class Annotator {
 };
 
 }  // namespace
+
+std::string workflow_command(std::string_view kind, std::string_view title, std::string_view message) {
+  return "::" + std::string(kind) + " title=" + workflow_property(title) + "::" + workflow_text(message) +
+         "\n";
+}
 
 // GitHub keeps only the first ten of each kind in a step, so what a reader must know comes first.
 void write_github(std::ostream& out, const Report& report) {

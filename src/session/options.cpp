@@ -3,6 +3,7 @@
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/suggest.hpp"
+#include "kprof/budget.hpp"
 #include "session/option_table.hpp"
 
 namespace kprof {
@@ -204,6 +205,8 @@ MeasureOptions& MeasureOptions::label(const Label& label) {
   text::edit(data_).labels.push_back(label);
   return *this;
 }
+
+Labels detail::labels_of(const MeasureOptions& options) { return options.data().labels; }
 
 MeasureOptions& MeasureOptions::set(std::string_view option, std::string_view value) {
   using Text = std::string_view;

@@ -1,6 +1,7 @@
 """`kprof compare`: its exit codes and formats, on made-up runs and on real measurements."""
 
 import json
+from xml.etree import ElementTree
 
 import pytest
 
@@ -129,6 +130,73 @@ def test_names_stay_text_in_every_format(kprof, tmp_path):
     rows = [line.replace("\\|", "") for line in output["markdown"].splitlines() if line.startswith("|")]
     assert len(rows) == 3
     assert len({row.count("|") for row in rows}) == 1
+
+
+@pytest.fixture
+def mixed(tmp_path):
+    """Two runs with a record of each outcome."""
+    noisy = timed("noisy", 100_000, samples={"kernel_time": [60_000, 100_000, 140_000]})
+    before = [timed("gone", 1000), timed("same", 1000), noisy, timed("slow", 100_000, labels={"n": "4"})]
+    after = [timed("same", 1000), noisy, timed("slow", 120_000, labels={"n": "4"}), timed("fresh", 1)]
+    return save(tmp_path / "before.json", before), save(tmp_path / "after.json", after)
+
+
+def junit_outcomes(result):
+    (suite,) = ElementTree.fromstring(result.stdout)
+    cases = {case.get("name"): case[0].tag for case in suite.iter("testcase")}
+    outcomes = list(cases.values())
+    totals = [int(suite.get(total)) for total in ("tests", "failures", "skipped")]
+    assert totals == [len(outcomes), outcomes.count("failure"), outcomes.count("skipped")]
+    return cases
+
+
+def test_junit_has_a_case_for_each_pair_and_for_each_other_failure(kprof, mixed):
+    result = kprof("compare", *mixed, "--format", "junit", code=1)
+    expected = {
+        "same": "system-out",
+        "noisy": "skipped",
+        "slow [n=4]": "failure",
+        "gone is missing": "failure",
+    }
+    assert junit_outcomes(result) == expected
+    assert "(+20.0%; allowed 5.0%)" in ElementTree.fromstring(result.stdout).find(".//failure").text
+    strict = kprof("compare", *mixed, "--format", "junit", "--fail-on", "inconclusive", code=1)
+    assert junit_outcomes(strict) == expected | {"noisy": "failure"}
+
+
+def test_junit_tells_pairs_of_one_name_apart(kprof, tmp_path):
+    def layers(name, *counts):
+        values = [{"smsp__inst_executed.sum": count} for count in counts]
+        return save(tmp_path / name, [timed("layer", 0, values=each) for each in values])
+
+    result = kprof(
+        "compare", layers("a.json", 1000, 5000), layers("b.json", 1000, 6000), "--format=junit", code=1
+    )
+    assert junit_outcomes(result) == {"layer": "system-out", "layer #2": "failure"}
+
+
+def test_github_gets_an_error_for_each_failure_and_a_warning_for_each_doubt(kprof, mixed):
+    slow, gone, noisy, summary = kprof("compare", *mixed, "--format", "github", code=1).stdout.splitlines()
+    assert slow.startswith("::error title=kprof%3A slow [n=4]::slow [n=4] regressed in kernel_time")
+    assert slow.endswith("(+20.0%25; allowed 5.0%25)")
+    assert gone == "::error title=kprof compare::gone is missing"
+    assert noisy.startswith("::warning title=kprof%3A noisy::kernel_time inconclusive")
+    assert summary.startswith(
+        "::notice title=kprof compare::failed: 1 regressed, 1 inconclusive, 1 unchanged%0A"
+    )
+    assert "new, so not compared: fresh" in summary
+
+
+def test_names_stay_text_in_xml_and_in_workflow_commands(kprof, tmp_path):
+    plain = "k<int> & \"a\" 'b' ]]></failure> &amp; 100%0A, \u00e9\uff21"
+    name = plain + "\r\n::notice::x\x00\x1b\uffff"
+    runs = [save(tmp_path / f"{time}.json", [timed(name, time)]) for time in (10_000, 20_000)]
+    outcomes = junit_outcomes(kprof("compare", *runs, "--format", "junit", code=1))
+    assert outcomes == {plain + r"\x0d\x0a::notice::x\x00\x1b\xef\xbf\xbf": "failure"}
+
+    error, summary = kprof("compare", *runs, "--format", "github", code=1).stdout.splitlines()
+    assert "100%250A%2C" in error.split("::")[1]
+    assert summary.startswith("::notice title=kprof compare::failed")
 
 
 def test_a_long_comparison_fits_a_pull_request_comment(kprof, tmp_path):

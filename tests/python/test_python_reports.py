@@ -117,6 +117,9 @@ def test_compare_tells_a_regression_and_takes_a_tolerance():
     comparison = kprof.compare(base, doubled, tolerance={WARPS: "10%"})
     same((comparison.passed, comparison.verdict), (False, "regressed"))
     assert comparison.failures and "regressed" in str(comparison)
+    assert "<failure " in comparison.to_string("junit") and "::error " in comparison.to_string("github")
+    with raises(kprof.Error, "only a comparison"):
+        base.to_string("junit")
     (pair,) = [pair for pair in comparison.records if pair.name == "step/k"]
     (warps,) = [metric for metric in pair.metrics if metric.metric == "warps_launched"]
     same(

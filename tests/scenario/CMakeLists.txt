@@ -17,10 +17,14 @@ include(\"${CMAKE_CURRENT_SOURCE_DIR}/add_cases.cmake\")")
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/cases.cmake)
 
 # Whole programs, as bin/program_NAME, which test_*.py drive. One whose name starts with auto_ links kprof::auto,
-# and one whose name starts with unmarked_ links no kprof at all.
+# one whose name starts with unmarked_ links no kprof at all, and one that starts with benchmark_ links Google Benchmark.
+find_package(benchmark QUIET)
 file(GLOB programs CONFIGURE_DEPENDS programs/*.cpp programs/*.cu)
 foreach(source ${programs})
   get_filename_component(name ${source} NAME_WE)
+  if(name MATCHES "^benchmark_" AND NOT TARGET benchmark::benchmark)
+    continue()
+  endif()
   add_executable(program_${name} ${source})
   target_link_libraries(program_${name} PRIVATE scenario_kernels kprof_warnings)
   if(NOT name MATCHES "^unmarked_")
@@ -28,6 +32,8 @@ foreach(source ${programs})
   endif()
   if(name MATCHES "^auto_")
     target_link_libraries(program_${name} PRIVATE kprof::auto)
+  elseif(name MATCHES "^benchmark_")
+    target_link_libraries(program_${name} PRIVATE benchmark::benchmark)
   endif()
 endforeach()
 

@@ -14,7 +14,7 @@ from ._report import Report, format_number, handle_of
 
 @dataclass(frozen=True)
 class MetricComparison:
-    """One gated metric of one pair. Amounts are medians, in base units."""
+    """One gated metric of one pair. Amounts are in base units: medians, unless the note says otherwise."""
 
     metric: str
     unit: str
@@ -105,7 +105,7 @@ class Comparison:
         """New records, and whatever was left out."""
         return TEXT.get_list("kprof_comparison_notes", self._handle)
 
-    def to_string(self, format: Literal["text", "markdown", "json"] = "text") -> str:
+    def to_string(self, format: Literal["text", "markdown", "json", "github", "junit"] = "text") -> str:
         return TEXT.take("kprof_comparison_to_string", self._handle, format_number(format))
 
     def __bool__(self) -> bool:

@@ -17,7 +17,8 @@ enum {
   KPROF_FORMAT_HTML = 5,
   KPROF_FORMAT_TRACE = 6,
   KPROF_FORMAT_DETAILS = 7,
-  KPROF_FORMAT_GITHUB = 8
+  KPROF_FORMAT_GITHUB = 8,
+  KPROF_FORMAT_JUNIT = 9 /* Only for a comparison. */
 };
 
 KPROF_API kprof_result kprof_parse_format(const char* name, kprof_format* format);

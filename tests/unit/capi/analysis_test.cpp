@@ -66,6 +66,10 @@ TEST_CASE("a regression is a verdict in C, not a failure of the call") {
   CHECK_FALSE(ask(kprof_comparison_passed, comparison));
   CHECK(ask(kprof_comparison_verdict, comparison) == KPROF_VERDICT_REGRESSED);
   CHECK_FALSE(ask(kprof_comparison_failures, comparison).empty());
+  char* xml = nullptr;
+  KPROF_OK(kprof_comparison_to_string(comparison, KPROF_FORMAT_JUNIT, &xml));
+  CHECK(std::string(xml).find("<failure message=\"step/gemm regressed") != std::string::npos);
+  kprof_free(xml);
 
   const kprof_record_comparison* pair = ask(kprof_comparison_records, comparison).at(0);
   CHECK(pair->name == "step/gemm"s);
