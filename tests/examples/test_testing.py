@@ -1,17 +1,20 @@
-"""The examples of docs/testing.md, and the adapters behind them, on the simulator."""
+"""The examples of docs/testing.md and docs/compare.md, and the adapters behind them, on the simulator."""
 
 import json
 import os
+import textwrap
 
 import pytest
+from support.checkout import ROOT
 
 BENCHMARK_JSON = ("--benchmark_format=json", "--benchmark_min_time=0.001")
+WORKFLOW = (ROOT / "examples" / "testing" / "kprof.yml").read_text()
 
 
 @pytest.fixture
 def example(build):
-    def find(name):
-        program = build / "examples" / "testing" / name
+    def find(name, folder="examples/testing"):
+        program = build / folder / name
         if not program.exists():
             (pytest.fail if "CI" in os.environ else pytest.skip)(f"{name} was not built")
         return program
@@ -77,6 +80,36 @@ def test_the_benchmarks_json_holds_exact_warp_counts(sim, example):
     # A block of 8 warps for each 32 x 32 tile.
     assert [run["warps_launched"] for run in runs] == [8 * (n // 32) ** 2 for n in (256, 1024, 4096)]
     assert all(run["kernel_time"] > 0 and run["dram_bytes"] > 0 for run in runs)
+
+
+def test_each_benchmark_is_measured_once_however_often_it_is_called(sim, example, tmp_path):
+    arguments = *BENCHMARK_JSON, "--benchmark_min_time=0.05", "--benchmark_filter=256|1024"
+    runs = json.loads(sim(example("transpose_sweep"), *arguments, env={"KPROF_OUTPUT": "out.json"}).stdout)
+    assert all(run["iterations"] > 1 for run in runs["benchmarks"])
+    records = json.loads((tmp_path / "out.json").read_text())["records"]
+    assert [record["labels"]["n"] for record in records] == ["256", "1024"]
+
+
+def test_a_benchmark_never_gets_the_counters_of_another(sim, example):
+    runs = json.loads(sim(example("program_benchmark_calls", "bin"), *BENCHMARK_JSON).stdout)["benchmarks"]
+    assert [run["warps_launched"] for run in runs] == [2, 3, 5, 7, 11, 13]
+
+
+def test_the_docs_show_the_whole_workflow():
+    assert f"```yaml\n{WORKFLOW}```" in (ROOT / "docs" / "compare.md").read_text()
+
+
+@pytest.mark.parametrize(("instructions", "code"), [(1000, 0), (2000, 1)])
+def test_the_workflows_last_step_fails_on_a_regression(native, build, tmp_path, instructions, code):
+    (tmp_path / "kprof-baseline").mkdir()
+    for name, count in ("kprof-baseline/kprof.json", 1000), ("kprof.json", instructions):
+        record = {"kind": "range", "name": "r", "status": "ok", "values": {"smsp__inst_executed.sum": count}}
+        (tmp_path / name).write_text(json.dumps({"format": "kprof", "version": 1, "records": [record]}))
+    script = textwrap.dedent(WORKFLOW.split("run: |\n")[-1])
+    env = {"PATH": f"{build / 'bin'}:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "summary.md"}
+    output = native("/bin/bash", "-e", "-c", script, env=env, code=code).stdout
+    assert output.count("::error ") == code
+    assert (tmp_path / "summary.md").read_text().startswith("### kprof compare")
 
 
 def test_an_unmeasured_counter_is_an_error_unless_skipping_is_allowed(sim, example):
