@@ -96,7 +96,8 @@ class KPROF_API Report {
   /// A report with only those launches that the filter picks.
   [[nodiscard]] Report select(const KernelFilter& filter) const;
   /// A report that also holds the text of the source lines that its records name, read from disk now. Each
-  /// root is a folder to look in, or `OLD=NEW` to replace the start of a path.
+  /// root is a folder to look in, or `OLD=NEW` to replace the start of a path. If `nvdisasm` is installed,
+  /// it is run to add the SASS too.
   [[nodiscard]] Report with_source(const std::vector<std::string>& source_roots = {}) const;
 
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const;

@@ -267,3 +267,9 @@ def test_annotate_places_every_like_launch_and_says_why_not_the_others(kprof, sa
     ]
     assert ["tables" in record for record in joined["records"][:3]] == [False, True, False]
     assert "give the counters first" in kprof("annotate", save(COUNTS), counters, code=2).stderr
+
+
+def test_lines_from_inside_a_graph_go_to_any_launch_of_their_kernel(kprof, save, tmp_path):
+    lines = save(COUNTS, launch={"grid": [0, 0, 0], "block": [0, 0, 0]})
+    counters = save_report(tmp_path / "c.json", [kernel_record("transpose")], run={"mode": "kernels"})
+    assert "transpose.cu:4" in findings(kprof, "annotate", counters, lines)["bank_conflicts"]

@@ -76,6 +76,10 @@ class Partners {
     if (!workload) return Mismatch::path;
     if (const auto alike = launches_.find(*workload); alike != launches_.end())
       return best_of(alike->second, record, own);
+    // What is sampled inside a graph is known by its kernel alone, and has a shape of zeros.
+    const auto in_graph = launches_.find({workload->first, {}});
+    if (in_graph != launches_.end() && has_listing(*in_graph->second.front()))
+      return best_of(in_graph->second, record, own);
     if (workloads_.count(*workload) != 0) return Mismatch::not_measured;
     return symbols_.count(workload->first) != 0 ? Mismatch::config : Mismatch::kernel;
   }
@@ -147,7 +151,7 @@ void join_group(Report::Data& report, const std::vector<std::size_t>& group, con
         std::make_shared<std::vector<Finding>>(find_findings(*record, report.device_of(*record), lines));
     if (position == keeper) {
       set_listing(*record, listing);
-      for (const char* name : {"pc_samples", "dropped_pc_samples"}) {
+      for (const char* name : {"pc_samples", "dropped_pc_samples", "instruction_executions"}) {
         if (const auto more = giver.find(name))
           record->values.set(name, *more + record->find(name).value_or(0));
       }
