@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 
+#include "analyze/source/listing.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/units.hpp"
 #include "model/model.hpp"
@@ -33,6 +35,10 @@ struct TimeTally {
   [[nodiscard]] double mean() const { return count == 0 ? 0 : total / static_cast<double>(count); }
 };
 
+double samples_of(const Record& record) {
+  return record.get("pc_samples").value_or(record.get("instruction_executions").value_or(0));
+}
+
 // Records of one name.
 struct RecordGroup {
   std::string name;
@@ -40,16 +46,23 @@ struct RecordGroup {
   TimeTally elapsed;
   TimeTally kernel_time;
   const Record* longest = nullptr;
-  /// The longest traced launch that has been given counters from another run.
+  /// What source mode has in place of times: samples, or else the instructions executed.
+  double samples = 0;
+  /// The longest launch that has source lines, or that was traced and given counters from another run.
   const Record* longest_annotated = nullptr;
 
   void add(const Record& record) {
     const auto whole = elapsed_of(record);
     const auto kernels = kernel_time_of(record);
     if (longest == nullptr || (whole ? *whole > elapsed.most : kernels > kernel_time.most)) longest = &record;
-    const bool is_annotated = record.kind() == Kind::kernel && record.span() && record.passes() > 0;
-    if (is_annotated && (longest_annotated == nullptr || kernels > kernel_time_of(*longest_annotated)))
+    const bool is_annotated = analyze::has_listing(record.data()) ||
+                              (record.kind() == Kind::kernel && record.span() && record.passes() > 0);
+    const auto claim = [](const Record& each) {
+      return std::tuple(analyze::has_listing(each.data()), kernel_time_of(each), samples_of(each));
+    };
+    if (is_annotated && (longest_annotated == nullptr || claim(record) > claim(*longest_annotated)))
       longest_annotated = &record;
+    if (is_annotated) samples += samples_of(record);
     if (whole) elapsed.add(*whole);
     if (kernels) kernel_time.add(*kernels);
     ++count;
@@ -73,7 +86,8 @@ std::vector<RecordGroup> group_records(const Report& report, const FoldedNames& 
     groups[place->second].add(record);
   }
   std::stable_sort(groups.begin(), groups.end(), [](auto& a, auto& b) {
-    return std::pair(a.elapsed.total, a.kernel_time.total) > std::pair(b.elapsed.total, b.kernel_time.total);
+    return std::tie(a.elapsed.total, a.kernel_time.total, a.samples) >
+           std::tie(b.elapsed.total, b.kernel_time.total, b.samples);
   });
   return groups;
 }
@@ -110,12 +124,14 @@ void write_groups(Document& document, const std::vector<RecordGroup>& groups, co
   document.table(table);
 }
 
-// In a timeline, the kernels that were given counters are the ones that the reader asked about.
+// The kernels that have source lines, or that were given counters in a timeline, are the ones that the reader
+// asked about.
 std::vector<Exemplar> annotated_among(const std::vector<RecordGroup>& groups) {
   std::vector<Exemplar> exemplars;
   for (const RecordGroup& group : groups) {
     if (group.longest_annotated == nullptr || exemplars.size() == most_annotated_groups_explained) continue;
-    const char* which = group.longest_annotated == group.longest ? ", the longest of " : ", one of ";
+    const bool is_longest = group.longest_annotated == group.longest && group.kernel_time.count > 0;
+    const char* which = is_longest ? ", the longest of " : ", one of ";
     exemplars.push_back(
         {group.name + (group.count > 1 ? which + std::to_string(group.count) : ""), group.longest_annotated});
   }

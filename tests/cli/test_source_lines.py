@@ -105,9 +105,9 @@ def test_a_stall_is_placed_by_the_samples_of_that_stall(kprof, save):
     assert message.endswith("75% of those stalls are at transpose.cu:2, and 25% at transpose.cu:4.")
 
 
-def test_99_samples_give_no_verdict(kprof, save):
-    assert findings(kprof, "show", save([(2, {"barrier": 99})])) == {}
-    assert "top_stall" in findings(kprof, "show", save([(2, {"barrier": 100})]))
+def test_999_samples_give_no_verdict(kprof, save):
+    assert findings(kprof, "show", save([(2, {"barrier": 999})])) == {}
+    assert "top_stall" in findings(kprof, "show", save([(2, {"barrier": 1000})]))
 
 
 def test_counts_name_the_access_at_fault(kprof, save):
@@ -273,3 +273,11 @@ def test_lines_from_inside_a_graph_go_to_any_launch_of_their_kernel(kprof, save,
     lines = save(COUNTS, launch={"grid": [0, 0, 0], "block": [0, 0, 0]})
     counters = save_report(tmp_path / "c.json", [kernel_record("transpose")], run={"mode": "kernels"})
     assert "transpose.cu:4" in findings(kprof, "annotate", counters, lines)["bank_conflicts"]
+
+
+def test_a_summary_explains_the_kernels_with_the_most_samples(kprof, source, tmp_path):
+    records = [
+        source_record(f"k{n}", source, [(2, {"wait": n})], values={"pc_samples": n}) for n in range(1, 26)
+    ]
+    text = kprof("show", save_report(tmp_path / "r.json", records, run={"mode": "source"})).stdout
+    assert re.findall(r"Hottest Lines, of (\d+)", text) == [str(n) for n in range(25, 15, -1)]

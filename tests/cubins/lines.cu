@@ -3,7 +3,7 @@
 
 #include "inlined.cuh"
 
-__device__ __noinline__ float apart(float x, const float* from) {
+__device__ __attribute__((noinline)) float apart(float x, const float* from) {
   return x * innermost(from, static_cast<int>(x));  // apart
 }
 

@@ -14,8 +14,6 @@
 namespace kprof::analyze {
 namespace {
 
-// With 100 samples, a share is known to about 10 points either way.
-constexpr std::int64_t fewest_samples_to_judge = 100;
 constexpr double second_place_from_share = 0.2;
 
 using Blame = std::function<std::int64_t(const InstructionFigures&)>;
@@ -69,7 +67,7 @@ std::optional<Culprit> culprit_of(const Finding& finding, const HotSpots& lines)
     return most_to_blame(lines, "the excess wavefronts", &InstructionFigures::excess_wavefronts);
   if (finding.id == "divergence") return most_to_blame(lines, "the idle lanes", idle_lanes);
   const Stall* stall = finding.id == "top_stall" ? stall_of(finding) : nullptr;
-  if (stall == nullptr || lines.total.samples() < fewest_samples_to_judge) return std::nullopt;
+  if (stall == nullptr || lines.total.samples() < samples_for_a_verdict) return std::nullopt;
   const std::string reason(sampled_name(*stall));
   return most_to_blame(lines, "those stalls", [&](auto& figures) { return figures.stall(reason); });
 }
@@ -101,7 +99,7 @@ Ruling judge_counted_wavefronts(const Evidence& evidence) {
 }
 
 Ruling judge_sampled_stalls(const Evidence& evidence) {
-  if (evidence.lines == nullptr || evidence.lines->total.samples() < fewest_samples_to_judge)
+  if (evidence.lines == nullptr || evidence.lines->total.samples() < samples_for_a_verdict)
     return std::nullopt;
   // The counters also know whether the schedulers were busy all the same, so their verdict stands.
   if (value_of(evidence.record, cycles_per_instruction) && value_of(evidence.record, issue_rate))

@@ -7,6 +7,9 @@
 
 namespace kprof::analyze {
 
+/// With this many samples, a line's share is right to about three points.
+constexpr std::int64_t samples_for_a_verdict = 1'000;
+
 /// What can be counted for an instruction, in the order of the tables' columns.
 inline constexpr std::array count_names = {
     "executions",           "thread_executions", "active_thread_executions", "global_sectors",

@@ -4,9 +4,7 @@
 
 namespace kprof::collect {
 
-/// With fewer samples than this, a line's share can be off by more than three points.
-constexpr std::int64_t samples_for_a_verdict = 1'000;
-/// With this many, it is right to about one point.
+/// With this many samples, a line's share is right to about one point.
 constexpr std::int64_t ample_samples = 10'000;
 
 /// What the runs so far have given.

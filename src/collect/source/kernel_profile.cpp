@@ -10,7 +10,7 @@ void judge_totals(Record::Data& record, const SourceTotals& totals) {
   if (totals.counted_launches != 0 && totals.executions == 0)
     add_shortfall(record, "CUPTI counted none of its instructions");
   if (totals.sampled_launches == 0) return;
-  if (totals.samples < samples_for_a_verdict) {
+  if (totals.samples < analyze::samples_for_a_verdict) {
     const std::string gave = text::counted(totals.sampled_launches, "launch", "launches") + " gave ";
     const std::string advice = record.replay == Replay::measure
                                    ? "give it more work"
@@ -19,7 +19,8 @@ void judge_totals(Record::Data& record, const SourceTotals& totals) {
                   totals.samples == 0
                       ? gave + "no samples; " + advice + ", and if that gives none, run `kprof doctor`"
                       : gave + text::counted(static_cast<std::uint64_t>(totals.samples), "sample") +
-                            ", and a verdict needs " + std::to_string(samples_for_a_verdict) + "; " + advice);
+                            ", and a verdict needs " + std::to_string(analyze::samples_for_a_verdict) + "; " +
+                            advice);
   }
   if (totals.dropped_samples * 9 > totals.samples) {
     add_shortfall(record, "the GPU dropped " + std::to_string(totals.dropped_samples) + " of its " +

@@ -181,17 +181,17 @@ TEST_CASE("a damaged line table, or a cubin that lacks the kernel, loses no samp
 TEST_CASE("the tables of several cubins join into one row for each line") {
   const symbols::Cubin cubin = test_cubins::load("sm_90");
   std::vector<model::Table> tables;
-  std::size_t samples = 0;
+  std::int64_t samples = 0;
   for (const char* symbol : {"_Z9templatedILi2EEvPf", "_Z9templatedILi9EEvPf", "_Z9templatedILi9EEvPf"}) {
     const auto profile = test_cubins::sample_everywhere(cubin, symbol);
-    samples += profile.size();
+    samples += static_cast<std::int64_t>(profile.size());
     analyze::add_source_tables(tables, analyze::source_tables(profile, &cubin).tables);
   }
   const Table lines = table_named(tables, "lines");
   const auto places = places_in(lines);
   CHECK(std::count(places.begin(), places.end(), marked("polynomial")) == 1);
   const auto by_line = lines.integers("samples");
-  CHECK(std::accumulate(by_line.begin(), by_line.end(), std::size_t{0}) == samples);
+  CHECK(std::accumulate(by_line.begin(), by_line.end(), std::int64_t{0}) == samples);
   CHECK(table_named(tables, "functions").texts("function") ==
         std::vector<std::string>{"templated", "templated#2"});
 }
