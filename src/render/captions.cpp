@@ -56,7 +56,7 @@ std::string how_measured(const Record& record) {
 
 std::string which_one(const Record& record) {
   std::string which = to_string(record.kind());
-  if (const auto launch = record.launch(); launch && record.device()) {
+  if (const auto launch = record.launch(); launch && record.device() && record.launches() <= 1) {
     which += ", launch " + std::to_string(launch->id) + ", stream " + std::to_string(launch->stream);
   }
   const auto launches = launches_text(record);

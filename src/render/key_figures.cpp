@@ -34,6 +34,8 @@ constexpr std::array counter_figures = {
     StandardFigure{"SMs active", "%", "sm_activity"},
     StandardFigure{"tensor", "%", "tensor_activity"},
     StandardFigure{"L2 hits", "%", "l2_hit_rate"},
+    StandardFigure{"samples", "", "pc_samples", true},
+    StandardFigure{"executed", "", "instruction_executions", true},
     StandardFigure{"max occupancy", "%", "theoretical_occupancy"},
     StandardFigure{"copied", "byte", "transfer_bytes", true},
 };
@@ -101,7 +103,8 @@ std::vector<KeyFigure> key_figures(const Report& report, std::size_t most) {
 }
 
 std::string launches_text(const Record& record) {
-  if (record.kind() != Kind::range || (record.launches() == 0 && record.status() != Status::empty)) return {};
+  // A kernel's record has a count only in source mode, which adds its launches up.
+  if (record.launches() == 0 && (record.kind() != Kind::range || record.status() != Status::empty)) return {};
   const auto count = [](std::uint64_t launches) { return text::quantity(static_cast<double>(launches)); };
   if (record.selected_launches() == record.launches()) return count(record.launches());
   return count(record.selected_launches()) + " of " + count(record.launches());

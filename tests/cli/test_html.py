@@ -128,6 +128,15 @@ def test_source_lines_have_bars_and_open_on_their_instructions(open_report, tmp_
     expect(page.locator("img")).to_have_count(0)
 
 
+def test_a_line_with_many_instructions_opens_on_its_hottest(open_report, tmp_path):
+    file = tmp_path / "divide.cu"
+    file.write_text("x / y;\n")
+    instructions = [(1, {"wait": 900 if i == 150 else 1, "sass": f"OP{i}"}) for i in range(200)]
+    page = open_report(save_report(tmp_path / "r.json", [source_record("divide", file, instructions)]))
+    expect(page.get_by_text("OP150", exact=True)).to_be_in_viewport()
+    expect(page.get_by_text("OP0", exact=True)).not_to_be_in_viewport()
+
+
 def test_the_timeline_has_streams_and_curves_that_answer_the_pointer(open_report, tmp_path):
     records = [traced("first", start=0, end=600), traced("second", start=500, end=1000, stream=8)]
     metric = "sm__cycles_active.avg.pct_of_peak_sustained_elapsed"

@@ -79,6 +79,14 @@ def test_text_gives_each_lines_share_stall_and_source(kprof, save):
     ]
 
 
+def test_a_record_of_several_launches_says_how_many(kprof, save):
+    values = {"pc_samples": 1000, "dropped_pc_samples": 7}
+    text = in_one_line(kprof("show", save(SAMPLES, launches=3, selected_launches=3, values=values)).stdout)
+    assert "name launches grid block samples findings transpose 3 1024 256 1,000 top_stall" in text
+    assert "kernel, 3 launches, grid 1024" in text
+    assert "Source Profile Samples 1,000 Samples dropped 7" in text
+
+
 def test_text_lists_ten_lines_at_most(kprof, save):
     rows = hottest(kprof("show", save([(line, {"wait": line}) for line in range(1, 30)])).stdout)
     assert [row[1] for row in rows] == [f"transpose.cu:{line}" for line in range(29, 19, -1)]

@@ -14,6 +14,7 @@ inline constexpr std::string_view occupancy_section = "Occupancy";
 inline constexpr std::string_view memory_section = "Memory";
 inline constexpr std::string_view compute_section = "Compute";
 inline constexpr std::string_view stall_section = "Warp Stalls";
+inline constexpr std::string_view source_section = "Source Profile";
 
 struct Line {
   std::string_view section;
@@ -110,6 +111,10 @@ inline constexpr std::array line_table = {
     Line{compute_section, "ADU pipe", "sm__inst_executed_pipe_adu.avg.pct_of_peak_sustained_active", "%"},
     Line{compute_section, "Uniform pipe", "sm__inst_executed_pipe_uniform.avg.pct_of_peak_sustained_active",
          "%"},
+
+    Line{source_section, "Samples", "pc_samples", ""},
+    Line{source_section, "Samples dropped", "dropped_pc_samples", ""},
+    Line{source_section, "Instructions executed", "instruction_executions", ""},
 
     Line{stall_section, "Issued per scheduler and cycle", issue_rate, ""},
     Line{stall_section, "Eligible warps per scheduler", "smsp__warps_eligible.avg.per_cycle_active", ""},

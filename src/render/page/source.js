@@ -87,7 +87,11 @@ class SourceView {
     details.addEventListener("toggle", () => {
       const rows = spot.instructions.map((each) =>
         this.row("div", each, each.offset, each.sass, html("i", {}, each.origin)));
-      details.append(html("div", { class: "instructions" }, ...rows));
+      const list = html("div", { class: "instructions" }, ...rows);
+      details.append(list);
+      const weights = spot.instructions.map((each) => this.weightOf(each));
+      const hottest = weights.reduce((best, weight, i) => (weight > weights[best] ? i : best), 0);
+      list.scrollTop = rows[hottest].offsetTop - list.clientHeight / 2;
     }, { once: true });
     this.rows.set(spot, details);
     return details;
