@@ -63,6 +63,17 @@ static_assert(KPROF_STATUS_SUSPECT == to_c(Status::suspect));
 static_assert(KPROF_STATUS_EMPTY == to_c(Status::empty));
 static_assert(KPROF_STATUS_LAUNCH_FAILED == to_c(Status::launch_failed));
 static_assert(KPROF_STATUS_UNAVAILABLE == to_c(Status::unavailable));
+static_assert(KPROF_STATUS_REJECTED == to_c(Status::rejected));
+
+static_assert(KPROF_STOPPED_BY_REPEATS == to_c(StoppedBy::repeats));
+static_assert(KPROF_STOPPED_BY_PRECISION == to_c(StoppedBy::precision));
+static_assert(KPROF_STOPPED_BY_TIME_LIMIT == to_c(StoppedBy::time_limit));
+static_assert(KPROF_STOPPED_BY_SLOWER == to_c(StoppedBy::slower));
+
+static_assert(KPROF_AXIS_TYPE_INTEGER == to_c(AxisType::integer));
+static_assert(KPROF_AXIS_TYPE_NUMBER == to_c(AxisType::number));
+static_assert(KPROF_AXIS_TYPE_TEXT == to_c(AxisType::text));
+static_assert(KPROF_AXIS_TYPE_BOOLEAN == to_c(AxisType::boolean));
 
 static_assert(KPROF_MARK_SHARED == to_c(Mark::shared));
 static_assert(KPROF_MARK_SUMMED == to_c(Mark::summed));

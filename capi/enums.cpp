@@ -41,8 +41,13 @@ const char* kprof_kind_to_string(kprof_kind kind) {
 }
 
 const char* kprof_status_to_string(kprof_status status) {
+  return text_or_null(__func__,
+                      [&] { return to_string(enumerator(status, kprof::Status::rejected, "kprof_status")); });
+}
+
+const char* kprof_stopped_by_to_string(kprof_stopped_by rule) {
   return text_or_null(
-      __func__, [&] { return to_string(enumerator(status, kprof::Status::unavailable, "kprof_status")); });
+      __func__, [&] { return to_string(enumerator(rule, kprof::StoppedBy::slower, "kprof_stopped_by")); });
 }
 
 const char* kprof_mark_to_string(kprof_mark mark) {

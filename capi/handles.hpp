@@ -49,6 +49,25 @@ struct kprof_table {
   kprof::capi::Loans loans{};
 };
 
+struct kprof_axes {
+  kprof::Axes value;
+};
+
+struct kprof_point {
+  kprof::Point value;
+  std::optional<std::string> failure{};  // what kprof_point_fail was given
+  kprof::capi::Loans loans{};
+};
+
+struct kprof_sweep_options {
+  kprof::SweepOptions value;
+};
+
+struct kprof_sweep {
+  kprof::Sweep value;
+  kprof::capi::Loans loans{};
+};
+
 struct kprof_compare_options {
   kprof::CompareOptions value;
 };

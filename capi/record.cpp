@@ -122,6 +122,10 @@ kprof_result kprof_record_replay(const kprof_record* record, kprof_replay* repla
   return KPROF_NEEDS(record, replay).run([&] { *replay = to_c(record->value.replay()); });
 }
 
+kprof_result kprof_record_stopped_by(const kprof_record* record, kprof_stopped_by* rule) {
+  return KPROF_NEEDS(record, rule).run([&] { *rule = to_c(record->value.stopped_by()); });
+}
+
 kprof_result kprof_record_cache(const kprof_record* record, kprof_cache* cache) {
   return KPROF_NEEDS(record, cache).run([&] { *cache = to_c(record->value.cache()); });
 }

@@ -38,6 +38,15 @@ enum class Status : std::uint8_t {
   empty,          ///< No GPU work was launched.
   launch_failed,  ///< A launch or a kernel failed.
   unavailable,    ///< It could not be measured.
+  rejected,       ///< A sweep's check found its result wrong.
+};
+
+/// What ended the repeats of a measurement, or of a sweep's point.
+enum class StoppedBy : std::uint8_t {
+  repeats,     ///< It had a fixed number of repeats.
+  precision,   ///< The median time was known well enough.
+  time_limit,  ///< Its time ran out first.
+  slower,      ///< It was clearly slower than the sweep's best point.
 };
 
 /// The enumerator's name, as reports spell it.
@@ -46,5 +55,6 @@ KPROF_API const char* to_string(Replay replay) noexcept;
 KPROF_API const char* to_string(Cache cache) noexcept;
 KPROF_API const char* to_string(Kind kind) noexcept;
 KPROF_API const char* to_string(Status status) noexcept;
+KPROF_API const char* to_string(StoppedBy rule) noexcept;
 
 }  // namespace kprof

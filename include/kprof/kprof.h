@@ -21,6 +21,7 @@
 #include "kprof/c/record.h"
 #include "kprof/c/report.h"
 #include "kprof/c/session.h"
+#include "kprof/c/sweep.h"
 #include "kprof/c/table.h"
 #include "kprof/version.h"
 

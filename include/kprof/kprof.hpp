@@ -17,5 +17,6 @@
 #include "kprof/record.hpp"
 #include "kprof/report.hpp"
 #include "kprof/session.hpp"
+#include "kprof/sweep.hpp"
 #include "kprof/table.hpp"
 #include "kprof/version.h"

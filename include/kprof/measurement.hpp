@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <string_view>
@@ -21,6 +22,12 @@ class KPROF_API MeasureOptions {
   MeasureOptions& warmup(int runs);
   /// Samples of each metric. One sample takes one run per pass. Default: 5.
   MeasureOptions& repeats(int samples);
+  /// Goes on timing beyond `repeats`, until the median time is known to within this share with 95%
+  /// confidence: 0.01 for 1%. Record::stopped_by says whether that or the time limit ended it.
+  MeasureOptions& precision(double share);
+  /// No timing beyond `repeats` begins after this long. With `precision` the default is 2 s. Without
+  /// `precision`, the timing takes all of it.
+  MeasureOptions& time_limit(std::chrono::nanoseconds limit);
   /// Called before every run, outside the measurement.
   MeasureOptions& setup(std::function<void()> callback);
   /// Default: cold, because a warm L2 hides a small test's DRAM traffic.

@@ -12,6 +12,7 @@
 #include "kprof/export.h"
 #include "kprof/labels.hpp"
 #include "kprof/launch.hpp"
+#include "kprof/point.hpp"
 #include "kprof/shared_data.hpp"
 #include "kprof/table.hpp"
 
@@ -107,6 +108,9 @@ class KPROF_API Record {
   [[nodiscard]] int passes() const;
   [[nodiscard]] Replay replay() const;
   [[nodiscard]] Cache cache() const;
+  [[nodiscard]] StoppedBy stopped_by() const;
+  /// Which point of a sweep it is. For any other record, the point has no axes.
+  [[nodiscard]] Point point() const;
 
   /// The most important first.
   [[nodiscard]] const std::vector<Finding>& findings() const;

@@ -8,6 +8,7 @@
 #include "kprof/measurement.hpp"
 #include "kprof/options.hpp"
 #include "kprof/report.hpp"
+#include "kprof/sweep.hpp"
 
 namespace kprof {
 
@@ -27,6 +28,12 @@ class KPROF_API Session {
   /// An exception from it passes through, and the session goes on.
   Measurement measure(std::string_view name, const std::function<void()>& work,
                       const MeasureOptions& options = {});
+
+  /// Finds the fastest of the variants that `work` launches, one for each point of `axes`. A point whose
+  /// launch fails, or for which `work` throws, is marked and the sweep goes on. A kprof::Error passes
+  /// through.
+  Sweep sweep(std::string_view name, const Axes& axes, const std::function<void(const Point&)>& work,
+              const SweepOptions& options = {});
 
   /// Everything finished so far.
   Report report();

@@ -17,6 +17,7 @@ const char* to_string(Replay replay) noexcept { return enumerator_name(replay); 
 const char* to_string(Cache cache) noexcept { return enumerator_name(cache); }
 const char* to_string(Kind kind) noexcept { return enumerator_name(kind); }
 const char* to_string(Status status) noexcept { return enumerator_name(status); }
+const char* to_string(StoppedBy rule) noexcept { return enumerator_name(rule); }
 
 const char* to_string(Mark mark) noexcept {
   switch (mark) {

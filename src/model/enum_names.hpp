@@ -17,7 +17,11 @@ constexpr auto names_of(Replay /*tag*/) {
 constexpr auto names_of(Cache /*tag*/) { return std::array{"uncontrolled", "cold", "warm"}; }
 constexpr auto names_of(Kind /*tag*/) { return std::array{"range", "kernel", "graph", "copy", "memset"}; }
 constexpr auto names_of(Status /*tag*/) {
-  return std::array{"ok", "incomplete", "unstable", "suspect", "empty", "launch_failed", "unavailable"};
+  return std::array{"ok",    "incomplete",    "unstable",    "suspect",
+                    "empty", "launch_failed", "unavailable", "rejected"};
+}
+constexpr auto names_of(StoppedBy /*tag*/) {
+  return std::array{"repeats", "precision", "time_limit", "slower"};
 }
 
 /// The inverse of `to_string`.

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "kprof/report.hpp"
+#include "model/point.hpp"
 #include "model/table.hpp"
 #include "model/values.hpp"
 
@@ -29,6 +30,8 @@ struct Detail {
   std::uint64_t selected_launches = 0;
   std::map<std::string, std::vector<double>> samples;  ///< By exact metric name, where there were repeats.
   std::vector<Table> tables = {};
+  StoppedBy stopped_by = StoppedBy::repeats;
+  Point::Data point = {};  ///< It has axes only in the record of a sweep's point.
 };
 
 /// A process that a report's records come from. It lets `merge` tell one job's files from another's.
@@ -76,6 +79,9 @@ bool is_launch_fact(std::string_view name);
 double quantile(const std::vector<double>& sorted, double share);
 /// The samples keep their order. Of an even number, the median is the mean of the middle two.
 Stats stats_of(std::vector<double> samples);
+/// How far the true median may lie from that of the samples, as a share of it: the wider side of a 95%
+/// confidence interval that assumes no distribution. Under six samples, the interval is their whole range.
+double median_noise(std::vector<double> samples);
 
 }  // namespace kprof::model
 

@@ -52,6 +52,9 @@ std::string status_and_reason(const Record& record) {
 std::string why_no_value(const Record& record, std::string_view metric) {
   const std::string start = text::quote(record.full_name()) + " has no value for " + text::quote(metric);
   if (!record.data().usable()) return start + ": " + status_and_reason(record);
+  if (record.passes() == 0 && record.status() == Status::ok && !record.point().axes().empty() &&
+      !model::set_collecting(metric).empty())
+    return start + ": only a sweep's finalists get counters; ask for more with SweepOptions::all_counters";
   const std::string lacking = record.status() == Status::ok ? "" : "; " + status_and_reason(record);
   // An incomplete record may lack what was asked for, and then asking again would not help.
   const std::string advice = start + lacking + (lacking.empty() ? "; " : "; if it was not asked for, ");
@@ -134,6 +137,8 @@ bool Record::has(Mark mark) const { return (data_->marks & static_cast<std::uint
 int Record::passes() const { return data_->passes; }
 Replay Record::replay() const { return data_->replay; }
 Cache Record::cache() const { return data_->cache; }
+StoppedBy Record::stopped_by() const { return detail_of(*data_).stopped_by; }
+Point Record::point() const { return Point({data_, &detail_of(*data_).point}); }
 
 [[gnu::noinline]] const std::vector<Finding>& Record::findings() const {
   const auto& findings = KPROF_LEND(data_).findings;
@@ -179,6 +184,19 @@ Stats model::stats_of(std::vector<double> samples) {
   stats.max = samples.back();
   stats.spread = stats.median == 0 ? 0 : (stats.max - stats.min) / std::abs(stats.median);
   return stats;
+}
+
+// How many of n samples lie below the true median is binomial, with a standard deviation of sqrt(n) / 2.
+double model::median_noise(std::vector<double> samples) {
+  if (samples.empty()) return 0;
+  std::sort(samples.begin(), samples.end());
+  const auto count = static_cast<double>(samples.size());
+  const auto left_out =
+      static_cast<std::size_t>(std::max(0.0, std::round(count / 2 - 0.98 * std::sqrt(count)) - 1));
+  const double median = quantile(samples, 0.5);
+  const double farthest =
+      std::max(median - samples[left_out], samples[samples.size() - 1 - left_out] - median);
+  return median == 0 ? 0 : farthest / std::abs(median);
 }
 
 }  // namespace kprof

@@ -44,14 +44,28 @@ std::string launch_shape(Dim3 grid, Dim3 block) {
   return "grid " + text::shape_text(grid) + ", block " + text::shape_text(block);
 }
 
+// Under a stopping rule, the time has more repeats than the counters.
+std::string how_timing_ended(const Record& record) {
+  if (record.stopped_by() == StoppedBy::repeats) return "";
+  if (record.stopped_by() == StoppedBy::slower)
+    return "timing stopped as it was clearly slower than the best";
+  const char* metric = record.get("kernel_time") ? "kernel_time" : "elapsed";
+  if (!record.get(metric)) return "";
+  const std::vector<double> times = record.stats(metric).samples;
+  return "time known to " + text::quantity(100 * model::median_noise(times), "%") + " from " +
+         text::counted(times.size(), "sample") +
+         (record.stopped_by() == StoppedBy::time_limit ? " when the time limit ended it"
+                                                       : ", as precise as asked");
+}
+
 std::string how_measured(const Record& record) {
   const auto& detail = record.data().detail;
-  const auto repeats = detail && !detail->samples.empty() ? detail->samples.begin()->second.size() : 0;
+  const auto repeats = detail && !detail->samples.empty() ? detail->samples.rbegin()->second.size() : 0;
   return join_given(
       {record.passes() > 0 ? text::counted(record.passes(), "pass", "passes") : "",
        record.replay() != Replay::none ? std::string(to_string(record.replay())) + " replay" : "",
        record.cache() != Cache::uncontrolled ? std::string(to_string(record.cache())) + " cache" : "",
-       repeats > 1 ? "median of " + std::to_string(repeats) + " repeats" : ""});
+       repeats > 1 ? "median of " + std::to_string(repeats) + " repeats" : "", how_timing_ended(record)});
 }
 
 std::string which_one(const Record& record) {

@@ -1,5 +1,6 @@
 #include "render/csv_report.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <ostream>
 #include <unordered_map>
@@ -58,6 +59,29 @@ std::vector<std::string> csv_identity(const Record& record) {
           csv_text_cell(text::join(findings, " "))};
 }
 
+// The axes of the report's sweeps, in the order in which they first appear.
+std::vector<std::string> csv_axes(const Report& report) {
+  std::vector<std::string> names;
+  for (const Record& record : report.records()) {
+    for (const std::string& axis : record.point().axes()) {
+      if (std::find(names.begin(), names.end(), axis) == names.end()) names.push_back(axis);
+    }
+  }
+  return names;
+}
+
+// A text is always in quotes, which tells "64" from 64.
+std::string csv_axis_cell(const Record& record, const std::string& axis) {
+  const Point point = record.point();
+  for (const auto& [name, value] : point.data().values) {
+    if (name != axis) continue;
+    if (!std::holds_alternative<std::string>(value)) return model::axis_text(value);
+    const std::string cell = csv_text_cell(std::get<std::string>(value));
+    return text::starts_with(cell, "\"") ? cell : '"' + cell + '"';
+  }
+  return {};
+}
+
 // The metrics that any record has a value for, in the order in which they first appear.
 class CsvMetrics {
  public:
@@ -109,11 +133,14 @@ void write_csv(std::ostream& out, const Report& report) {
     metrics.note(record.data().values);
     metrics.note(record.data().subject->facts);
   }
+  const std::vector<std::string> axes = csv_axes(report);
   out << csv_identity_titles;
+  for (const auto& axis : axes) out << ',' << csv_text_cell("axis." + axis);
   for (const auto& title : metrics.titles()) out << ',' << title;
   out << '\n';
   for (const auto& record : report.records()) {
     auto cells = csv_identity(record);
+    for (const auto& axis : axes) cells.push_back(csv_axis_cell(record, axis));
     const auto first_metric = cells.size();
     cells.resize(first_metric + metrics.titles().size());
     metrics.fill(record.data().subject->facts, cells.data() + first_metric);

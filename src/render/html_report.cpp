@@ -20,6 +20,7 @@
 #include "render/page_sources.hpp"
 #include "render/record_tree.hpp"
 #include "render/source_page.hpp"
+#include "render/sweep_page.hpp"
 
 namespace kprof::render {
 namespace {
@@ -96,6 +97,8 @@ class PageRecords {
     pool_.write(out);
     out << "],\n\"lines\":";
     write_page_lines(out, rows);
+    out << ",\n\"sweeps\":";
+    write_page_sweeps(out, report_, rows);
   }
 
  private:

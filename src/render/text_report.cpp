@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analyze/findings/sections.hpp"
+#include "analyze/sweep/ranking.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/terminal.hpp"
 #include "base/text/units.hpp"
@@ -17,6 +18,7 @@
 #include "render/record_tree.hpp"
 #include "render/source_text.hpp"
 #include "render/summary.hpp"
+#include "render/sweep_text.hpp"
 
 namespace kprof::render {
 namespace {
@@ -118,14 +120,7 @@ void write_record(Document& document, const std::string& title, const Record& re
   if (record.data().usable()) write_sections(document, record, report);
 }
 
-}  // namespace
-
-void write_text(std::ostream& out, const Report& report, Format format) {
-  Document document(out, format == Format::markdown ? Document::markdown : Document::plain);
-  document.lines(describe_run(report));
-  for (const auto& warning : warnings_of(report)) document.paragraph(warning);
-
-  const DisplayNames names(report);
+void write_records(Document& document, const Report& report, const DisplayNames& names, Format format) {
   const bool every_record = format == Format::table || format == Format::details;
   if (model::is_build_report(report.data()) && format != Format::details) {
     write_build_table(document, report, names, every_record);
@@ -149,6 +144,34 @@ void write_text(std::ostream& out, const Report& report, Format format) {
         write_record(document, row_name({row.record}, names), *row.record, names, &report.data());
     }
   }
+}
+
+// Each sweep is a table, with its best point in full. It returns the report without the sweeps' points.
+Report write_sweeps(Document& document, const Report& report, const DisplayNames& names) {
+  const std::vector<Sweep> all = sweeps(report);
+  for (const Sweep& sweep : all) {
+    write_sweep(document, sweep);
+    const Record& best = sweep.data().rows.front().record;
+    if (all.size() <= most_records_in_full && best.data().usable())
+      write_record(document, row_name({&best}, names), best, names, &report.data());
+  }
+  auto rest = std::make_shared<Report::Data>(report.data());
+  auto& records = rest->records;
+  records.erase(std::remove_if(records.begin(), records.end(), analyze::is_sweep_point), records.end());
+  return Report(rest);
+}
+
+}  // namespace
+
+void write_text(std::ostream& out, const Report& report, Format format) {
+  Document document(out, format == Format::markdown ? Document::markdown : Document::plain);
+  document.lines(describe_run(report));
+  for (const auto& warning : warnings_of(report)) document.paragraph(warning);
+
+  const DisplayNames names(report);
+  const bool ranks_sweeps = (format == Format::text || format == Format::markdown) && !sweeps(report).empty();
+  const Report rest = ranks_sweeps ? write_sweeps(document, report, names) : report;
+  if (!ranks_sweeps || !rest.records().empty()) write_records(document, rest, names, format);
 
   if (format != Format::table) write_idle_time(document, report, names);
   const auto& diagnostics = report.data().diagnostics;

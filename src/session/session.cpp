@@ -2,6 +2,7 @@
 
 #include "base/keep_forever.hpp"
 #include "collect/measure/measurer.hpp"
+#include "collect/measure/sweeper.hpp"
 #include "io/standard_streams.hpp"
 #include "nvidia/libraries.hpp"
 #include "session/nvtx_in.hpp"
@@ -21,6 +22,18 @@ struct Session::State {
       engine = session::inert_engine(settings);
     }
     return *engine;
+  }
+
+  template <class Measure>
+  auto run_measurement(Measure measure) {
+    session::ThreadState& thread = session::this_thread();
+    const base::ScopedFlag in_kprof(thread.in_kprof, true);
+    collect::Engine& usable = usable_engine();
+    usable.throw_if_unmet();
+    session::open_nvtx_labels(thread);
+    auto result = measure(usable, thread);
+    usable.throw_if_unmet();
+    return result;
   }
 
   Report report(bool forget_records) {
@@ -57,13 +70,17 @@ Session::~Session() {
 Measurement Session::measure(std::string_view name, const std::function<void()>& work,
                              const MeasureOptions& options) {
   if (!work) throw Error("Session::measure was given no work to call");
-  const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
-  collect::Engine& engine = state_->usable_engine();
-  engine.throw_if_unmet();
-  session::open_nvtx_labels(session::this_thread());
-  const Record record = collect::measure(engine, session::this_thread(), name, work, options.data());
-  engine.throw_if_unmet();
-  return Measurement(record);
+  return Measurement(state_->run_measurement([&](collect::Engine& engine, collect::Thread& thread) {
+    return collect::measure(engine, thread, name, work, options.data());
+  }));
+}
+
+Sweep Session::sweep(std::string_view name, const Axes& axes, const std::function<void(const Point&)>& work,
+                     const SweepOptions& options) {
+  if (!work) throw Error("Session::sweep was given no work to call");
+  return state_->run_measurement([&](collect::Engine& engine, collect::Thread& thread) {
+    return collect::sweep(engine, thread, name, axes, work, options.data());
+  });
 }
 
 Report Session::report() { return state_->report(false); }

@@ -23,6 +23,15 @@ void write_labels(io::JsonText& json, const Labels& labels) {
   json.close('}');
 }
 
+void write_axes(io::JsonText& json, const Point::Data& point) {
+  json.key("axes").open('{');
+  for (const auto& [name, value] : point.values) {
+    const std::string spelt = model::axis_text(value);
+    std::holds_alternative<std::string>(value) ? json.key(name).string(spelt) : json.key(name).literal(spelt);
+  }
+  json.close('}');
+}
+
 void write_shape(io::JsonText& json, Dim3 grid, Dim3 block) {
   json.key("grid").open('[').integer(grid.x).integer(grid.y).integer(grid.z).close(']');
   json.key("block").open('[').integer(block.x).integer(block.y).integer(block.z).close(']');
@@ -41,6 +50,8 @@ void write_conditions(io::JsonText& json, const Record::Data& record) {
   json.key("passes").integer(record.passes);
   if (record.replay != Replay::none) json.key("replay").string(to_string(record.replay));
   if (record.cache != Cache::uncontrolled) json.key("cache").string(to_string(record.cache));
+  if (record.detail && record.detail->stopped_by != StoppedBy::repeats)
+    json.key("stopped_by").string(to_string(record.detail->stopped_by));
 }
 
 void write_launch(io::JsonText& json, const Record::Data& record, KernelTable& kernels) {
@@ -165,6 +176,7 @@ void write_entry(io::JsonText& json, const Record::Data& record, const Placement
   for (const auto& name : record.subject->path) json.string(name);
   json.close(']');
   if (!placement.labels.empty()) write_labels(json, placement.labels);
+  if (record.detail && !record.detail->point.values.empty()) write_axes(json, record.detail->point);
   write_optional(json.key("device"), record.device < 0 ? std::nullopt : std::optional<int>(record.device));
   if (record.rank >= 0) json.key("rank").integer(record.rank);
   write_conditions(json, record);

@@ -27,6 +27,14 @@ Finding read_finding(io::JsonValue entry) {
   return finding;
 }
 
+model::AxisValue read_axis_value(io::JsonValue value) {
+  using Type = io::JsonValue::Type;
+  if (value.type() == Type::boolean) return value.boolean(false);
+  if (value.type() == Type::natural || value.type() == Type::negative) return value.time();
+  if (value.type() == Type::real) return value.number();
+  return value.string();
+}
+
 template <class Value>
 void append_bytes(std::string& key, const Value* values, std::size_t count = 1) {
   key.append(reinterpret_cast<const char*>(values), count * sizeof(Value));
@@ -145,7 +153,8 @@ void RecordReader::read_subject_and_values(io::JsonValue entry, Record::Data& re
 
 std::shared_ptr<const model::Detail> RecordReader::read_detail(io::JsonValue entry) {
   key_.clear();
-  for (const auto* name : {"reason", "launches", "selected_launches", "kernels", "samples", "tables"}) {
+  for (const auto* name :
+       {"reason", "launches", "selected_launches", "kernels", "samples", "tables", "stopped_by", "axes"}) {
     entry[name].fingerprint(key_);
   }
   if (key_.empty()) return nullptr;
@@ -167,6 +176,11 @@ std::shared_ptr<const model::Detail> RecordReader::read_detail(io::JsonValue ent
       }
     }
     detail.tables = read_tables(entry["tables"]);
+    if (entry["stopped_by"])
+      detail.stopped_by = read_enum<StoppedBy>(entry["stopped_by"]).value_or(StoppedBy::repeats);
+    for (const io::JsonValue axis : entry["axes"].members()) {
+      if (axis) detail.point.values.emplace_back(axis.key(), read_axis_value(axis));
+    }
     return detail;
   });
 }

@@ -6,7 +6,7 @@ import pytest
 from c_headers import FUNCTIONS
 
 ERROR_ARGUMENT = -2
-CALLBACKS = ("kprof_callback", "kprof_observer", "kprof_predicate")
+CALLBACKS = ("kprof_callback", "kprof_observer", "kprof_predicate", "kprof_point_callback")
 MAY_BE_NULL = {
     "kprof_compare": {"options"},
     "kprof_doctor": {"user"},
@@ -19,6 +19,9 @@ MAY_BE_NULL = {
     "kprof_report_with_source": {"source_roots"},
     "kprof_session_create": {"options"},
     "kprof_session_measure": {"user", "options", "measurement"},
+    "kprof_session_sweep": {"user", "options", "sweep"},
+    "kprof_sweep_options_check": {"user"},
+    "kprof_sweep_options_setup": {"user"},
 }
 
 

@@ -40,6 +40,11 @@ RENAMED = {
     ),
     "MeasureOptions::source": "kprof_measure_options_set",
     "MeasureOptions::instruction_counts": "kprof_measure_options_set",
+    **dict.fromkeys(("MeasureOptions::precision", "MeasureOptions::time_limit"), "kprof_measure_options_set"),
+    **{
+        f"SweepOptions::{name}": "kprof_sweep_options_set"
+        for name in ("finalists", "all_counters", "prune", "progress")
+    },
     "KernelFilter::nvtx_include": "kprof_kernel_filter_set",
     "KernelFilter::nvtx_exclude": "kprof_kernel_filter_set",
     **{
@@ -139,6 +144,8 @@ def test_each_field_and_inline_function_has_a_twin():
         # `data` leads to the library's internals, and Dim3's `size` is x * y * z.
         and member != "data"
         and (owner, member) != ("kprof_dim3", "size")
+        # A template, which has a twin for each type of value.
+        and (owner, member) != ("kprof_axes", "add")
     }
     assert missing == set()
 

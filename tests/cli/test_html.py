@@ -183,6 +183,30 @@ def test_the_timeline_has_the_hosts_calls_and_the_cause_of_each_gap(open_report,
     expect(page.locator("#pointed")).to_contain_text("host_late, 610 ns: the host had not launched")
 
 
+def test_a_sweep_is_plotted_against_the_axis_that_is_chosen(open_report, tmp_path):
+    records = [
+        range_record(
+            "gemm",
+            axes={"tile": tile, "layout": layout},
+            labels={"tile": str(tile), "layout": layout},
+            values={"kernel_time": time},
+        )
+        for tile, layout, time in (
+            (128, "nt", 3000),
+            (32, "nt", 4000),
+            (128, HOSTILE, 1000),
+            (32, HOSTILE, 2000),
+        )
+    ]
+    page = open_report(save_report(tmp_path / "r.json", records))
+    expect(page.locator(".sweep")).to_contain_text(f"The best is tile=128, layout={HOSTILE}.")
+    expect(page.locator(".sweep text[text-anchor=middle]")).to_have_text(["32", "128", "tile"])
+    page.get_by_label("Axis").select_option("layout")
+    expect(page.locator(".sweep text[text-anchor=middle]")).to_have_text([HOSTILE, "nt", "layout"])
+    page.locator(".sweep circle", has_text="tile=32, layout=nt: 4.00").click()
+    expect(page.locator("#details h2")).to_contain_text("layout=nt, tile=32")
+
+
 def test_a_report_with_no_records_shows_its_diagnostics(open_report, tmp_path):
     diagnostics = [{"code": "no_gpu", "message": "There is no GPU", "fix": "Attach one"}]
     page = open_report(save_report(tmp_path / "r.json", [], diagnostics=diagnostics))

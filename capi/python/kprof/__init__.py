@@ -11,6 +11,7 @@ Importing it needs no GPU and does not initialise CUDA.
 from . import _cupti, _library
 from ._annotate import Annotation, Unpaired, annotate
 from ._compare import Comparison, MetricComparison, RecordComparison, compare
+from ._do_bench import do_bench
 from ._doctor import Checkup, doctor
 from ._filter import KernelFilter, RangeFilter
 from ._inspect import inspect
@@ -21,6 +22,7 @@ from ._range import Range
 from ._record import Finding, Kernel, KernelCount, LaunchInfo, Record, Span, Stats
 from ._report import Curve, Device, Diagnostic, Producer, Report, Run
 from ._session import Session, start_from_environment
+from ._sweep import Sweep
 from ._table import Table
 
 __all__ = [
@@ -50,12 +52,14 @@ __all__ = [
     "Session",
     "Span",
     "Stats",
+    "Sweep",
     "Table",
     "Unpaired",
     "annotate",
     "cmake_dir",
     "compare",
     "device_limits",
+    "do_bench",
     "doctor",
     "get_include",
     "get_library_dir",

@@ -25,6 +25,7 @@ from ._layout import (
     struct,
 )
 from ._library import Handle, encode, static_text
+from ._point import POINT, AxisValue
 from ._table import TABLE, Table
 
 
@@ -164,7 +165,7 @@ class Record:
 
     @property
     def status(self) -> str:
-        """`ok`, `incomplete`, `unstable`, `suspect`, `empty`, `launch_failed` or `unavailable`."""
+        """`ok`, or one of the statuses of docs/report.md, such as `incomplete` or `launch_failed`."""
         return enumerator("kprof_status").get("kprof_record_status", self._handle)
 
     @property
@@ -188,6 +189,16 @@ class Record:
     @property
     def cache(self) -> str:
         return enumerator("kprof_cache").get("kprof_record_cache", self._handle)
+
+    @property
+    def stopped_by(self) -> str:
+        """What ended its repeats: `repeats`, `precision`, `time_limit` or `slower`."""
+        return enumerator("kprof_stopped_by").get("kprof_record_stopped_by", self._handle)
+
+    @property
+    def point(self) -> dict[str, AxisValue]:
+        """Its value on each axis of its sweep. Empty for any other record."""
+        return POINT.get("kprof_record_point", self._handle)
 
     @property
     def findings(self) -> list[Finding]:
@@ -228,7 +239,7 @@ class Record:
         return TABLE.get_list("kprof_record_tables", self._handle)
 
     def to_dict(self, *metrics: str) -> dict[str, Any]:
-        """A flat row: what the record is, its labels as `label.KEY`, then these metrics, or all."""
+        """A flat row: what the record is, `label.KEY` and `axis.NAME` columns, then these metrics, or all."""
         row: dict[str, Any] = {
             "id": self.id,
             "kind": self.kind,
@@ -241,6 +252,7 @@ class Record:
         if span := self.span:
             row.update(start=span.start, end=span.end)
         row.update({f"label.{key}": value for key, value in self.labels.items()})
+        row.update({f"axis.{axis}": value for axis, value in self.point.items()})
         row.update({metric: self.get(metric) for metric in metrics} if metrics else self.values)
         return row
 

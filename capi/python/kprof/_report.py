@@ -29,6 +29,7 @@ from ._layout import (
 from ._library import Handle, encode
 from ._metric_set import METRIC_INFO, MetricInfo
 from ._record import RECORD, SPAN, Record, Span
+from ._sweep import SWEEP, Sweep
 from ._table import TABLE, Table
 
 Format = Literal["text", "details", "table", "markdown", "csv", "json", "html", "trace", "github"]
@@ -218,6 +219,11 @@ class Report:
     def metrics(self) -> list[MetricInfo]:
         """The unit and meaning of the values in its records."""
         return METRIC_INFO.get_list("kprof_report_metrics", self._handle)
+
+    @property
+    def sweeps(self) -> list[Sweep]:
+        """The sweeps that it holds, in the order in which they ran."""
+        return SWEEP.get_list("kprof_report_sweeps", self._handle)
 
     @property
     def curves(self) -> list[Curve]:

@@ -3,16 +3,45 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from typing import Literal
+import weakref
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal
 
 from . import _cupti
 from ._callback import Callbacks
 from ._filter import KernelFilter, RangeFilter
-from ._library import Handle, encode, function
+from ._library import Error, Handle, call, encode, function
 from ._metric_set import MetricSet
+from ._point import Axes
 from ._record import Record
 from ._report import Report, make_report
+from ._sweep import Sweep
+
+_running: weakref.WeakSet[Session] = weakref.WeakSet()
+
+
+def running_session() -> Session | None:
+    return next(iter(_running), None)
+
+
+def _duration(seconds: float | str | None) -> str | None:
+    return seconds if seconds is None or isinstance(seconds, str) else f"{round(seconds * 1e9)}ns"
+
+
+def _for_each_point(callbacks: Callbacks, axes: Axes, action: Callable[[dict[str, Any]], object]) -> Any:
+    """A kprof_point_callback. An exception from `action` fails that point alone, unless it is kprof's own."""
+    if not callable(action):
+        raise TypeError(f"expected something to call, not {type(action).__name__}")
+
+    def on_point(point: int) -> None:
+        try:
+            action(axes.values_at(point))
+        except Error:
+            raise
+        except Exception as error:
+            call("kprof_point_fail", point, f"{type(error).__name__}: {error}".replace("\0", " "))
+
+    return callbacks.make_observer(on_point)
 
 
 class Session:
@@ -75,6 +104,7 @@ class Session:
             )
         _cupti.prefer_pytorch()
         self._handle = Handle("kprof_session", "kprof_session_create", options)
+        _running.add(self)
 
     def measure(
         self,
@@ -83,6 +113,8 @@ class Session:
         *,
         warmup: int | None = None,
         repeats: int | None = None,
+        precision: float | str | None = None,
+        time_limit: float | str | None = None,
         setup: Callable[[], object] | None = None,
         cache: Literal["cold", "warm", "uncontrolled"] | None = None,
         restore_memory: bool | None = None,
@@ -96,12 +128,14 @@ class Session:
         """Calls `work` until every metric is collected. It must launch the same kernels each time.
 
         The record's values are medians. An exception from `work` or `setup` passes through, and the session
-        goes on.
+        goes on. `precision` is a share, such as 0.01, and `time_limit` is in seconds.
         """
         options = Handle("kprof_measure_options")
         options.set(
             warmup=warmup,
             repeats=repeats,
+            precision=precision,
+            time_limit=_duration(time_limit),
             cache=cache,
             restore_memory=restore_memory,
             timed=timed,
@@ -117,6 +151,54 @@ class Session:
         arguments = (self._handle, encode(name), callbacks.make(work), None, options)
         return callbacks.run(lambda: Record(Handle("kprof_record", "kprof_session_measure", *arguments)))
 
+    def sweep(
+        self,
+        name: str,
+        axes: Mapping[str, Iterable[Any]],
+        work: Callable[[dict[str, Any]], object],
+        *,
+        setup: Callable[[dict[str, Any]], object] | None = None,
+        check: Callable[[dict[str, Any]], object] | None = None,
+        finalists: int | None = None,
+        all_counters: bool | None = None,
+        prune: bool | None = None,
+        progress: bool | None = None,
+        time_limit: float | str | None = None,
+        labels: Mapping[str, object] | None = None,
+        **measure_options: object,
+    ) -> Sweep:
+        """Finds the fastest of the variants that `work` launches, one for each combination of values.
+
+        The callbacks get a point as a dictionary. If one raises, the point is marked and the sweep goes on.
+        `check` rejects a point by raising, or by returning something false other than None.
+        """
+        swept, callbacks = Axes(axes), Callbacks()
+        each_point = Handle("kprof_measure_options")
+        each_point.label(labels)
+        options = Handle("kprof_sweep_options")
+        options.call("measure", each_point)
+        options.set(finalists=finalists, all_counters=all_counters, prune=prune, progress=progress)
+        options.set(time_limit=_duration(time_limit), **measure_options)
+
+        def assert_right(point: dict[str, Any]) -> None:
+            answer = check(point) if check is not None else None
+            if answer is not None and not answer:
+                raise AssertionError("the result is wrong")
+
+        if setup is not None:
+            options.call("setup", _for_each_point(callbacks, swept, setup), None)
+        if check is not None:
+            options.call("check", _for_each_point(callbacks, swept, assert_right), None)
+        arguments = (
+            self._handle,
+            encode(name),
+            swept.handle,
+            _for_each_point(callbacks, swept, work),
+            None,
+            options,
+        )
+        return callbacks.run(lambda: Sweep(Handle("kprof_sweep", "kprof_session_sweep", *arguments)))
+
     def report(self) -> Report:
         """Everything finished so far. It still works after the session has stopped."""
         return make_report("kprof_session_report", self._handle)
@@ -127,6 +209,7 @@ class Session:
 
     def stop(self) -> None:
         """Ends open ranges as `incomplete`, lets go of CUPTI and writes the output file."""
+        _running.discard(self)
         self._handle.call("stop")
 
     def __enter__(self) -> Session:

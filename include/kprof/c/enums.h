@@ -38,7 +38,16 @@ enum {
   KPROF_STATUS_SUSPECT = 3,
   KPROF_STATUS_EMPTY = 4,
   KPROF_STATUS_LAUNCH_FAILED = 5,
-  KPROF_STATUS_UNAVAILABLE = 6
+  KPROF_STATUS_UNAVAILABLE = 6,
+  KPROF_STATUS_REJECTED = 7
+};
+
+typedef int32_t kprof_stopped_by;
+enum {
+  KPROF_STOPPED_BY_REPEATS = 0,
+  KPROF_STOPPED_BY_PRECISION = 1,
+  KPROF_STOPPED_BY_TIME_LIMIT = 2,
+  KPROF_STOPPED_BY_SLOWER = 3
 };
 
 typedef int32_t kprof_mark;
@@ -57,6 +66,7 @@ KPROF_API const char* kprof_replay_to_string(kprof_replay replay);
 KPROF_API const char* kprof_cache_to_string(kprof_cache cache);
 KPROF_API const char* kprof_kind_to_string(kprof_kind kind);
 KPROF_API const char* kprof_status_to_string(kprof_status status);
+KPROF_API const char* kprof_stopped_by_to_string(kprof_stopped_by rule);
 KPROF_API const char* kprof_mark_to_string(kprof_mark mark);
 
 KPROF_C_END

@@ -80,6 +80,7 @@ KPROF_API kprof_result kprof_record_has(const kprof_record* record, kprof_mark m
 KPROF_API kprof_result kprof_record_passes(const kprof_record* record, int* passes);
 KPROF_API kprof_result kprof_record_replay(const kprof_record* record, kprof_replay* replay);
 KPROF_API kprof_result kprof_record_cache(const kprof_record* record, kprof_cache* cache);
+KPROF_API kprof_result kprof_record_stopped_by(const kprof_record* record, kprof_stopped_by* rule);
 
 KPROF_API kprof_result kprof_record_findings(const kprof_record* record,
                                              const kprof_finding* const** findings, size_t* count);

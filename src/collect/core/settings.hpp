@@ -6,12 +6,15 @@
 #include "kprof/error.hpp"
 #include "kprof/measurement.hpp"
 #include "kprof/options.hpp"
+#include "kprof/sweep.hpp"
 
 namespace kprof {
 
 struct MeasureOptions::Data {
   int warmup = 1;
   int repeats = 5;
+  std::optional<double> precision;
+  std::optional<std::chrono::nanoseconds> time_limit;
   std::function<void()> setup;
   Cache cache = Cache::cold;
   bool restore_memory = false;
@@ -21,6 +24,16 @@ struct MeasureOptions::Data {
   std::optional<double> bytes;
   std::optional<double> flops;
   Labels labels;
+};
+
+struct SweepOptions::Data {
+  MeasureOptions measure;
+  std::function<void(const Point&)> setup;
+  std::function<bool(const Point&)> check;
+  int finalists = 3;
+  bool all_counters = false;
+  bool prune = true;
+  bool progress = true;
 };
 
 namespace collect {

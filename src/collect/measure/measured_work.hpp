@@ -28,6 +28,12 @@ class MeasuredWork {
     run();
   }
 
+  /// Calls other code of the program's in the same way.
+  void call_unmeasured(const std::function<void()>& callback) {
+    const base::ScopedFlag muted(thread_.muted, true);
+    call(callback);
+  }
+
   /// Device memory has been put back as it was before every run so far.
   void note_undone() { runs_undone_ = runs_; }
   [[nodiscard]] bool has_taken_effect() const { return runs_ != runs_undone_; }

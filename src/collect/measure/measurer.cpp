@@ -1,7 +1,7 @@
 #include "collect/measure/measurer.hpp"
 
-#include "collect/measure/sample_taker.hpp"
 #include "collect/measure/stopping_rules.hpp"
+#include "collect/measure/timing_rule.hpp"
 
 namespace kprof::collect {
 namespace {
@@ -10,58 +10,30 @@ namespace {
 // own turn from the arbiter, and has its own stopping rule.
 class Measurer {
  public:
-  Measurer(Engine& engine, Thread& thread, std::string_view name, const std::function<void()>& work,
-           MeasureOptions::Data options)
-      : engine_(engine),
-        thread_(thread),
+  Measurer(const MeasuringThread& measuring, std::string_view name, const std::function<void()>& work,
+           MeasureOptions::Data options, std::vector<Repeat> timed = {})
+      : measuring_(measuring),
         name_(name),
         options_(std::move(options)),
-        work_(thread, options_.setup, work) {}
+        work_(measuring.thread, options_.setup, work),
+        timed_(std::move(timed)) {}
 
-  Record run() {
+  Repeat run() {
     Repeat records;
     try {
-      records = measure_on(find_context());
+      records = measure_on(measuring_.find_context(work_, options_.restore_memory));
     } catch (const Error& error) {
-      records = {unmeasured(outcome_after(error))};
+      records = {unmeasured(measuring_.outcome_after(error, work_))};
     }
     if (!work_.has_taken_effect()) work_.run_unmeasured();
-    for (std::size_t i = 0; i + 1 < records.size(); ++i) engine_.recorder().add(std::move(records[i]));
-    return engine_.recorder().keep(std::move(records.back()));
+    return records;
   }
 
  private:
-  // Call it in a handler. It rethrows what the program's own code threw.
-  Outcome outcome_after(const Error& error) {
-    if (work_.has_thrown()) throw;
-    const auto* stop = dynamic_cast<const MeasurementStopped*>(&error);
-    return stop != nullptr ? Outcome{stop->status, stop->what()} : outcome_of(error, engine_.recorder());
-  }
-
-  // kprof never guesses a GPU. Without a context, a first run shows which one the work uses.
-  ContextState& find_context() {
-    stop_at_obstacle();
-    if (ContextState* context = engine_.contexts().current()) return *context;
-    work_.run_unmeasured();
-    if (options_.restore_memory)
-      throw MeasurementStopped(
-          "restore_memory needs a current context before the first run; call cudaSetDevice");
-    stop_at_obstacle();
-    if (ContextState* context = engine_.contexts().current()) return *context;
-    throw MeasurementStopped("no context was current on its thread, before or after its work", Status::empty);
-  }
-
-  void stop_at_obstacle() {
-    if (const auto obstacle = engine_.collectors().obstacle()) throw MeasurementStopped(*obstacle);
-    if (!engine_.scopes().is_running()) throw MeasurementStopped("the session has stopped");
-  }
-
   Repeat measure_on(ContextState& context) {
     const base::Lock one_at_a_time(context.measuring);
     context_ = &context;
-    const Route route = engine_.collectors().proven(context);
-    if (!route.collector)
-      throw MeasurementStopped(engine_.collectors().obstacle().value_or("the session has stopped"));
+    const Route route = measuring_.own_route(context);
     const CollectorTraits& traits = route.collector->traits();
     if (traits.replays_kernels) options_.cache = Cache::uncontrolled;
     if (traits.finds_lines && engine_.settings().instruction_counts) options_.instruction_counts = true;
@@ -69,43 +41,57 @@ class Measurer {
     // It comes before the warm-up, which may load the kernels' modules.
     const auto lines = wants_lines ? engine_.collectors().make_line_collector() : nullptr;
 
-    SampleTaker taker(engine_, thread_, context, name_, work_, options_);
-    engine_.scopes().make_way_for_measurement(context, thread_.id);
+    SampleTaker taker(engine_, measuring_.thread, context, name_, work_, options_);
+    engine_.scopes().make_way_for_measurement(context, measuring_.thread.id);
     std::vector<Repeat> repeats;
-    std::vector<Repeat> timed;
     if (traits.finds_lines) {
       route.collector->prepare_measurement(context, false);
       taker.warm_up();
       repeats = options_.timed ? repeat_traced(taker) : std::vector<Repeat>{{unmeasured({})}};
     } else {
-      repeats = warm_up_and_repeat(taker, route);
-      const bool needs_timer = traits.reads_counters && engine_.collectors().has_timer();
-      if (needs_timer && options_.timed && repeats.back().back().usable()) timed = repeat_traced(taker);
+      const bool is_timed_apart = options_.timed && measuring_.needs_timer(route);
+      repeats = warm_up_and_repeat(taker, route, !is_timed_apart);
+      if (is_timed_apart && repeats.back().back().usable()) timed_ = repeat_traced(taker);
     }
 
-    Repeat records = fold_repeats(std::move(repeats), timed, options_,
+    Repeat records = fold_repeats(std::move(repeats), timed_, options_,
                                   [&](Record::Data& record) { engine_.recorder().derive(record); });
     if (!traits.replays_kernels) {
       for (Record::Data& record : records) record.replay = Replay::measure;
     }
+    if (stopped_by_ != StoppedBy::repeats) note_stop(records.back());
     if (wants_lines && records.back().usable()) add_lines(records.back(), taker, lines, *route.collector);
     return records;
   }
 
-  Arbiter::Turn take_turn(Facility facility, int seconds) {
-    return engine_.services().arbiter.take(facility, thread_.id, std::chrono::seconds(seconds));
+  void note_stop(Record::Data& record) const {
+    auto detail = record.detail ? *record.detail : model::Detail();
+    detail.stopped_by = stopped_by_;
+    record.detail = std::make_shared<model::Detail>(std::move(detail));
   }
 
-  std::vector<Repeat> repeat(SampleTaker& taker, const Route& route) const {
+  // Only the runs that give the time follow the TimingRule. The others have a fixed number.
+  std::vector<Repeat> repeat(SampleTaker& taker, const Route& route, bool gives_the_time) {
+    const TimingRule rule(options_);
+    const auto start = std::chrono::steady_clock::now();
     std::vector<Repeat> repeats;
-    while (wants_another_repeat(repeats, options_.repeats)) repeats.push_back(taker.take_sample(route));
-    return repeats;
+    std::vector<double> times;
+    for (int wanted = options_.repeats;; wanted += static_cast<int>(TimingRule::next_batch(repeats.size()))) {
+      while (wants_another_repeat(repeats, wanted)) {
+        if (const auto time = time_of(repeats.emplace_back(taker.take_sample(route)))) times.push_back(*time);
+      }
+      if (!gives_the_time || !repeats.back().back().usable() || times.size() != repeats.size())
+        return repeats;
+      const auto stop = rule.stops_at(times, std::chrono::steady_clock::now() - start);
+      stopped_by_ = stop.value_or(StoppedBy::repeats);
+      if (stop) return repeats;
+    }
   }
 
   // The profiler is enabled from the start to the end of this, so the turn lasts as long.
-  std::vector<Repeat> warm_up_and_repeat(SampleTaker& taker, const Route& route) {
+  std::vector<Repeat> warm_up_and_repeat(SampleTaker& taker, const Route& route, bool gives_the_time) {
     const bool counts = route.collector->traits().reads_counters;
-    const Arbiter::Turn turn = counts ? take_turn(Facility::range_profiler, 60) : nullptr;
+    const Arbiter::Turn turn = counts ? measuring_.take_turn(Facility::range_profiler, 60) : nullptr;
     if (counts && !turn)
       throw MeasurementStopped(
           "Session::measure on another GPU did not end, and the counters must wait for it");
@@ -114,7 +100,7 @@ class Measurer {
     prepare();
     try {
       taker.warm_up();
-      return repeat(taker, route);
+      return repeat(taker, route, gives_the_time);
     } catch (...) {
       prepare();
       throw;
@@ -122,24 +108,9 @@ class Measurer {
   }
 
   std::vector<Repeat> repeat_traced(SampleTaker& taker) {
-    Outcome refusal{Status::unavailable,
-                    "a range stayed open on another GPU, and tracing must wait for all counters"};
-    std::shared_ptr<Collector> timer;
-    const Arbiter::Turn turn = take_turn(Facility::tracing, 5);
-    try {
-      if (turn) timer = engine_.collectors().start_timer();
-      if (turn && !timer) refusal.reason = "its session ended while it ran";
-    } catch (const nvidia::Trouble& trouble) {
-      refusal = outcome_of(trouble, engine_.recorder());
-    }
-    if (!timer) return std::vector<Repeat>(static_cast<std::size_t>(options_.repeats), {unmeasured(refusal)});
-
-    const base::ScopeExit stop_tracing([&] {
-      engine_.recorder().attempt([&] { timer->release(*context_); });
-      engine_.collectors().finish_timer();
-    });
-    const base::ScopedFlag uncounted(thread_.in_uncounted_run, true);
-    return repeat(taker, {timer, nullptr});
+    const Timer timer(measuring_, *context_);
+    if (timer.route().collector) return repeat(taker, timer.route(), true);
+    return std::vector<Repeat>(static_cast<std::size_t>(options_.repeats), {unmeasured(timer.refusal())});
   }
 
   // Whatever goes wrong here, the record keeps the values that it has.
@@ -148,7 +119,7 @@ class Measurer {
     const int runs_before = work_.runs();
     try {
       if (!lines) throw MeasurementStopped("they need counters, and a mode other than timeline");
-      const Arbiter::Turn turn = take_turn(Facility::measured_lines, 5);
+      const Arbiter::Turn turn = measuring_.take_turn(Facility::measured_lines, 5);
       if (!turn)
         throw MeasurementStopped("a range stayed open on another GPU, and sampling must wait for it");
       taker.between_checkpoints([&] { own.give_back_counters(); });
@@ -156,7 +127,7 @@ class Measurer {
       const base::ScopeExit turn_off([&] { engine_.recorder().attempt([&] { lines->finish(); }); });
       sample_and_count(taker, lines);
     } catch (const Error& error) {
-      add_shortfall(record, "it lacks source lines: " + outcome_after(error).reason);
+      add_shortfall(record, "it lacks source lines: " + measuring_.outcome_after(error, work_).reason);
     }
     if (work_.runs() != runs_before) lines->add_lines_to(record);
   }
@@ -175,20 +146,16 @@ class Measurer {
   }
 
   [[nodiscard]] Record::Data unmeasured(const Outcome& outcome) const {
-    BoundRange range;
-    range.subject = engine_.scopes().subject_for(thread_, name_, options_.labels);
-    range.context = context_;
-    Record::Data record = range.start_record();
-    record.replay = Replay::measure;
-    outcome.apply(record);
-    return record;
+    return measuring_.unmeasured(name_, options_.labels, context_, outcome);
   }
 
-  Engine& engine_;
-  Thread& thread_;
+  const MeasuringThread& measuring_;
+  Engine& engine_ = measuring_.engine;
   const std::string name_;
   MeasureOptions::Data options_;
   MeasuredWork work_;
+  std::vector<Repeat> timed_;
+  StoppedBy stopped_by_ = StoppedBy::repeats;
   ContextState* context_ = nullptr;
 };
 
@@ -196,10 +163,17 @@ class Measurer {
 
 Record measure(Engine& engine, Thread& thread, std::string_view name, const std::function<void()>& work,
                const MeasureOptions::Data& options) {
-  if (thread.in_measure)
-    throw Error("Session::measure cannot be called inside another measurement; use a Range there");
-  const base::ScopedFlag measuring(thread.in_measure, true);
-  return Measurer(engine, thread, name, work, options).run();
+  const MeasuringThread measuring(engine, thread, "Session::measure");
+  return measuring.keep(Measurer(measuring, name, work, options).run());
+}
+
+Repeat count_after_timing(const MeasuringThread& measuring, std::string_view name,
+                          const std::function<void()>& work, MeasureOptions::Data options,
+                          std::vector<Repeat> timed) {
+  options.timed = false;
+  options.precision.reset();
+  options.time_limit.reset();
+  return Measurer(measuring, name, work, std::move(options), std::move(timed)).run();
 }
 
 }  // namespace kprof::collect

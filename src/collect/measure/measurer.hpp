@@ -3,7 +3,7 @@
 #include <functional>
 #include <string_view>
 
-#include "collect/engine/engine.hpp"
+#include "collect/measure/measuring_thread.hpp"
 
 namespace kprof::collect {
 
@@ -12,5 +12,10 @@ namespace kprof::collect {
 /// pass through, and leave no record.
 Record measure(Engine& engine, Thread& thread, std::string_view name, const std::function<void()>& work,
                const MeasureOptions::Data& options);
+
+/// The same for work that has been timed already, as a sweep's finalist has. The session gets no records.
+Repeat count_after_timing(const MeasuringThread& measuring, std::string_view name,
+                          const std::function<void()>& work, MeasureOptions::Data options,
+                          std::vector<Repeat> timed);
 
 }  // namespace kprof::collect

@@ -94,8 +94,19 @@ Record::Data fold(const std::vector<const Record::Data*>& samples, const Measure
 
 }  // namespace
 
+std::optional<double> time_of(const Repeat& repeat) {
+  for (const char* metric : {"kernel_time", "gpu__time_duration.sum"}) {
+    if (const auto time = repeat.back().values.find(metric)) return time;
+  }
+  return std::nullopt;
+}
+
 Repeat fold_repeats(std::vector<Repeat> counted, const std::vector<Repeat>& timed,
                     const MeasureOptions::Data& options, const std::function<void(Record::Data&)>& derive) {
+  // A timed run that has no counted twin gives a repeat with its times alone.
+  while (counted.size() < timed.size()) {
+    for (Record::Data& record : counted.emplace_back(Repeat(counted.front()))) record.values = {};
+  }
   std::map<RepeatKey, std::size_t> positions;
   std::vector<std::vector<const Record::Data*>> inner;
   std::vector<const Record::Data*> outer;

@@ -11,8 +11,10 @@ const table = new RecordTable((record, note) => {
   timeline.reveal(record);
 });
 const timeline = new Timeline((record) => table.reveal(record));
+byId("records").before(...report.sweeps.map((sweep) => sweepCard(sweep, (record) => table.reveal(record))));
 
-// The page opens on the longest kernel, or without kernels, on the longest range.
+// The page opens on a sweep's best point, or on the longest kernel, or without kernels, on the longest range.
 const kernels = records.filter((record) => record.kind === "kernel");
 const candidates = kernels.length > 0 ? kernels : records;
-if (candidates.length > 0) table.reveal(candidates.reduce((a, b) => (timeOf(b) > timeOf(a) ? b : a)));
+if (report.sweeps.length > 0) table.reveal(records[report.sweeps[0].points[0].row]);
+else if (candidates.length > 0) table.reveal(candidates.reduce((a, b) => (timeOf(b) > timeOf(a) ? b : a)));

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "kprof/sweep.hpp"
+#include "model/model.hpp"
+
+namespace kprof {
+
+struct Sweep::Data {
+  struct Row {
+    Record record;
+    std::optional<double> time;  ///< The median `kernel_time`, unless the point failed.
+    double noise = 0;            ///< As model::median_noise gives it.
+    std::size_t samples = 0;
+    bool is_tie = false;  ///< The best itself is none.
+  };
+
+  /// The fastest point that is neither the best nor a tie. The best is explained against it. May be null.
+  [[nodiscard, gnu::visibility("hidden")]] const Row* runner_up() const;
+
+  std::vector<Row> rows;  ///< The fastest first. Never empty.
+};
+
+namespace analyze {
+
+/// `points` are the records of one sweep, and there is at least one.
+Sweep rank_points(const std::vector<Record>& points);
+
+inline bool is_sweep_point(const Record& record) {
+  return record.data().detail && !record.data().detail->point.values.empty();
+}
+
+}  // namespace analyze
+}  // namespace kprof
