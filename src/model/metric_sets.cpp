@@ -22,10 +22,12 @@ constexpr std::string_view overview_list = R"(
   l2_sectors, l2_activity, l1_activity,
 )";
 
+// The last line is what `compare` gates of `overview`. It adds no pass on any chip.
 constexpr std::string_view basic_list = R"(
   gpu_activity, elapsed_cycles, active_cycles, sm_clock, dram_clock,
   occupancy, sm__warps_active.avg.per_cycle_active,
   dram_throughput, compute_throughput, memory_throughput, l1_throughput, l2_throughput,
+  instructions, l2_sectors, dram_read_bytes, dram_write_bytes, dram_bytes,
 )";
 
 constexpr std::string_view memory_list = R"(
@@ -122,7 +124,8 @@ struct BuiltInSet {
 
 constexpr std::array<BuiltInSet, 7> built_in_sets{{
     {"overview", overview_list, "time, occupancy, DRAM and L2 traffic and utilisations, in one pass"},
-    {"basic", basic_list, "Speed Of Light, Launch Statistics and Occupancy"},
+    {"basic", basic_list,
+     "Speed Of Light, Launch Statistics and Occupancy; instructions, DRAM and L2 traffic"},
     {"memory", memory_list, "traffic, hit rates, coalescing and bank conflicts"},
     {"compute", compute_list, "instructions, divergence and the utilisation of each pipe"},
     {"stalls", stalls_list, "why warps wait"},

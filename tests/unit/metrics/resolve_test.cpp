@@ -95,6 +95,16 @@ TEST_CASE("a set of several passes has a one-pass config too") {
   CHECK(gives(resolved->plan.metrics, "compute_throughput"));
 }
 
+TEST_CASE("basic has the counters of overview that compare gates, at no cost in passes") {
+  const auto without =
+      MetricSet::basic().remove("instructions,l2_sectors,dram_read_bytes,dram_write_bytes,dram_bytes");
+  for (const char* chip : {"TU104", "GH100"}) {
+    const auto plan = MetricSet::basic().plan(chip);
+    for (const char* gated : {"instructions", "l2_sectors", "dram_bytes"}) CHECK(gives(plan.metrics, gated));
+    CHECK(plan.passes == without.plan(chip).passes);
+  }
+}
+
 TEST_CASE("no set takes more passes than its metrics in alphabetical order") {
   for (const auto& chip : main_chips()) {
     for (const auto& set : kprof::model::set_names()) {
