@@ -6,9 +6,11 @@
 #include "base/text/coded_error.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/suggest.hpp"
+#include "model/kernels_table.hpp"
 #include "model/lent_records.hpp"
 #include "model/metric_sets.hpp"
 #include "model/model.hpp"
+#include "model/own_values.hpp"
 #include "model/read_log.hpp"
 #include "model/short_names.hpp"
 
@@ -49,6 +51,30 @@ std::string status_and_reason(const Record& record) {
          (record.reason().empty() ? "" : " (" + record.reason() + ")");
 }
 
+// No metric set collects a launch's facts, so asking for one would not help. Empty for any other metric.
+std::string where_to_find_fact(const Record& record, std::string_view metric) {
+  const model::ShortName* entry = model::find_short_name(metric);
+  const std::string_view name = entry != nullptr ? entry->candidates[0] : metric;
+  if (!model::is_launch_fact(name) || model::find_own_value(name) == nullptr) return {};
+  if (text::starts_with(name, "launch__spill_"))
+    return "only the compiler knows it: give `kprof inspect` a log of `nvcc -Xptxas -v`, or use "
+           "local_memory_per_thread";
+  const bool is_local_memory = name == "launch__local_mem_per_thread";
+  if (record.kind() == Kind::kernel) {
+    return is_local_memory && record.span()
+               ? "a trace does not tell it; Session::measure and `kernels` mode do"
+               : "it is not known for this kernel";
+  }
+  const auto& tables = detail_of(record.data()).tables;
+  if (model::find_table(tables, model::kernels_table) == nullptr) {
+    return "kernels' own records have it, in `kernels` or `timeline` mode. Session::measure gives the "
+           "registers, "
+           "memory and theoretical occupancy of the kernels that it launches, in a graph only if it is timed";
+  }
+  if (is_local_memory) return "it is not known for one of its kernels, such as a kernel of a graph";
+  return "see its table \"kernels\", or the kernels' own records in `kernels` or `timeline` mode";
+}
+
 std::string why_no_value(const Record& record, std::string_view metric) {
   const std::string start = text::quote(record.full_name()) + " has no value for " + text::quote(metric);
   if (!record.data().usable()) return start + ": " + status_and_reason(record);
@@ -56,6 +82,8 @@ std::string why_no_value(const Record& record, std::string_view metric) {
       !model::set_collecting(metric).empty())
     return start + ": only a sweep's finalists get counters; ask for more with SweepOptions::all_counters";
   const std::string lacking = record.status() == Status::ok ? "" : "; " + status_and_reason(record);
+  if (const std::string where = where_to_find_fact(record, metric); !where.empty())
+    return start + lacking + "; " + where;
   // An incomplete record may lack what was asked for, and then asking again would not help.
   const std::string advice = start + lacking + (lacking.empty() ? "; " : "; if it was not asked for, ");
   if (const auto set = model::set_collecting(metric); !set.empty()) {

@@ -118,7 +118,7 @@ ContextHandle retain_primary_context(int device) {
   return context;
 }
 
-KernelAttributes kernel_attributes(void* handle, int device) {
+KernelAttributes kernel_attributes(void* handle, int device, bool with_cluster) {
   bool is_function = true;
   const auto attribute = [&](CUfunction_attribute which) {
     int value = 0;
@@ -133,11 +133,12 @@ KernelAttributes kernel_attributes(void* handle, int device) {
     return value;
   };
   const auto extent = [&](CUfunction_attribute which) {
-    return static_cast<std::uint32_t>(attribute(which));
+    return with_cluster ? static_cast<std::uint32_t>(attribute(which)) : 0;
   };
   return {
       attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
       attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+      attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
       {extent(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH), extent(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
        extent(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)}};
 }

@@ -48,10 +48,12 @@ ContextHandle retain_primary_context(int device);
 struct KernelAttributes {
   int registers_per_thread = 0;
   int static_shared_memory = 0;
+  int local_memory_per_thread = 0;
   Dim3 required_cluster{0, 0, 0};  ///< Zero unless the kernel was compiled with a cluster size.
 };
 
-/// `handle` is a CUfunction or a CUkernel: a launch's callback does not say which.
-KernelAttributes kernel_attributes(void* handle, int device);
+/// `handle` is a CUfunction or a CUkernel: a launch's callback does not say which. Drivers before CUDA 11.8
+/// refuse to be asked for the cluster.
+KernelAttributes kernel_attributes(void* handle, int device, bool with_cluster = true);
 
 }  // namespace kprof::nvidia

@@ -13,6 +13,7 @@
 #include "render/document.hpp"
 #include "render/idle_text.hpp"
 #include "render/inspect/build_text.hpp"
+#include "render/inspect/kernels_text.hpp"
 #include "render/key_figures.hpp"
 #include "render/rank_summary.hpp"
 #include "render/record_tree.hpp"
@@ -117,6 +118,7 @@ void write_record(Document& document, const std::string& title, const Record& re
   document.paragraph(status_text(record));
   for (const auto& finding : record.findings()) document.item(finding.id, finding.message, finding.advice);
   write_hottest_lines(document, record);
+  write_kernels_table(document, record, names);
   if (record.data().usable()) write_sections(document, record, report);
 }
 

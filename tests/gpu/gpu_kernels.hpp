@@ -10,6 +10,7 @@ namespace gpu {
 
 constexpr int block_threads = 256;
 constexpr int staged_bytes = 1024;
+constexpr int local_bytes = 512;
 
 /// Reads and writes `bytes`, a multiple of 4,096, once each.
 cudaError_t launch_copy(const void* from, void* to, std::size_t bytes);
@@ -22,6 +23,9 @@ cudaError_t launch_count(int* counter, cudaStream_t stream = nullptr);
 /// One block, with `staged_bytes` of static shared memory. It reverses `block_threads` floats.
 cudaError_t launch_reverse(float* values);
 cudaError_t reverse_attributes(cudaFuncAttributes* attributes);
+/// One block, in which each thread has an array of `local_bytes`. It uses `block_threads` floats.
+cudaError_t launch_look_up(float* values, cudaStream_t stream = nullptr);
+cudaError_t look_up_blocks_per_sm(int* blocks);
 
 /// Kernels that are sound but for one line. They are built with -lineinfo.
 enum class PlantedFault { strided_load, bank_conflict, fp64_division };

@@ -34,6 +34,13 @@ __global__ void reverse(float* values) {
   values[threadIdx.x] = staged[blockDim.x - 1 - threadIdx.x];
 }
 
+// The index is not known at compile time, so the array cannot stay in registers.
+__global__ void look_up(float* values, int index) {
+  float table[gpu::local_bytes / sizeof(float)];
+  for (std::size_t i = 0; i < gpu::local_bytes / sizeof(float); ++i) table[i] = values[i];
+  values[threadIdx.x] = table[index];
+}
+
 namespace gpu {
 
 cudaError_t launch_copy(const void* from, void* to, std::size_t bytes) {
@@ -64,6 +71,15 @@ cudaError_t launch_reverse(float* values) {
 
 cudaError_t reverse_attributes(cudaFuncAttributes* attributes) {
   return cudaFuncGetAttributes(attributes, reverse);
+}
+
+cudaError_t launch_look_up(float* values, cudaStream_t stream) {
+  look_up<<<1, block_threads, 0, stream>>>(values, 1);
+  return cudaGetLastError();
+}
+
+cudaError_t look_up_blocks_per_sm(int* blocks) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, look_up, block_threads, 0);
 }
 
 }  // namespace gpu

@@ -29,7 +29,7 @@ TEST_CASE("measure repeats a short kernel until it has ample samples, in each mo
 
 TEST_CASE("measure samples nothing unless it is asked to [sim]") {
   create_context();
-  CHECK(Session().measure("plain", [] { run(Idle::first); }).tables().empty());
+  CHECK_ERROR(Session().measure("plain", [] { run(Idle::first); }).table("instructions"), "no table");
   CHECK(simulator::calls("cuptiPCSampling*") + simulator::calls("cuptiSass*") == 0);
 }
 

@@ -255,7 +255,7 @@ class Comparer {
       // A ratio that was collected is absent where it is 0/0, and launch facts come and go with the launch.
       const bool collected_ratio =
           !text::ends_with(metric, ".sum") && current_.data().metrics.count(metric) != 0;
-      if (!collected_ratio && !text::starts_with(metric, "launch__") && !any_has(pairing.current, name))
+      if (!collected_ratio && !model::is_launch_fact(metric) && !any_has(pairing.current, name))
         missing.push_back(name);
     }
     return missing;

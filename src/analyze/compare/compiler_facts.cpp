@@ -1,11 +1,14 @@
 #include "analyze/compare/compiler_facts.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "base/text/strings.hpp"
 #include "base/text/terminal.hpp"
 #include "base/text/units.hpp"
+#include "model/kernels_table.hpp"
 #include "model/model.hpp"
 #include "symbols/kernel_names.hpp"
 
@@ -41,29 +44,77 @@ std::string describe_change(const CompilerFact& fact, double before, double afte
   return title + " " + text::quantity(before) + " to " + text::quantity(after) + " bytes";
 }
 
-}  // namespace
+using FactLookup = std::function<std::optional<double>(const char* metric)>;
 
-std::string describe_compiler_changes(const Record& before, const Record& after) {
+std::vector<std::string> changes_between(const FactLookup& before, const FactLookup& after) {
   std::vector<std::string> changes;
   for (const CompilerFact& fact : compiler_facts) {
-    const auto old_value = before.data().find(fact.metric);
-    const auto new_value = after.data().find(fact.metric);
+    const auto old_value = before(fact.metric);
+    const auto new_value = after(fact.metric);
     // Nsight Compute's exports round the occupancy to two decimals.
     if (old_value && new_value && std::abs(*old_value - *new_value) > 0.01)
       changes.push_back(describe_change(fact, *old_value, *new_value));
   }
-  return text::join(changes, "; ");
+  return changes;
+}
+
+std::string name_with_arguments(const Kernel& kernel) {
+  const std::size_t start = kernel.demangled.find(kernel.function + "<");
+  if (start == std::string::npos) return kernel.function;
+  const std::size_t end = symbols::after_brackets(kernel.demangled, start + kernel.function.size());
+  std::string name = kernel.demangled.substr(start, end - start);
+  constexpr std::string_view cast = "(int)";
+  for (std::size_t at = 0; (at = name.find(cast, at)) != std::string::npos;) name.erase(at, cast.size());
+  return text::shortened(name, longest_instance_name);
+}
+
+// Null unless the record is a measurement of several kernels.
+const model::Table* several_kernels_of(const Record& record) {
+  const auto& detail = record.data().detail;
+  const model::Table* table = detail ? model::find_table(detail->tables, model::kernels_table) : nullptr;
+  return table != nullptr && table->rows() > 1 && table->cells<model::Table::Texts>("kernel") != nullptr
+             ? table
+             : nullptr;
+}
+
+FactLookup facts_in_row(const model::Table& table, std::size_t row) {
+  return [&table, row](const char* metric) {
+    const auto* numbers = table.cells<model::Table::Numbers>(metric);
+    return numbers != nullptr ? std::optional((*numbers)[row]) : std::nullopt;
+  };
+}
+
+// The worst of several kernels would hide a change in any other. Nothing unless both launch the same kernels.
+std::optional<std::string> changes_by_kernel(const Record& before, const Record& after) {
+  const model::Table* old_table = several_kernels_of(before);
+  const model::Table* new_table = several_kernels_of(after);
+  if (old_table == nullptr || new_table == nullptr) return std::nullopt;
+  const auto& names = *old_table->cells<model::Table::Texts>("kernel");
+  if (names != *new_table->cells<model::Table::Texts>("kernel")) return std::nullopt;
+  std::vector<std::string> parts;
+  for (std::size_t row = 0; row < names.size(); ++row) {
+    const auto changes = changes_between(facts_in_row(*old_table, row), facts_in_row(*new_table, row));
+    if (changes.empty()) continue;
+    const std::string part = "in " + name_with_arguments(symbols::name_demangled_kernel(names[row])) + ", " +
+                             text::join(changes, ", ");
+    if (std::find(parts.begin(), parts.end(), part) == parts.end()) parts.push_back(part);
+  }
+  return text::join(parts, "; ");
+}
+
+}  // namespace
+
+std::string describe_compiler_changes(const Record& before, const Record& after) {
+  if (auto by_kernel = changes_by_kernel(before, after)) return std::move(*by_kernel);
+  const auto facts_of = [](const Record& record) {
+    return [&record](const char* metric) { return record.data().find(metric); };
+  };
+  return text::join(changes_between(facts_of(before), facts_of(after)), "; ");
 }
 
 std::string instance_name(const Record& record) {
   const auto& kernel = record.data().subject->kernel;
-  const std::size_t start = kernel ? kernel->demangled.find(kernel->function + "<") : std::string::npos;
-  if (start == std::string::npos) return record.name();
-  const std::size_t end = symbols::after_brackets(kernel->demangled, start + kernel->function.size());
-  std::string name = kernel->demangled.substr(start, end - start);
-  constexpr std::string_view cast = "(int)";
-  for (std::size_t at = 0; (at = name.find(cast, at)) != std::string::npos;) name.erase(at, cast.size());
-  return text::shortened(name, longest_instance_name);
+  return kernel ? name_with_arguments(*kernel) : record.name();
 }
 
 std::string instance_detail(const Record& before, const Record& after) {

@@ -83,7 +83,11 @@ Ruling judge_tail(const Evidence& evidence) {
 }
 
 Ruling judge_theoretical_occupancy(const Evidence& evidence) {
-  const auto occupancy = evidence.theoretical_occupancy;
+  // A measurement has the occupancy of its worst kernel, which describes it only if its launches are all
+  // alike.
+  const bool is_one_launch = evidence.record.kind == Kind::range && evidence.block;
+  const auto occupancy =
+      is_one_launch ? evidence.record.find("theoretical_occupancy") : evidence.theoretical_occupancy;
   if (!occupancy || *occupancy >= low_occupancy_below) return std::nullopt;
   Finding finding{"low_theoretical_occupancy",
                   "Occupancy cannot exceed " + percent(*occupancy) + ".",
@@ -102,11 +106,13 @@ Ruling judge_theoretical_occupancy(const Evidence& evidence) {
 Ruling judge_local_memory(const Evidence& evidence) {
   const double bytes = evidence.record.find("launch__local_mem_per_thread").value_or(0);
   const double spilled = evidence.record.find("launch__spill_store_bytes").value_or(0);
-  if (evidence.record.kind != Kind::kernel || bytes <= local_memory_over) return std::nullopt;
+  if (bytes <= local_memory_over) return std::nullopt;
+  const bool has_several = evidence.record.detail && evidence.record.detail->kernels.size() > 1;
   return Weighed{
       0.2,
       {"local_memory",
-       "Each thread uses " + so_many(bytes, "byte") + " of local memory, which is as slow as global memory." +
+       (has_several ? "In one of its kernels, each thread uses " : "Each thread uses ") +
+           so_many(bytes, "byte") + " of local memory, which is as slow as global memory." +
            (spilled > 0 ? " The compiler spilled registers to it." : ""),
        "If registers spill, relax __launch_bounds__ or -maxrregcount, or give each thread a smaller "
        "tile. An array stays in registers only if every index is known at compile time.",

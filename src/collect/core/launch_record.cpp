@@ -1,6 +1,6 @@
 #include "collect/core/launch_record.hpp"
 
-#include "analyze/occupancy/launch_facts.hpp"
+#include "collect/core/launch_config.hpp"
 #include "nvidia/trouble.hpp"
 
 namespace kprof::collect {
@@ -13,17 +13,7 @@ std::shared_ptr<model::Subject> subject_of(const Work& work,
   *subject = {name_of(work), *work.path, {}, work.kernel, call.grid, call.block, {}};
   if (!work.kernel || !call.shape_known) return subject;
 
-  analyze::LaunchConfig launch;
-  launch.grid = call.grid;
-  launch.block = call.block;
-  launch.cluster = call.cluster;
-  launch.dynamic_shared_memory = static_cast<int>(call.dynamic_shared_memory);
-  if (attributes) {
-    launch.registers_per_thread = attributes->registers_per_thread;
-    launch.static_shared_memory = attributes->static_shared_memory;
-    if (call.cluster.size() == 0) launch.cluster = attributes->required_cluster;
-  }
-  subject->facts = analyze::launch_facts(work.context->device, launch);
+  subject->facts = analyze::launch_facts(work.context->device, called_config(call, attributes));
   return subject;
 }
 

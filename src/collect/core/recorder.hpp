@@ -11,6 +11,10 @@
 #include "model/report_builder.hpp"
 #include "store/output.hpp"
 
+namespace kprof::analyze {
+struct LaunchConfig;
+}
+
 namespace kprof::collect {
 
 /// Where finished records go. Thread-safe.
@@ -18,6 +22,12 @@ class Sink {
  public:
   virtual ~Sink() = default;
   virtual void add(Record::Data record) = 0;
+
+  // A measurement's sink also hears what its work launches, whichever collector measures that work.
+  virtual void note_kernel(const std::shared_ptr<const Kernel>& /*kernel*/,
+                           const analyze::LaunchConfig& /*launch*/) {}
+  /// A graph was launched, and nothing will tell its kernels.
+  virtual void note_unseen_kernels() {}
 };
 
 /// A session's report as it grows, its journal, and its diagnostics. Thread-safe.

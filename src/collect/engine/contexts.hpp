@@ -52,6 +52,7 @@ struct ContextState : Context {
   base::RecentCounts measurement_occurrences KPROF_GUARDED_BY(mutex);
   /// What its launches' handles stood for. The driver uses handles again, so `handles_epoch` dates them.
   std::unordered_map<void*, const KnownKernel*> kernels KPROF_GUARDED_BY(mutex);
+  std::unordered_map<void*, nvidia::KernelAttributes> attributes KPROF_GUARDED_BY(mutex);
   std::map<std::uintptr_t, std::uint32_t> stream_ids KPROF_GUARDED_BY(mutex);
   std::uint64_t handles_epoch KPROF_GUARDED_BY(mutex) = 0;
 

@@ -14,6 +14,7 @@ struct InFlightCall {
   ContextState* context = nullptr;  ///< Null when there is no such call.
   std::uint32_t correlation = 0;
   std::shared_ptr<Collector> collector;  ///< Null unless the work is selected.
+  bool is_in_measurement = false;
   Work work;
 };
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "collect/core/launch_config.hpp"
 #include "model/launch_key.hpp"
 #include "nvidia/callbacks/launch_arguments.hpp"
 #include "select/filter_data.hpp"
@@ -36,6 +37,8 @@ void Launches::end(InFlightCall& call, bool succeeded) {
   const auto collector = std::exchange(call.collector, nullptr);
   if (collector) {
     recorder_.attempt([&] { collector->after(call.work, succeeded); });
+    if (call.is_in_measurement && succeeded)
+      recorder_.attempt([&] { tell_measurement(call.work, *collector, *context); });
     call.work.sink = nullptr;
     call.work.ranges.clear();
     call.work.nodes = nullptr;
@@ -103,6 +106,7 @@ bool Launches::select(const nvidia::WorkCall& call, Thread& thread, ContextState
     scopes_.list_measured(around, context, *route.collector, work.ranges);
   }
   thread.call.collector = route.collector;
+  thread.call.is_in_measurement = measurement.has_value();
   return true;
 }
 
@@ -158,7 +162,32 @@ void Launches::refresh_handles(ContextState& context) const {
   const std::uint64_t epoch = handles_epoch_;
   if (std::exchange(context.handles_epoch, epoch) == epoch) return;
   context.kernels.clear();
+  context.attributes.clear();
   context.stream_ids.clear();
+}
+
+// This follows the launch, so the kernel is loaded by now, and the GPU is not kept waiting for it.
+void Launches::tell_measurement(const Work& work, const Collector& collector, ContextState& context) {
+  if (work.kernel) {
+    work.sink->note_kernel(work.kernel, called_config(work.call, attributes_of(work.call.function, context)));
+  } else if (work.call.kind == Kind::graph && !collector.traits().sees_graph_nodes) {
+    work.sink->note_unseen_kernels();
+  }
+}
+
+std::optional<nvidia::KernelAttributes> Launches::attributes_of(void* function, ContextState& context) {
+  {
+    const base::Lock lock(context.mutex);
+    refresh_handles(context);
+    if (const auto known = context.attributes.find(function); known != context.attributes.end())
+      return known->second;
+  }
+  nvidia::KernelAttributes attributes;
+  if (!recorder_.attempt(
+          [&] { attributes = nvidia::kernel_attributes(function, context.device.index, false); }))
+    return std::nullopt;
+  const base::Lock lock(context.mutex);
+  return context.attributes[function] = attributes;
 }
 
 const KnownKernel& Launches::kernel_of(const nvidia::WorkCall& call, ContextState& context) {

@@ -42,6 +42,8 @@ class Launches {
   std::shared_ptr<NodeSelector> node_selector(const nvidia::WorkCall& call,
                                               const Scopes::Surroundings& around, std::uint64_t launch_id,
                                               int device);
+  void tell_measurement(const Work& work, const Collector& collector, ContextState& context);
+  std::optional<nvidia::KernelAttributes> attributes_of(void* function, ContextState& context);
   const KnownKernel& kernel_of(const nvidia::WorkCall& call, ContextState& context);
   const KnownKernel& learn_kernel(const std::string& symbol);
   std::uint32_t stream_id(const nvidia::WorkCall& call, ContextState& context);

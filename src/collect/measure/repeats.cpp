@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "collect/core/outcome.hpp"
+#include "collect/measure/launched_kernels.hpp"
 
 namespace kprof::collect {
 namespace {
@@ -34,6 +35,7 @@ void take_kernel_times(Repeat& counted, const Repeat& timed) {
     const Record::Data* twin = found != traced.end() ? found->second : nullptr;
     if (twin != nullptr && twin->status == Status::ok) {
       if (const auto time = twin->values.find("kernel_time")) counted[i].values.set("kernel_time", *time);
+      borrow_compiler_facts(counted[i], *twin);
     } else {
       const std::string reason =
           twin != nullptr && twin->detail ? twin->detail->reason : "its timed run has no record";

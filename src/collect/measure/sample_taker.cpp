@@ -1,8 +1,10 @@
 #include "collect/measure/sample_taker.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/mutex.hpp"
+#include "collect/measure/launched_kernels.hpp"
 
 namespace kprof::collect {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 // the report.
 class RepeatSink : public Sink {
  public:
-  explicit RepeatSink(Recorder& recorder) : recorder_(recorder) {}
+  RepeatSink(Recorder& recorder, const Device& device) : recorder_(recorder), device_(device) {}
 
   void add(Record::Data record) override {
     const base::Lock lock(mutex_);
@@ -19,13 +21,26 @@ class RepeatSink : public Sink {
     records_.push_back(std::move(record));
   }
 
-  // Nothing until the record of the range with this path has come.
+  void note_kernel(const std::shared_ptr<const Kernel>& kernel,
+                   const analyze::LaunchConfig& launch) override {
+    const base::Lock lock(mutex_);
+    launched_.add(kernel, launch);
+  }
+
+  void note_unseen_kernels() override {
+    const base::Lock lock(mutex_);
+    launched_.add_unseen();
+  }
+
+  // Call it after each pass. Nothing until the record of the range with this path has come.
   std::optional<Repeat> take(const Path& path) {
     const base::Lock lock(mutex_);
     const auto own = std::find_if(records_.begin(), records_.end(), [&](const Record::Data& record) {
       return record.kind == Kind::range && record.subject->path == path;
     });
+    const LaunchedKernels launched = std::exchange(launched_, {});
     if (own == records_.end()) return std::nullopt;
+    launched.describe(*own, device_);
     std::rotate(own, own + 1, records_.end());
     taken_ = true;
     return std::move(records_);
@@ -33,8 +48,10 @@ class RepeatSink : public Sink {
 
  private:
   Recorder& recorder_;
+  const Device device_;
   base::Mutex mutex_{base::Rank::repeat_sink};
   Repeat records_ KPROF_GUARDED_BY(mutex_);
+  LaunchedKernels launched_ KPROF_GUARDED_BY(mutex_);
   bool taken_ KPROF_GUARDED_BY(mutex_) = false;
 };
 
@@ -78,7 +95,7 @@ void SampleTaker::warm_up() {
 }
 
 Repeat SampleTaker::take_sample(Route route) {
-  const auto sink = std::make_shared<RepeatSink>(engine_.recorder());
+  const auto sink = std::make_shared<RepeatSink>(engine_.recorder(), context_.device);
   route.sink = sink;
   for (;;) {
     if (auto records = sink->take(run_pass(route))) return std::move(*records);

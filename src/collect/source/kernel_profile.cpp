@@ -96,7 +96,9 @@ void add_lines(Record::Data& record, const SourceTotals& totals,
     }
   }
   auto detail = std::make_shared<model::Detail>(record.detail ? *record.detail : model::Detail());
-  detail->tables = std::move(tables);
+  // A measurement has its table of kernels already.
+  detail->tables.insert(detail->tables.begin(), std::make_move_iterator(tables.begin()),
+                        std::make_move_iterator(tables.end()));
   record.detail = std::move(detail);
 }
 

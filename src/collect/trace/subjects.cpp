@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "analyze/findings/findings.hpp"
-#include "analyze/occupancy/launch_facts.hpp"
 #include "base/text/strings.hpp"
 #include "collect/core/kernel_tally.hpp"
+#include "collect/core/launch_config.hpp"
 #include "model/launch_key.hpp"
 #include "symbols/kernel_names.hpp"
 
@@ -34,18 +34,6 @@ std::shared_ptr<model::Subject> subject_at(const Work& work, const std::shared_p
   subject->grid = grid;
   subject->block = block;
   return subject;
-}
-
-analyze::LaunchConfig traced_config(const nvidia::Activity& kernel) {
-  analyze::LaunchConfig config;
-  config.grid = kernel.grid;
-  config.block = kernel.block;
-  config.cluster = kernel.cluster.size() > 1 ? kernel.cluster : Dim3{0, 0, 0};
-  config.dynamic_shared_memory = kernel.dynamic_shared_memory;
-  config.registers_per_thread = kernel.registers_per_thread;
-  config.static_shared_memory = kernel.static_shared_memory;
-  config.shared_memory_config_size = kernel.shared_memory_config_size;
-  return config;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text/strings.hpp"
+#include "collect/core/launch_config.hpp"
 #include "nvidia/lifetime.hpp"
 
 namespace kprof::collect {
@@ -102,6 +103,13 @@ void judge_range(Record::Data& record, const RangeTotals& totals) {
 
 std::int64_t kernel_time_of(const TracedWork::Part& part) {
   return part.timed && part.kernel ? part.activity.span.end - part.activity.span.start : 0;
+}
+
+void note_kernels_of_graph(const TracedWork& traced, TraceResult traced_as) {
+  if (traced_as != TraceResult::traced) return traced.work.sink->note_unseen_kernels();
+  for (const auto& part : traced.parts) {
+    if (part.kernel) traced.work.sink->note_kernel(part.kernel, traced_config(part.activity));
+  }
 }
 
 }  // namespace
@@ -222,6 +230,7 @@ void TraceWriter::write(TracedWork& traced, TraceResult traced_as) {
   std::sort(traced.parts.begin(), traced.parts.end(),
             [&](const auto& a, const auto& b) { return place(a) < place(b); });
   if (traced.work.nodes) return write_nodes(traced, traced_as);
+  if (traced.work.call.kind == Kind::graph) note_kernels_of_graph(traced, traced_as);
   count_towards_ranges(traced, traced_as);
   if (!launch_records_) return;
   Work& work = traced.work;

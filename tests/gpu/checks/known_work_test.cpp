@@ -166,3 +166,27 @@ TEST_CASE("cold reads more DRAM than warm") {
   CHECK(cold_share < 1.25);
   CHECK(warm_share < cold_share / 2);
 }
+
+TEST_CASE("a measurement has the local memory that its kernel declares, and the driver's occupancy") {
+  float* values = device_memory(block_threads * sizeof(float));
+  cudaStream_t stream = new_stream();
+  Session session;
+  // With no warm-up, the kernel is loaded and then asked about while the counters run.
+  const Measurement direct = session.measure(
+      "direct", [&] { CUDA_OK(launch_look_up(values)); }, MeasureOptions().warmup(0));
+  CHECK(warps(direct) == block_threads / 32);
+  int blocks = 0;
+  CUDA_OK(look_up_blocks_per_sm(&blocks));
+  CHECK(direct["theoretical_occupancy"] ==
+        doctest::Approx(100.0 * blocks * block_threads /
+                        device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor)));
+  answer("local memory of a thread with an array of ", local_bytes,
+         " bytes: ", direct["local_memory_per_thread"]);
+
+  CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  CUDA_OK(launch_look_up(values, stream));
+  cudaGraphExec_t graph = instantiate(stream);
+  const Measurement replayed = session.measure("graph", [&] { CUDA_OK(cudaGraphLaunch(graph, stream)); });
+  CHECK(replayed["registers"] == direct["registers"]);
+  if (on_hardware()) CHECK(direct["local_memory_per_thread"] == local_bytes);
+}

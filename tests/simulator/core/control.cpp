@@ -113,6 +113,12 @@ void kprof_sim_script_count(const char* kernel, uint64_t offset, const char* met
   sim::script().counts.push_back({kernel, offset, metric, value});
 }
 
+void kprof_sim_script_resources(const char* kernel, uint32_t registers, uint32_t static_shared,
+                                uint32_t local) {
+  const Locked lock;
+  sim::script().resources.push_back({kernel, registers, static_shared, local});
+}
+
 void kprof_sim_clear_script() {
   const Locked lock;
   sim::script() = {};

@@ -4,6 +4,8 @@
 #include <memory>
 #include <unordered_set>
 
+#include "core/script.hpp"
+
 namespace sim {
 namespace {
 
@@ -26,6 +28,12 @@ Code code_for(const std::string& symbol) {
   };
   code.registers = recorded("launch__registers_per_thread", kDefaultRegisters);
   code.static_shared = recorded("launch__shared_mem_per_block_static", 0);
+  for (const ScriptedResources& scripted : script().resources) {
+    if (symbol.find(scripted.kernel) == std::string::npos) continue;
+    code.registers = scripted.registers;
+    code.static_shared = scripted.static_shared;
+    code.local = scripted.local;
+  }
   code.max_dynamic_shared = static_cast<uint32_t>(kSharedWithoutOptIn) - code.static_shared;
   return code;
 }

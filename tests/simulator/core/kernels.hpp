@@ -16,6 +16,7 @@ struct Code {
   const char* symbol = "";  ///< Interned.
   uint32_t registers = 0, static_shared = 0, max_dynamic_shared = 0;
   std::vector<const Recording*> recordings;
+  uint32_t local = 0;  ///< Bytes of a thread. Activity records do not show it.
 };
 
 struct Module {

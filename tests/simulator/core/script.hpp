@@ -27,7 +27,13 @@ struct ScriptedInstruction {
   uint64_t value = 0;
 };
 
+struct ScriptedResources {
+  std::string kernel;  ///< A part of its symbol.
+  uint32_t registers = 0, static_shared = 0, local = 0;
+};
+
 struct Script {
+  std::vector<ScriptedResources> resources;
   std::vector<ScriptedInstruction> stalls, counts;
   std::deque<ScriptedKernel> kernels;
   std::deque<ScriptedSample> samples;

@@ -51,6 +51,7 @@ CUresult get_attribute(int* target, CUfunction_attribute attribute, const Kernel
   switch (attribute) {
     case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return give(target, 1024);
     case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return give(target, kernel->code->static_shared);
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return give(target, kernel->code->local);
     case CU_FUNC_ATTRIBUTE_NUM_REGS: return give(target, kernel->code->registers);
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
       return give(target, kernel->code->max_dynamic_shared);

@@ -136,6 +136,12 @@ inline void script_count(const std::string& kernel, uint64_t offset, const std::
   KPROF_SIM_CALL(script_count, kernel.c_str(), offset, metric.c_str(), value);
 }
 
+/// What the compiler gave every kernel with `kernel` in its symbol. Call it before that kernel's first use.
+inline void script_resources(const std::string& kernel, uint32_t registers, uint32_t static_shared_bytes,
+                             uint32_t local_bytes) {
+  KPROF_SIM_CALL(script_resources, kernel.c_str(), registers, static_shared_bytes, local_bytes);
+}
+
 /// Forgets scripted kernels, samples and instructions, and the zero of script time.
 inline void clear_script() { detail::invoke<void()>("kprof_sim_clear_script"); }
 

@@ -38,6 +38,8 @@ void kprof_sim_script_sample(uint64_t start_ns, uint64_t end_ns, size_t count, c
                              const double* values);
 void kprof_sim_script_stall(const char* kernel, uint64_t offset, const char* reason, uint64_t weight);
 void kprof_sim_script_count(const char* kernel, uint64_t offset, const char* metric, uint64_t value);
+void kprof_sim_script_resources(const char* kernel, uint32_t registers, uint32_t static_shared,
+                                uint32_t local);
 void kprof_sim_clear_script(void);
 int kprof_sim_recorded_launch_at(size_t index, struct kprof_sim_recorded_launch* launch);
 
