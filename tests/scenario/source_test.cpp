@@ -18,7 +18,7 @@ void launch_for(std::uint64_t ns, const JitKernel& kernel, unsigned blocks = 100
 }
 
 // Launches a kernel often enough for a verdict on any GPU, and returns the report.
-Report sample_a_jit_kernel(Options options = source_mode()) {
+Report sample_a_jit_kernel(const Options& options = source_mode()) {
   create_context();
   Session session(options);
   const JitKernel kernel("stores");
