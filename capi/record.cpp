@@ -5,12 +5,6 @@ using namespace kprof::capi;
 
 namespace {
 
-kprof_finding view_finding(const kprof::Finding& finding, Arena& arena) {
-  const auto figures = arena.array(finding.figures, view_value);
-  return {sizeof(kprof_finding),  finding.id.c_str(), finding.message.c_str(),
-          finding.advice.c_str(), figures.data,       figures.count};
-}
-
 const kprof_kernel* view_kernel(const std::shared_ptr<const kprof::Kernel>& kernel, Arena& arena) {
   return kernel ? &arena.keep(to_c(*kernel)) : nullptr;
 }

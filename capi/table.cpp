@@ -5,21 +5,6 @@ using namespace kprof::capi;
 
 namespace {
 
-kprof_table view_table(const kprof::Table& table, Arena& /*arena*/) { return {table}; }
-
-// `owner` is the handle of a record or of a report.
-template <class Handle>
-const kprof_table* lend_table(const Handle* owner, const char* name) {
-  const auto make = [&](Arena& arena) { return arena.one(kprof_table{owner->value.table(name)}); };
-  return owner->loans.once(std::string("table ") + name, make).data;
-}
-
-template <class Handle>
-auto lend_tables(const Handle* owner) {
-  return owner->loans.once("tables",
-                           [&](Arena& arena) { return arena.pointers(owner->value.tables(), view_table); });
-}
-
 template <class Number>
 Items<Number> keep_cells(std::vector<Number> cells, Arena& arena) {
   const std::vector<Number>& kept = arena.keep(std::move(cells));

@@ -30,6 +30,27 @@ inline kprof_diagnostic view_diagnostic(const Diagnostic& diagnostic, Arena& /*a
 
 inline kprof_record view_record(const Record& record, Arena& /*arena*/) { return {record}; }
 
+inline kprof_finding view_finding(const Finding& finding, Arena& arena) {
+  const auto figures = arena.array(finding.figures, view_value);
+  return {sizeof(kprof_finding),  finding.id.c_str(), finding.message.c_str(),
+          finding.advice.c_str(), figures.data,       figures.count};
+}
+
+inline kprof_table view_table(const Table& table, Arena& /*arena*/) { return {table}; }
+
+/// `owner` is the handle of anything that has tables.
+template <class Handle>
+const kprof_table* lend_table(const Handle* owner, const char* name) {
+  const auto make = [&](Arena& arena) { return arena.one(kprof_table{owner->value.table(name)}); };
+  return owner->loans.once(std::string("table ") + name, make).data;
+}
+
+template <class Handle>
+auto lend_tables(const Handle* owner) {
+  return owner->loans.once("tables",
+                           [&](Arena& arena) { return arena.pointers(owner->value.tables(), view_table); });
+}
+
 kprof_device view_device(const Device& device, Arena& arena);
 
 inline kprof_kernel to_c(const Kernel& kernel) {

@@ -12,6 +12,7 @@ function(kprof_embed output name)
 endfunction()
 
 set(page_definitions "")
+kprof_embed(page_definitions diff_css diff.css)
 kprof_embed(page_definitions page_html page.html)
 kprof_embed(page_definitions page_css page.css source.css)
 kprof_embed(page_definitions page_js data.js elements.js roofline.js source.js details.js table.js timeline.js sweeps.js main.js)

@@ -7,6 +7,7 @@
 #include "kprof/c/annotate.h"
 #include "kprof/c/base.h"
 #include "kprof/c/compare.h"
+#include "kprof/c/diff.h"
 #include "kprof/c/doctor.h"
 #include "kprof/c/enums.h"
 #include "kprof/c/filter.h"

@@ -4,6 +4,7 @@
 
 #include "kprof/annotate.hpp"
 #include "kprof/compare.hpp"
+#include "kprof/diff.hpp"
 #include "kprof/doctor.hpp"
 #include "kprof/error.hpp"
 #include "kprof/filter.hpp"

@@ -8,5 +8,6 @@ namespace kprof::render {
 extern const std::string_view page_html;
 extern const std::string_view page_css;
 extern const std::string_view page_js;
+extern const std::string_view diff_css;
 
 }  // namespace kprof::render

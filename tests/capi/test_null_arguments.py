@@ -16,6 +16,7 @@ MAY_BE_NULL = {
     "kprof_measure_options_setup": {"user"},
     "kprof_metric_set_create": {"names"},
     "kprof_metric_set_derive": {"unit"},
+    "kprof_report_diff": {"options"},
     "kprof_report_with_source": {"source_roots"},
     "kprof_session_create": {"options"},
     "kprof_session_measure": {"user", "options", "measurement"},

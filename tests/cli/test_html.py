@@ -42,8 +42,8 @@ def open_report(browser, kprof, tmp_path):
     page.on("dialog", lambda dialog: (trouble.append("a dialog"), dialog.dismiss()))
     page.on("request", lambda request: request.url == file.as_uri() or trouble.append(request.url))
 
-    def open_page(report):
-        file.write_text(kprof("show", report, "--format", "html").stdout)
+    def open_page(*arguments, command="show"):
+        file.write_text(kprof(command, *arguments, "--format", "html").stdout)
         page.goto(file.as_uri())
         return page
 
@@ -230,3 +230,20 @@ def test_100000_launches_can_be_scrolled_sorted_filtered_and_totalled(open_repor
     page.get_by_label("Filter by name").fill("k49")
     page.get_by_label("Total by name").check()
     expect(page.locator("tr.record td")).to_have_text(["k49", "1,999", "999.50 µs", ""])
+
+
+def test_a_diff_leads_to_each_pair_and_keeps_names_as_text(open_report, tmp_path):
+    def save(file, times):
+        records = [kernel_record(name, time=time) for name, time in zip((HOSTILE, "same"), times)]
+        return save_report(tmp_path / file, records, run={"program": HOSTILE})
+
+    page = open_report(save("old.json", (9e5, 1e4)), save("new.json", (3e5, 1e4)), command="diff")
+    expect(page.locator("summary h2")).to_have_text([HOSTILE, "same"])
+    expect(page.locator("summary .faster")).to_contain_text("3.0x faster")
+    expect(page.locator("details tr.changed td").first).to_have_text("Duration")
+    assert page.locator("img").count() == 0
+
+    folded = page.locator("details").last.locator("table")
+    expect(folded.first).to_be_hidden()
+    page.get_by_role("link", name="same").click()
+    expect(folded.first).to_be_visible()

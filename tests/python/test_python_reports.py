@@ -142,3 +142,28 @@ def test_annotate_puts_counters_on_a_timeline():
     annotation = kprof.annotate(timeline, profile(launches, mode="kernels", filter="second"))
     same((annotation.paired, annotation.report["second"][WARPS]), (1, 4))
     same([(entry.record.name, entry.reason) for entry in annotation.unpaired_timeline], [("first", "kernel")])
+
+
+@installed(device="a100")
+def test_a_diff_takes_reports_records_or_names():
+    import kprof
+
+    before = profile([("small", 200), ("large", 5000)], mode="kernels")
+    after = profile([("small", 200), ("large", 20000), ("extra", 1)], mode="kernels")
+    changes = kprof.diff(before, after)
+    same(([record.name for record in changes.added], changes.removed), (["extra"], []))
+    assert "simulated" in changes.notes[0]
+    assert "&lt;h1&gt;kprof diff" in changes._repr_html_()
+
+    (pair,) = kprof.diff(before, after, only="large").pairs
+    same(pair.launch_changes, ["grid 5000 to 20000"])
+    same(pair.speedup, before["large"]["duration"] / after["large"]["duration"])
+    assert pair.time_changed
+    rows = {row["label"]: (row["before"], row["after"]) for row in pair.table("values").to_dicts()}
+    same(rows["Grid size"], (5000, 20000))
+
+    by_name = kprof.diff(after, "large", "extra")
+    same(by_name.summary, kprof.diff(after["large"], after["extra"]).summary)
+    assert "small_grid" in [finding.id for finding in by_name.pairs[0].findings_gained]
+    with raises(TypeError, "two Reports"):
+        kprof.diff(before, after["large"])

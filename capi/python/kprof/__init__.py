@@ -11,6 +11,7 @@ Importing it needs no GPU and does not initialise CUDA.
 from . import _cupti, _library
 from ._annotate import Annotation, Unpaired, annotate
 from ._compare import Comparison, MetricComparison, RecordComparison, compare
+from ._diff import Diff, DiffPair, diff
 from ._do_bench import do_bench
 from ._doctor import Checkup, doctor
 from ._filter import KernelFilter, RangeFilter
@@ -32,6 +33,8 @@ __all__ = [
     "Curve",
     "Device",
     "Diagnostic",
+    "Diff",
+    "DiffPair",
     "Error",
     "Finding",
     "Kernel",
@@ -59,6 +62,7 @@ __all__ = [
     "cmake_dir",
     "compare",
     "device_limits",
+    "diff",
     "do_bench",
     "doctor",
     "get_include",

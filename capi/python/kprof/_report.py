@@ -135,6 +135,12 @@ def make_report(function: str, *arguments: Any) -> Report:
     return Report(Handle("kprof_report", function, *arguments))
 
 
+def framed_page(page: str) -> str:
+    """A page in a frame, so that its styles and its script leave a notebook alone."""
+    style = "width:100%;height:40em;border:0"
+    return f'<iframe srcdoc="{html.escape(page)}" sandbox="allow-scripts" style="{style}"></iframe>'
+
+
 def handle_of(report: Report) -> Handle:
     if not isinstance(report, Report):
         raise TypeError(f"expected a Report, not {type(report).__name__}; Report.load(path) reads one")
@@ -266,10 +272,7 @@ class Report:
         return self.to_string("table")
 
     def _repr_html_(self) -> str:
-        # In a frame, so that the page's styles and script leave the notebook alone.
-        page = html.escape(self.to_string("html"))
-        style = "width:100%;height:40em;border:0"
-        return f'<iframe srcdoc="{page}" sandbox="allow-scripts" style="{style}"></iframe>'
+        return framed_page(self.to_string("html"))
 
 
 REPORT = Layout(ctypes.c_void_p, lambda lent: make_report("kprof_report_copy", lent))

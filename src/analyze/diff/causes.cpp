@@ -5,6 +5,7 @@
 
 #include "analyze/diff/work_causes.hpp"
 #include "analyze/findings/stalls.hpp"
+#include "analyze/source/listing.hpp"
 #include "base/text/strings.hpp"
 
 namespace kprof::analyze {
@@ -25,6 +26,7 @@ constexpr double saturated_from = 0.8;
 // Without counters, this share of the time is taken to depend on the number of warps.
 constexpr double assumed_latency_share = 0.5;
 constexpr double launch_nanoseconds = 2000;
+constexpr std::int64_t fewest_telling_samples = 200;
 // With this many more bytes of local memory a thread, a kernel is taken to run half as fast.
 constexpr double crippling_local_bytes = 128;
 
@@ -72,6 +74,19 @@ Blame blame_problem_size(const Contrast& contrast, const WorkCauses& /*work*/) {
       return Cause{contrast.text(size.label, *amount, size.unit), contrast.time().slow * amount->fall()};
   }
   return std::nullopt;
+}
+
+/// One kernel with more blocks most likely has a larger input. Counted instructions would say so for certain.
+Blame blame_larger_grid(const Contrast& contrast, const WorkCauses& /*work*/) {
+  const model::Subject& slow = *contrast.slow().data().subject;
+  const model::Subject& fast = *contrast.fast().data().subject;
+  const bool same_kernel = slow.kernel && fast.kernel && slow.kernel->mangled == fast.kernel->mangled;
+  if (!same_kernel || slow.block != fast.block || contrast.both("instructions")) return std::nullopt;
+  const Figures blocks{static_cast<double>(slow.grid.size()), static_cast<double>(fast.grid.size())};
+  // A kernel with a grid-stride loop does the same work in any grid, and its time does not follow the grid.
+  const Figures time = contrast.time();
+  if (blocks.fast == 0 || time.slow / time.fast < std::sqrt(blocks.slow / blocks.fast)) return std::nullopt;
+  return Cause{contrast.text("blocks", blocks), time.slow * blocks.fall(), true};
 }
 
 Blame blame_clock(const Contrast& contrast, const WorkCauses& work) {
@@ -168,8 +183,9 @@ Blame blame_local_memory_size(const Contrast& contrast, const WorkCauses& /*work
                contrast.running_time().slow * extra / (extra + crippling_local_bytes), true};
 }
 
-constexpr std::array blame_table = {blame_problem_size,      blame_launches, blame_gaps,     blame_clock,
-                                    blame_local_memory_size, blame_idle_sms, blame_occupancy};
+constexpr std::array blame_table = {blame_problem_size, blame_larger_grid, blame_launches,
+                                    blame_gaps,         blame_clock,       blame_local_memory_size,
+                                    blame_idle_sms,     blame_occupancy};
 
 /// Where no unit is busy, the time is what the warps take to work through their instructions one by one.
 Blame blame_longer_program(const Contrast& contrast, const WorkCauses& work) {
@@ -201,6 +217,29 @@ Blame blame_stall(const Contrast& contrast, const WorkCauses& /*work*/) {
   return worst;
 }
 
+/// The same from PC sampling, for records that have source lines and no counters of stalls.
+Blame blame_sampled_stall(const Contrast& contrast, const WorkCauses& /*work*/) {
+  const bool sampled = has_listing(contrast.slow().data()) && has_listing(contrast.fast().data());
+  if (!sampled || contrast.both(cycles_per_instruction)) return std::nullopt;
+  const InstructionFigures slow = listing_of(contrast.slow().data()).value_or(Listing()).total();
+  const InstructionFigures fast = listing_of(contrast.fast().data()).value_or(Listing()).total();
+  if (std::min(slow.samples(), fast.samples()) < fewest_telling_samples) return std::nullopt;
+  const Figures time = contrast.running_time();
+  Blame worst;
+  for (const Stall& stall : stall_table) {
+    const auto share_in = [&](const InstructionFigures& all) {
+      return static_cast<double>(all.stall(std::string(sampled_name(stall)))) /
+             static_cast<double>(all.samples());
+    };
+    const Figures share{share_in(slow), share_in(fast)};
+    const Figures waited{time.slow * share.slow, time.fast * share.fast};
+    const double cost = waited.slow - waited.fast;
+    if (stall.advice.empty() || share.fall() < least_notable_move || (worst && worst->cost >= cost)) continue;
+    worst = Cause{contrast.text("time waiting for " + std::string(stall.in_brief), waited, "ns"), cost};
+  }
+  return worst;
+}
+
 }  // namespace
 
 std::vector<Cause> find_causes(const TimeChange& change) {
@@ -220,7 +259,7 @@ std::vector<Cause> find_causes(const TimeChange& change) {
   };
   drop_below(least_share_of_change * gap);
   if (causes.empty()) {
-    for (const auto last_resort : {blame_longer_program, blame_stall}) {
+    for (const auto last_resort : {blame_longer_program, blame_stall, blame_sampled_stall}) {
       if (auto cause = last_resort(contrast, work)) causes.push_back(std::move(*cause));
     }
     drop_below(least_share_of_change * gap);

@@ -104,7 +104,7 @@ std::string explain_change(const RecordPool& before, const RecordPool& after) {
   if (const auto change = time_change(old_ones, new_ones))
     return change->is_real() ? explain_real_change(*change) : explain_equal_times(*change);
   const std::string changes = mentions(*old_ones[0], *new_ones[0], 0.01, 4);
-  return changes.empty() ? "not timed, and no change of note" : "not timed: " + changes;
+  return changes.empty() ? std::string(nothing_changed) : "not timed: " + changes;
 }
 
 std::string explain_change(const Record& before, const Record& after) {

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "analyze/compare/pairing.hpp"
 
 // The one sentence that says how the time changed, and why.
 namespace kprof::analyze {
+
+/// The sentence for records that have no times, and whose other values are alike.
+inline constexpr std::string_view nothing_changed = "not timed, and no change of note";
 
 /// It starts in lower case and has no full stop, so that it can follow a name:
 ///

@@ -75,16 +75,18 @@ void add_lines(std::vector<Section>& sections, const std::vector<const Line*>& l
   }
 }
 
-void add_stalls(std::vector<Section>& sections, TrackedRecord& read) {
+void add_stalls(std::vector<Section>& sections, TrackedRecord& read, Sections::Extent extent) {
   const auto cycles = read(cycles_per_instruction);
   if (!cycles || *cycles < 1) return;
   std::vector<Row> rows;
   for (const Stall& stall : stall_table) {
-    const double share = 100 * read(stall.cycles).value_or(0) / *cycles;
-    if (share >= 1) rows.push_back({std::string(stall.name), stall.cycles.name, share, "%"});
+    const auto waited = read(stall.cycles);
+    const double share = 100 * waited.value_or(0) / *cycles;
+    if (share >= 1 || (waited && extent == Sections::every_row))
+      rows.push_back({std::string(stall.name), stall.cycles.name, share, "%"});
   }
   std::stable_sort(rows.begin(), rows.end(), [](auto& a, auto& b) { return a.value > b.value; });
-  rows.resize(std::min(rows.size(), most_stalls_shown));
+  if (extent == Sections::telling_rows) rows.resize(std::min(rows.size(), most_stalls_shown));
   for (auto& row : rows) add_row(sections, stall_section, std::move(row));
 }
 
@@ -119,7 +121,7 @@ std::string_view unit_of(std::string_view metric, const Report::Data* report) {
 
 // Derived values are always shown. A long list of counters would bury the sections, so it is only counted.
 void add_other_values(std::vector<Section>& sections, const Record::Data& record, const TrackedRecord& read,
-                      const Report::Data* report) {
+                      const Report::Data* report, Sections::Extent extent) {
   constexpr std::string_view title = other_metrics;
   std::vector<Row> counters;
   for (std::size_t i = 0; i < record.values.size(); ++i) {
@@ -132,7 +134,7 @@ void add_other_values(std::vector<Section>& sections, const Record::Data& record
       add_row(sections, title, std::move(row));
     }
   }
-  if (counters.size() > most_other_counters_shown) {
+  if (counters.size() > most_other_counters_shown && extent == Sections::telling_rows) {
     counters = {{"In the CSV and JSON only", {}, static_cast<double>(counters.size()), "metrics"}};
   }
   for (auto& row : counters) add_row(sections, title, std::move(row));
@@ -160,9 +162,9 @@ std::vector<Section> Sections::of(const Record::Data& record) {
   std::vector<Section> sections;
   TrackedRecord read(record);
   add_lines(sections, lines_for(record), record, read);
-  add_stalls(sections, read);
+  add_stalls(sections, read, extent_);
   add_roofline(sections, record, read);
-  add_other_values(sections, record, read, report_);
+  add_other_values(sections, record, read, report_, extent_);
   return sections;
 }
 

@@ -31,8 +31,12 @@ struct Line;
 /// Lays records out in sections. The records must outlive it and its results.
 class Sections {
  public:
+  /// Whether minor stalls, and a long list of other metrics, are left out.
+  enum Extent { telling_rows, every_row };
+
   /// `report` gives other metrics their units, and may be null.
-  explicit Sections(const Report::Data* report) : report_(report) {}
+  explicit Sections(const Report::Data* report, Extent extent = telling_rows)
+      : report_(report), extent_(extent) {}
 
   /// The sections that have anything to show, then the values that none of them showed.
   std::vector<Section> of(const Record::Data& record);
@@ -41,6 +45,7 @@ class Sections {
   const std::vector<const Line*>& lines_for(const Record::Data& record);
 
   const Report::Data* report_;
+  Extent extent_;
   // The lines that records with these values and facts can fill. Most of a timeline's records fill few.
   std::map<std::pair<const model::Columns*, const model::Columns*>, std::vector<const Line*>> lines_;
 };

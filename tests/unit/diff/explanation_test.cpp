@@ -154,6 +154,21 @@ TEST_CASE("theoretical occupancy is no cause if the grid is too small to use it,
         "1.10x faster; nothing that was measured explains it");
 }
 
+TEST_CASE("one kernel's larger grid is taken for more work only if the time follows it") {
+  const auto in_grid = [](std::uint32_t blocks, double time, const char* symbol = "k") {
+    kprof::model::Subject subject;
+    subject.kernel = std::make_shared<kprof::Kernel>(kprof::Kernel{symbol, symbol, symbol});
+    subject.grid = {blocks};
+    return finished(sample_record(kprof::Kind::kernel, {{"gpu__time_duration.sum", time}}, subject));
+  };
+  CHECK(explain_change(in_grid(100, 1e5), in_grid(400, 4e5)) ==
+        "4.0x slower, perhaps from blocks 100 to 400");
+  CHECK(explain_change(in_grid(100, 1e5), in_grid(400, 1.1e5)) ==
+        "1.10x slower; nothing that was measured explains it");
+  CHECK(explain_change(in_grid(100, 1e5), in_grid(400, 4e5, "other")) ==
+        "4.0x slower; nothing that was measured explains it");
+}
+
 TEST_CASE("a changed clock is named in place of the units that it slows") {
   const auto at = [](double clock) { return NamedValues{{"sm_clock", clock}, {"l1_throughput", 90}}; };
   CHECK(explain_change(launch_of(100, at(1.8e9)), launch_of(150, at(1.2e9))) ==
