@@ -35,12 +35,15 @@ std::vector<std::size_t> order_by(std::size_t count, const Key& key) {
   return order;
 }
 
-/// A group ends where the next larger amount of work lies more than 1% above it.
+/// Amounts within 1% of each other count as the same work.
+bool is_more_work(double amount, double other) { return amount > 1.01 * other; }
+
+/// A group ends where the next larger amount is more work.
 Groups groups_of(const Work& work) {
   const auto order = order_by(work.size(), [&](std::size_t i) { return work[i]; });
   Groups groups(work.size());
   for (std::size_t i = 1, group = 0; i < order.size(); ++i) {
-    if (work[order[i]] > 1.01 * work[order[i - 1]]) ++group;
+    if (is_more_work(work[order[i]], work[order[i - 1]])) ++group;
     groups[order[i]] = group;
   }
   return groups;
@@ -104,19 +107,25 @@ PartsByGroups pair_by_equal_work(const Pairing& pairing, Work both, const Work& 
   return parts;
 }
 
-/// Each entry is held against the baseline's entries at the same share of the sorted work, rounded up, so
-/// that the largest meets the largest.
-PartsByGroups pair_by_quantile(const Pairing& pairing, const Groups& before, const Groups& after) {
-  const auto old_pools = pools_by_group(pairing.base, before);
-  Groups old_sorted = before;
-  std::sort(old_sorted.begin(), old_sorted.end());
+/// Each entry is held against the baseline's entries at the same share of the sorted work. Where its share
+/// spans several amounts of work, it meets the least of them that it does not exceed. The largest entry
+/// always meets the largest.
+PartsByGroups pair_by_quantile(const Pairing& pairing, const Work& before, const Work& after) {
+  const Groups old_groups = groups_of(before);
+  const Groups new_groups = groups_of(after);
+  const auto old_pools = pools_by_group(pairing.base, old_groups);
+  const auto old_order = order_by(before.size(), [&](std::size_t i) { return before[i]; });
   const auto new_order = order_by(after.size(), [&](std::size_t i) { return after[i]; });
   PartsByGroups parts;
   for (std::size_t i = 0; i < after.size(); ++i) {
-    const std::size_t old_group = old_sorted[((i + 1) * before.size() - 1) / after.size()];
-    Pairing& part = parts[{old_group, after[new_order[i]]}];
+    const std::size_t entry = new_order[i];
+    const std::size_t last = ((i + 1) * before.size() - 1) / after.size();
+    std::size_t place = i + 1 == after.size() ? last : i * before.size() / after.size();
+    while (place < last && is_more_work(after[entry], before[old_order[place]])) ++place;
+    const std::size_t old_group = old_groups[old_order[place]];
+    Pairing& part = parts[{old_group, new_groups[entry]}];
     if (part.base.empty()) part.base = old_pools.at(old_group);
-    part.current.push_back(pairing.current[new_order[i]]);
+    part.current.push_back(pairing.current[entry]);
   }
   return parts;
 }
@@ -140,7 +149,7 @@ std::vector<Pairing> split_by_work(const Pairing& pairing) {
   const Work after = work_of(pairing.current, by_instructions);
   PartsByGroups parts = equally_many ? pair_one_to_one(pairing, groups_of(before), groups_of(after), is_range)
                                      : pair_by_equal_work(pairing, before, after);
-  if (parts.empty()) parts = pair_by_quantile(pairing, groups_of(before), groups_of(after));
+  if (parts.empty()) parts = pair_by_quantile(pairing, before, after);
 
   std::vector<Pairing> result;
   for (auto& [groups, part] : parts) result.push_back(std::move(part));

@@ -44,6 +44,13 @@ TEST_CASE("one entry that does far more work is caught, however many entries the
   CHECK(regressions(compare_steps({1, 4}, {1, 4, 400})) == expected);
 }
 
+TEST_CASE("an added small entry is not taken for a large one that improved") {
+  const Comparison comparison = compare_steps({1, 1, 1, 1, 4}, {1, 1, 1, 1, 1, 400});
+  REQUIRE(comparison.records.size() == 2);
+  CHECK(comparison.records[0].verdict == Verdict::unchanged);
+  CHECK(comparison.records[0].detail == "4 -> 5 entries");
+}
+
 TEST_CASE("entries in another order are unchanged") {
   CHECK(compare_steps({1, 4}, {4, 1}).verdict == Verdict::unchanged);
   CHECK(compare_steps({3, 1, 2, 1}, {1, 2, 1, 3}).verdict == Verdict::unchanged);
