@@ -26,7 +26,7 @@ def test_eight_threads_interleave_every_operation(sim, tmp_path):
             first,
             SEEDS_OF_A_PROCESS,
             device="t4,t4",
-            env=implicit,
+            env=implicit | {"KPROF_NVTX": 1},
             cwd=folder,
             code=None,
             timeout=600,

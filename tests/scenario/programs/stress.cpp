@@ -6,6 +6,7 @@
 // another thread launches on it, and a session neither starts nor stops during another thread's stream
 // capture.
 #include <cuda_profiler_api.h>
+#include <nvtx3/nvToolsExt.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,6 +38,7 @@ struct Shared {
   std::mutex mutex;  // guards the two below
   std::shared_ptr<kprof::Session> session;
   std::vector<std::unique_ptr<kprof::Range>> handed_over;
+  std::atomic<nvtxRangeId_t> started_in_nvtx{0};
   std::atomic<unsigned> seed{0};
   std::atomic<std::uint64_t> records{0};
 };
@@ -71,8 +73,9 @@ class Worker {
 
   void step() {
     const unsigned dice = below(100);
-    if (dice < 22) return open_range();
-    if (dice < 40) return end_range();
+    if (dice < 16) return open_range();
+    if (dice < 30) return end_range();
+    if (dice < 40) return use_nvtx();
     if (dice < 45) return hand_over_range();
     if (dice < 72) return launch();
     if (dice < 77) return measure();
@@ -111,6 +114,8 @@ class Worker {
     const auto mode = std::array{kprof::Mode::ranges, kprof::Mode::kernels, kprof::Mode::timeline,
                                  kprof::Mode::source}[below(4)];
     chosen.mode(mode).from_start(below(8) != 0).output(below(2) == 0 ? "stress-%p.json" : "/dev/null");
+    chosen.nvtx(below(4) != 0).emit_nvtx(below(4) == 0);
+    if (mode == kprof::Mode::timeline) chosen.graph_nodes(below(2) == 0).api_calls(below(2) == 0);
     if (mode == kprof::Mode::timeline) return chosen.sample_interval(std::chrono::milliseconds(below(2)));
     if (mode == kprof::Mode::source) return chosen.instruction_counts(below(3) == 0);
     chosen.metrics(below(4) == 0 ? "sm__inst_executed.sum,smsp__sass_inst_executed.sum"
@@ -128,6 +133,15 @@ class Worker {
 
   void end_range() {
     if (!ranges_.empty()) ranges_.erase(below(4) == 0 ? ranges_.begin() : ranges_.end() - 1);
+  }
+
+  // A started range is ended by whichever thread starts the next.
+  void use_nvtx() {
+    const char* name = below(2) == 0 ? "a" : "label";
+    const unsigned dice = below(5);
+    if (dice < 2) nvtxRangePushA(name);
+    if (dice == 2 || dice == 3) nvtxRangePop();
+    if (dice == 4) nvtxRangeEnd(shared.started_in_nvtx.exchange(nvtxRangeStartA(name)));
   }
 
   // Leaves a range for another thread to end, or ends those that others have left.
@@ -160,6 +174,12 @@ class Worker {
       KPROF_RANGE("a");
       scenario::launch(scenario::Idle::second, 3);
     };
+    if (below(8) == 0) {
+      running->sweep(
+          "swept", kprof::Axes().add("variant", {1, 2}), [&](const kprof::Point&) { work(); },
+          kprof::SweepOptions().finalists(1).progress(false).set("repeats", "1").set("time_limit", "0"));
+      return;
+    }
     running->measure("measured", work,
                      kprof::MeasureOptions()
                          .warmup(static_cast<int>(below(2)))

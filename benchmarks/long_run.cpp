@@ -1,4 +1,4 @@
-// A long run on the simulator: what kprof repeats once it is warm, and what a sweep keeps in memory.
+// A long run on the simulator: what kprof repeats once it is warm, and what many measurements keep in memory.
 #include <cuda.h>
 
 #include "figures.hpp"
