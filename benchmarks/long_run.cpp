@@ -41,6 +41,6 @@ int main() {
     session.take_report();
     if (n == 1000) memory_early = figures::resident_megabytes();
   }
-  figures::print_ratio("Memory after a sweep of 10,000 configurations, against after 1,000",
+  figures::print_ratio("Memory after measuring 10,000 configurations, against after 1,000",
                        {figures::resident_megabytes(), memory_early}, "MB", 1.01);
 }

@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <mutex>
 #include <set>
 #include <unordered_map>
 
-#include "base/mutex.hpp"
 #include "base/text/strings.hpp"
 #include "io/encoding.hpp"
 #include "nvidia/nvtx/emitter.hpp"
@@ -38,14 +38,14 @@ class Handles {
 
   // The handle of a domain or of a registered string is the address of its text.
   const char* intern(const char* text) noexcept try {
-    const base::Lock lock(mutex_);
+    const std::lock_guard lock(mutex_);
     return texts_.emplace(text).first->c_str();
   } catch (const std::bad_alloc&) {
     return nullptr;
   }
 
   nvtxRangeId_t add_range(void* range) noexcept try {
-    const base::Lock lock(mutex_);
+    const std::lock_guard lock(mutex_);
     if (range != nullptr) started_.emplace(last_id_ + 1, range);
     return ++last_id_;
   } catch (const std::bad_alloc&) {
@@ -54,20 +54,21 @@ class Handles {
 
   // Null for an id that has ended already, or that never was one.
   void* take_range(nvtxRangeId_t id) {
-    const base::Lock lock(mutex_);
+    const std::lock_guard lock(mutex_);
     const auto entry = started_.extract(id);
     return entry ? entry.mapped() : nullptr;
   }
 
  private:
-  static void lock_for_fork() KPROF_ACROSS_FORK { only().mutex_.lock(); }
-  static void unlock_after_fork() KPROF_ACROSS_FORK { only().mutex_.unlock(); }
+  static void lock_for_fork() { only().mutex_.lock(); }
+  static void unlock_after_fork() { only().mutex_.unlock(); }
 
-  // Another fork handler of kprof's may take its mutex after this one, but never waits for it.
-  base::Mutex mutex_;
-  std::set<std::string> texts_ KPROF_GUARDED_BY(mutex_);
-  std::unordered_map<nvtxRangeId_t, void*> started_ KPROF_GUARDED_BY(mutex_);
-  nvtxRangeId_t last_id_ KPROF_GUARDED_BY(mutex_) = 0;
+  // It guards the rest. It has no rank, because the order of fork handlers is not kprof's to choose; only
+  // they take another mutex under it.
+  std::mutex mutex_;
+  std::set<std::string> texts_;
+  std::unordered_map<nvtxRangeId_t, void*> started_;
+  nvtxRangeId_t last_id_ = 0;
 };
 
 // Each of these calls `use` with a range's name in UTF-8.
