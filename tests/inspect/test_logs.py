@@ -180,6 +180,7 @@ def test_more_registers_and_local_memory_fail_with_both_in_one_sentence(compare)
         "gemm<128> [arch=sm_90] regressed: registers 96 to 168; now uses 736 bytes of local memory; "
         "theoretical occupancy 31.2% to 18.8%"
     ]
+    assert [record["name"] for record in result["records"]] == ["gemm<128>"]
 
 
 def test_each_gate_fails_alone_and_can_be_relaxed(compare):

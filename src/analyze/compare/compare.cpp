@@ -218,7 +218,7 @@ class Comparer {
       if (!names.empty()) result_.failures.push_back(title + what + first_few(names));
     };
     const std::string changes = describe_compiler_changes(*pairing.base[0], *pairing.current[0]);
-    if (are_builds_) record.detail = instance_detail(*pairing.base[0], *pairing.current[0]);
+    if (are_builds_) name_by_instance(record, *pairing.base[0], *pairing.current[0]);
     if (are_builds_ && record.verdict == Verdict::regressed && !changes.empty()) {
       result_.failures.push_back(title + " regressed: " + changes);
     } else {

@@ -117,11 +117,10 @@ std::string instance_name(const Record& record) {
   return kernel ? name_with_arguments(*kernel) : record.name();
 }
 
-std::string instance_detail(const Record& before, const Record& after) {
-  const std::string old_name = instance_name(before);
-  const std::string new_name = instance_name(after);
-  if (old_name != new_name) return old_name + " -> " + new_name;
-  return old_name == before.name() ? "" : old_name;
+void name_by_instance(RecordComparison& pair, const Record& before, const Record& after) {
+  pair.name = instance_name(before);
+  pair.current_name = instance_name(after);
+  pair.detail.clear();
 }
 
 }  // namespace kprof::analyze

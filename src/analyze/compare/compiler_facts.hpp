@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "kprof/record.hpp"
+#include "kprof/compare.hpp"
 
 // What a comparison says of registers, shared memory, local memory and theoretical occupancy.
 namespace kprof::analyze {
@@ -14,7 +14,7 @@ std::string describe_compiler_changes(const Record& before, const Record& after)
 /// A kernel's name with its template arguments: `gemm<128, float>`. In a build nothing else tells the
 /// instances of a template apart.
 std::string instance_name(const Record& record);
-/// RecordComparison::detail for a pair of compiled kernels: which instances they are, if they are templates.
-std::string instance_detail(const Record& before, const Record& after);
+/// Names a pair of compiled kernels in that way. It has no launch to describe.
+void name_by_instance(RecordComparison& pair, const Record& before, const Record& after);
 
 }  // namespace kprof::analyze
