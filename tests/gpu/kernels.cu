@@ -34,9 +34,10 @@ __global__ void reverse(float* values) {
   values[threadIdx.x] = staged[blockDim.x - 1 - threadIdx.x];
 }
 
-// The index is not known at compile time, so the array cannot stay in registers.
+// If the loop were unrolled, ptxas could replace the array with a chain of comparisons.
 __global__ void look_up(float* values, int index) {
   float table[gpu::local_bytes / sizeof(float)];
+#pragma unroll 1
   for (std::size_t i = 0; i < gpu::local_bytes / sizeof(float); ++i) table[i] = values[i];
   values[threadIdx.x] = table[index];
 }
