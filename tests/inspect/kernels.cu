@@ -20,7 +20,7 @@ __global__ void dynamic(float* data) {
   data[1] = given[threadIdx.x + 5];
 }
 
-__device__ __noinline__ float pick(const float* data, int index) {
+__device__ __attribute__((noinline)) float pick(const float* data, int index) {
   float copy[40];
   for (int i = 0; i < 40; ++i) copy[i] = data[i];
   return copy[index];
@@ -29,7 +29,9 @@ __device__ __noinline__ float pick(const float* data, int index) {
 __global__ void indexed(float* data, int index) { data[0] = pick(data, index); }
 
 // The linker cannot bound its stack.
-__device__ __noinline__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+__device__ __attribute__((noinline)) int fibonacci(int n) {
+  return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
 
 __global__ void recursive(int* data) { data[0] = fibonacci(data[1]); }
 
