@@ -61,7 +61,8 @@ class Fixture:
         if self._session is None:
             # A session's output is a pattern, in which a percent sign is written twice.
             output = str(self._config.stash[_OUTPUT]).replace("%", "%%")
-            self._session = package.Session(**{"output": output} | self._options)
+            options: dict[str, Any] = {"output": output, **self._options}
+            self._session = package.Session(**options)
             self._config.stash[_HAS_WRITTEN] = True
         return self._session
 

@@ -2,9 +2,9 @@
 // random. The last seed exits while they are at work. A crash, a hang, a simulator's violation, a sanitizer's
 // report or a wrong record is a failure.
 //
-// The threads keep to CUDA's own rules, and to the one that docs/limits.md adds: a GPU is not reset while
-// another thread launches on it, and a session neither starts nor stops during another thread's stream
-// capture.
+// The threads keep to CUDA's own rules, and to those that docs/limits.md adds. A GPU is not reset while
+// another thread launches on it. A session neither starts nor stops during another thread's stream capture.
+// One that samples source lines does not start during another thread's launch.
 #include <cuda_profiler_api.h>
 #include <nvtx3/nvToolsExt.h>
 #include <sys/wait.h>
@@ -39,10 +39,16 @@ struct Shared {
   std::shared_ptr<kprof::Session> session;
   std::vector<std::unique_ptr<kprof::Range>> handed_over;
   std::atomic<nvtxRangeId_t> started_in_nvtx{0};
+  std::atomic<bool> may_sample{false};  // whether the running session started while no launch was under way
   std::atomic<unsigned> seed{0};
   std::atomic<std::uint64_t> records{0};
 };
 Shared& shared = *new Shared;
+
+bool implicit_session_samples() {
+  const char* mode = std::getenv("KPROF_MODE");
+  return mode != nullptr && std::string(mode) == "source";
+}
 
 [[noreturn]] void fail(const std::string& problem) {
   static_cast<void>(std::fprintf(stderr, "seed %u: %s\n", shared.seed.load(), problem.c_str()));
@@ -90,13 +96,20 @@ class Worker {
 
   void change_session() {
     const std::lock_guard one_at_a_time(shared.session_change);
+    const auto mode = std::array{kprof::Mode::ranges, kprof::Mode::kernels, kprof::Mode::timeline,
+                                 kprof::Mode::source}[below(4)];
+    const bool may_sample = mode == kprof::Mode::source || implicit_session_samples() || below(6) == 0;
+    std::unique_lock no_launch_on_0(shared.gpus[0], std::defer_lock);
+    std::unique_lock no_launch_on_1(shared.gpus[1], std::defer_lock);
+    if (may_sample) std::lock(no_launch_on_0, no_launch_on_1);
     const std::lock_guard no_capture(shared.captures);
     std::shared_ptr<kprof::Session> next;
     if (const auto old = session()) {
       old->stop();
       check(old->report());
     }
-    if (below(6) != 0) next = std::make_shared<kprof::Session>(options());
+    shared.may_sample = may_sample;
+    if (below(6) != 0) next = std::make_shared<kprof::Session>(options(mode));
     const std::lock_guard lock(shared.mutex);
     shared.session.swap(next);
   }
@@ -109,10 +122,8 @@ class Worker {
     return shared.session;
   }
 
-  kprof::Options options() {
+  kprof::Options options(kprof::Mode mode) {
     kprof::Options chosen;
-    const auto mode = std::array{kprof::Mode::ranges, kprof::Mode::kernels, kprof::Mode::timeline,
-                                 kprof::Mode::source}[below(4)];
     chosen.mode(mode).from_start(below(8) != 0).output(below(2) == 0 ? "stress-%p.json" : "/dev/null");
     chosen.nvtx(below(4) != 0).emit_nvtx(below(4) == 0);
     if (mode == kprof::Mode::timeline) chosen.graph_nodes(below(2) == 0).api_calls(below(2) == 0);
@@ -185,7 +196,7 @@ class Worker {
                          .warmup(static_cast<int>(below(2)))
                          .repeats(1)
                          .timed(below(4) == 0)
-                         .source(below(8) == 0));
+                         .source(shared.may_sample && below(4) == 0));
   }
 
   void report() {
@@ -205,6 +216,7 @@ class Worker {
     cudaStream_t stream = nullptr;
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t executable = nullptr;
+    { KPROF_RANGE("b"); }  // The process's first range starts the implicit session.
     cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);
     {
@@ -285,6 +297,7 @@ int main(int argc, char** argv) {
   const auto first = static_cast<unsigned>(std::stoul(argv[1]));
   const auto last = first + static_cast<unsigned>(std::stoul(argv[2])) - 1;
   simulator::record_events(false);
+  if (implicit_session_samples()) kprof::Range("starts the implicit session").end();
   for (shared.seed = first; shared.seed < last; ++shared.seed) {
     alarm(200);
     run_seed(shared.seed);

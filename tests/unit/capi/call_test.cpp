@@ -52,8 +52,8 @@ TEST_CASE("a number that is no enumerator is refused") {
 
   Owned<kprof_options, kprof_options_destroy> options;
   KPROF_OK(kprof_options_create(options.out()));
-  CHECK_FAILS(kprof_options_mode(options, 3), KPROF_ERROR_ARGUMENT,
-              "kprof_options_mode: 3 is not a kprof_mode");
+  CHECK_FAILS(kprof_options_mode(options, 99), KPROF_ERROR_ARGUMENT,
+              "kprof_options_mode: 99 is not a kprof_mode");
   CHECK_FAILS(kprof_options_set(options, "mode", "fast"), KPROF_ERROR, "timeline");
 }
 
