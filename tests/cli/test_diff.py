@@ -75,6 +75,18 @@ def test_a_slower_run_gains_the_finding_with_its_advice_and_still_exits_0(diff):
     assert re.search(r"gained bank_conflicts\n(  .*\n)+  -> ", text)
 
 
+def test_a_failed_comparison_gives_the_same_sentence_unless_its_gate_is_tighter(kprof, tmp_path):
+    def failures(after, *flags):
+        old = save_report(tmp_path / "old.json", [transpose(5e5, 0)])
+        new = save_report(tmp_path / "new.json", [after])
+        return json.loads(kprof("compare", old, new, "--format", "json", *flags, code=1).stdout)["failures"]
+
+    assert failures(transpose(9e5, 6e7)) == [
+        "transpose regressed in kernel_time, bank_conflicts; 1.8x slower: bank conflicts 0 to 60M"
+    ]
+    assert failures(transpose(5.1e5, 0), "--tolerance", "1%") == ["transpose regressed in kernel_time"]
+
+
 def test_a_limit_that_moved_to_another_unit_is_lost_and_gained(diff):
     def at(compute, memory):
         values = {

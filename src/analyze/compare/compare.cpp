@@ -5,6 +5,8 @@
 #include "analyze/compare/compiler_facts.hpp"
 #include "analyze/compare/pair_comparison.hpp"
 #include "analyze/compare/suite.hpp"
+#include "analyze/diff/explanation.hpp"
+#include "analyze/diff/time_change.hpp"
 #include "base/text/coded_error.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/suggest.hpp"
@@ -223,6 +225,7 @@ class Comparer {
       result_.failures.push_back(title + " regressed: " + changes);
     } else {
       fail(" regressed in ", metrics[Verdict::regressed]);
+      if (record.verdict == Verdict::regressed) explain_regression(pairing, metrics[Verdict::regressed]);
       if (!changes.empty()) compiler_notes_.insert(title + ": " + changes);
     }
     if (options_.fail_on_inconclusive) fail(" is inconclusive in ", metrics[Verdict::inconclusive]);
@@ -237,6 +240,16 @@ class Comparer {
     if (record.metrics.empty()) return ungated_.push_back(title);
     result_.verdict = std::max(result_.verdict, record.verdict);
     result_.records.push_back(std::move(record));
+  }
+
+  /// Adds the sentence of `kprof diff` to the last failure. A gate that is tighter than that sentence's own
+  /// test of noise has the last word on the time, so the sentence is then left out.
+  void explain_regression(const Pairing& pairing, const std::vector<std::string>& regressed) {
+    const auto time = time_change(pairing.base, pairing.current);
+    if (!time || regressed.empty()) return;
+    const bool is_slower = time->is_real() && time->after.time > time->before.time;
+    if (is_slower || std::none_of(regressed.begin(), regressed.end(), is_time))
+      result_.failures.back() += "; " + explain_change(pairing.base, pairing.current);
   }
 
   [[nodiscard]] std::vector<std::string> missing_metrics(const Pairing& pairing,

@@ -48,6 +48,13 @@ std::ptrdiff_t with_verdict(const Comparison& comparison, Verdict verdict) {
                        [&](const RecordComparison& record) { return record.verdict == verdict; });
 }
 
+/// The failures, without the sentences that explain them.
+std::string failed_gates(const Comparison& comparison) {
+  std::string all;
+  for (const std::string& failure : comparison.failures) all += failure.substr(0, failure.find(';'));
+  return all;
+}
+
 }  // namespace
 
 TEST_CASE("cutoffs and the sign test agree with printed tables") {
@@ -76,7 +83,7 @@ TEST_CASE("the drift of a suite is found although a fifth of its times really ch
 }
 
 TEST_CASE("a rise is a regression in a steady suite, and inconclusive in one that drifts as much") {
-  CHECK(against_ones(steady(50, {1.07})).failures == std::vector<std::string>{"t0 regressed in kernel_time"});
+  CHECK(failed_gates(against_ones(steady(50, {1.07}))) == "t0 regressed in kernel_time");
 
   const Comparison comparison = against_ones(drifting(50, {1.07}));
   CHECK(comparison.passed());
@@ -114,8 +121,7 @@ TEST_CASE("a few single samples under 2.5 times slower are inconclusive, and any
   CHECK(few.passed());
   CHECK(with_verdict(few, Verdict::inconclusive) == 4);
   CHECK_CONTAINS(few.notes.at(0), "4 records with one sample");
-  CHECK(against_ones(steady(50, {1.2, 2.6}), 1).failures ==
-        std::vector<std::string>{"t1 regressed in kernel_time"});
+  CHECK(failed_gates(against_ones(steady(50, {1.2, 2.6}), 1)) == "t1 regressed in kernel_time");
   CHECK(with_verdict(against_ones(steady(50, Factors(5, 1.5)), 1), Verdict::regressed) == 5);
   CHECK(with_verdict(against_ones(steady(10, Factors(3, 1.5)), 1), Verdict::regressed) == 3);
 }
@@ -152,13 +158,12 @@ TEST_CASE("a slower clock is no slowdown of the suite") {
 TEST_CASE("improvements elsewhere do not hide a regression") {
   Factors factors{1.1};
   for (int i = 0; i < 25; ++i) factors.push_back(0.4 + 0.02 * i);
-  CHECK(against_ones(steady(50, factors)).failures ==
-        std::vector<std::string>{"t0 regressed in kernel_time"});
+  CHECK(failed_gates(against_ones(steady(50, factors))) == "t0 regressed in kernel_time");
 
   // With every kernel changed, the suite cannot show its drift.
   factors = {1.35};
   for (int i = 0; i < 49; ++i) factors.push_back(0.2 + 0.015 * i);
-  CHECK(against_ones(factors).failures == std::vector<std::string>{"t0 regressed in kernel_time"});
+  CHECK(failed_gates(against_ones(factors)) == "t0 regressed in kernel_time");
 }
 
 TEST_CASE("a time of zero is judged alone, and does not spoil the suite") {
