@@ -12,6 +12,7 @@
 #include "kprof/c/enums.h"
 #include "kprof/c/filter.h"
 #include "kprof/c/format.h"
+#include "kprof/c/format_options.h"
 #include "kprof/c/inspect.h"
 #include "kprof/c/launch.h"
 #include "kprof/c/measurement.h"

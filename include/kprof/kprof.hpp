@@ -9,6 +9,7 @@
 #include "kprof/error.hpp"
 #include "kprof/filter.hpp"
 #include "kprof/format.hpp"
+#include "kprof/format_options.hpp"
 #include "kprof/inspect.hpp"
 #include "kprof/measurement.hpp"
 #include "kprof/metric_set.hpp"

@@ -4,7 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/option_flags.hpp"
 #include "cli/table_lookup.hpp"
-#include "kprof/format.hpp"
+#include "kprof/format_options.hpp"
 
 namespace kprof::cli {
 namespace {
@@ -16,7 +16,15 @@ bool needs_source(const Arguments& arguments) {
   return arguments.has("--source-root") && (table || !arguments.json());
 }
 
+FormatOptions format_options(const Arguments& arguments) {
+  FormatOptions options;
+  for (const auto& names : arguments.values("--columns")) options.set("columns", names);
+  if (const auto name = arguments.find("--sort")) options.sort(*name);
+  return options;
+}
+
 int run_show(const Arguments& arguments) {
+  const FormatOptions options = format_options(arguments);
   const auto filter = filter_from_flags(arguments);
   const std::string file = arguments.value("FILE");
   Report report = Report::load(file == "-" ? "/dev/stdin" : file);
@@ -31,7 +39,8 @@ int run_show(const Arguments& arguments) {
       if (!diagnostic.fix.empty()) std::cerr << "kprof: " << text::printable(diagnostic.fix) << '\n';
     }
   }
-  table ? write(std::cout, find_table(report, *table), format) : write(std::cout, report, format);
+  table ? write(std::cout, find_table(report, *table), format, options)
+        : write(std::cout, report, format, options);
   return exit_success;
 }
 
@@ -39,6 +48,10 @@ std::vector<Parameter> show_parameters() {
   std::vector<Parameter> parameters = {
       {"FILE", Takes::required,
        "A report, the journal of a run that died, or a CSV export of Nsight Compute; - for stdin"},
+      {"--columns", Takes::any_number,
+       "The metrics to show, or with --table its columns, as in duration,dram_bytes", "LIST"},
+      {"--sort", Takes::optional,
+       "Sort by this metric or column, the largest first, or by name; add :asc or :desc to choose", "NAME"},
       {"--table", Takes::optional, "Print only this table, such as lines or instructions", "NAME"},
       {"--source-root", Takes::any_number,
        "A folder that holds the source files, or OLD=NEW to replace the start of their paths", "FOLDER"},

@@ -127,24 +127,40 @@ std::string csv_text_cell(std::string_view raw) {
   return quoted + '"';
 }
 
-void write_csv(std::ostream& out, const Report& report) {
+void write_csv(std::ostream& out, const Report& report, const ReportView& view) {
+  std::vector<const Record*> records;
+  if (view.order) {
+    for (const TreeRow& row : view.rows(report, DisplayNames(report))) records.push_back(row.record);
+  } else {
+    for (const Record& record : report.records()) records.push_back(&record);
+  }
+  const bool has_every_metric = view.columns.empty();
   CsvMetrics metrics;
-  for (const auto& record : report.records()) {
-    metrics.note(record.data().values);
-    metrics.note(record.data().subject->facts);
+  if (has_every_metric) {
+    for (const auto& record : report.records()) {
+      metrics.note(record.data().values);
+      metrics.note(record.data().subject->facts);
+    }
   }
   const std::vector<std::string> axes = csv_axes(report);
   out << csv_identity_titles;
   for (const auto& axis : axes) out << ',' << csv_text_cell("axis." + axis);
   for (const auto& title : metrics.titles()) out << ',' << title;
+  for (const KeyFigure& column : view.columns) out << ',' << csv_text_cell(column.title);
   out << '\n';
-  for (const auto& record : report.records()) {
-    auto cells = csv_identity(record);
-    for (const auto& axis : axes) cells.push_back(csv_axis_cell(record, axis));
-    const auto first_metric = cells.size();
-    cells.resize(first_metric + metrics.titles().size());
-    metrics.fill(record.data().subject->facts, cells.data() + first_metric);
-    metrics.fill(record.data().values, cells.data() + first_metric);
+  for (const Record* record : records) {
+    auto cells = csv_identity(*record);
+    for (const auto& axis : axes) cells.push_back(csv_axis_cell(*record, axis));
+    if (has_every_metric) {
+      const auto first_metric = cells.size();
+      cells.resize(first_metric + metrics.titles().size());
+      metrics.fill(record->data().subject->facts, cells.data() + first_metric);
+      metrics.fill(record->data().values, cells.data() + first_metric);
+    }
+    for (const KeyFigure& column : view.columns) {
+      const auto value = column.stored_in(*record);
+      cells.push_back(value ? text::number(*value) : "");
+    }
     out << text::join(cells, ",") << '\n';
   }
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "kprof/report.hpp"
+#include "render/view/report_view.hpp"
 
 namespace kprof::render {
 
@@ -12,6 +13,6 @@ namespace kprof::render {
 std::string csv_text_cell(std::string_view raw);
 
 /// One row a record and one column a metric, in base units. No text can be taken for a formula.
-void write_csv(std::ostream& out, const Report& report);
+void write_csv(std::ostream& out, const Report& report, const ReportView& view);
 
 }  // namespace kprof::render

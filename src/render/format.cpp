@@ -11,6 +11,8 @@
 #include "render/table_output.hpp"
 #include "render/text_report.hpp"
 #include "render/trace.hpp"
+#include "render/view/format_options.hpp"
+#include "render/view/table_view.hpp"
 #include "store/json.hpp"
 
 namespace kprof {
@@ -21,15 +23,20 @@ Format parse_format(std::string_view name) {
       {"text", "table", "markdown", "csv", "json", "html", "trace", "details", "github", "junit"}));
 }
 
-void write(std::ostream& out, const Report& report, Format format) {
+void write(std::ostream& out, const Report& report, Format format) { write(out, report, format, {}); }
+
+void write(std::ostream& out, const Report& report, Format format, const FormatOptions& options) {
+  const render::ReportView view(report, options);
+  if (!view.is_default() && (format == Format::json || format == Format::trace || format == Format::github))
+    throw Error("sort and columns apply only to the formats text, table, details, markdown, csv and html");
   switch (format) {
     case Format::text:
     case Format::table:
     case Format::markdown:
-    case Format::details: return render::write_text(out, report, format);
-    case Format::csv: return render::write_csv(out, report);
+    case Format::details: return render::write_text(out, report, format, view);
+    case Format::csv: return render::write_csv(out, report, view);
     case Format::json: return store::write_json(out, report.data());
-    case Format::html: return render::write_html(out, report);
+    case Format::html: return render::write_html(out, report, view);
     case Format::trace: return render::write_trace(out, report);
     case Format::github: return render::write_github(out, report);
     case Format::junit: throw Error("only a comparison can be written as junit; a report has no verdicts");
@@ -37,9 +44,11 @@ void write(std::ostream& out, const Report& report, Format format) {
   throw Error("there is no format number " + std::to_string(static_cast<int>(format)));
 }
 
-std::string to_string(const Report& report, Format format) {
+std::string to_string(const Report& report, Format format) { return to_string(report, format, {}); }
+
+std::string to_string(const Report& report, Format format, const FormatOptions& options) {
   std::ostringstream out;
-  write(out, report, format);
+  write(out, report, format, options);
   return out.str();
 }
 
@@ -61,9 +70,16 @@ void write(std::ostream& out, const Table& table, Format format) {
   render::write_table(out, table.data(), format);
 }
 
-std::string to_string(const Table& table, Format format) {
+void write(std::ostream& out, const Table& table, Format format, const FormatOptions& options) {
+  if (options.data().is_default()) return write(out, table, format);
+  render::write_table(out, render::arranged(table, options), format);
+}
+
+std::string to_string(const Table& table, Format format) { return to_string(table, format, {}); }
+
+std::string to_string(const Table& table, Format format, const FormatOptions& options) {
   std::ostringstream out;
-  write(out, table, format);
+  write(out, table, format, options);
   return out.str();
 }
 

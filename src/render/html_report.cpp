@@ -79,10 +79,11 @@ class PagePool {
 
 class PageRecords {
  public:
-  explicit PageRecords(const Report& report)
+  PageRecords(const Report& report, const ReportView& view)
       : report_(report),
         names_(report),
-        figures_(key_figures(report, most_page_figures)),
+        figures_(view.figures(key_figures(report, most_page_figures))),
+        order_(view.order),
         sections_(&report.data()) {}
 
   void write(std::ostream& out) {
@@ -90,7 +91,7 @@ class PageRecords {
       return page_list(
           {page_string(figure.title), page_string(figure.unit), figure.adds_up ? "true" : "false"});
     });
-    out << ",\n\"records\":[";
+    out << ",\n\"order\":" << order_json() << ",\n\"records\":[";
     const auto rows = tree_order(report_.records());
     for (const auto& row : rows) out << (&row == rows.data() ? "" : ",\n") << record_json(row);
     out << "],\n\"lanes\":" << lanes_json() << ",\n\"pool\":[";
@@ -102,6 +103,16 @@ class PageRecords {
   }
 
  private:
+  // The title of the column by which the table is sorted at first, and the direction.
+  [[nodiscard]] std::string order_json() const {
+    if (!order_) return "null";
+    std::string title = "name";
+    for (const KeyFigure& figure : figures_) {
+      if (order_->figure && figure.metric == order_->figure->metric) title = figure.title;
+    }
+    return page_list({page_string(title), order_->descending ? "true" : "false"});
+  }
+
   std::string record_json(const TreeRow& row) {
     const Record& record = *row.record;
     const auto identity = page_list({page_string(row_name(row, names_)),
@@ -189,6 +200,7 @@ class PageRecords {
   const Report& report_;
   DisplayNames names_;
   std::vector<KeyFigure> figures_;
+  std::optional<ReportView::Order> order_;
   analyze::Sections sections_;
   PagePool pool_;
   std::unordered_map<std::string, std::string> layouts_;
@@ -219,7 +231,7 @@ std::string curve_json(const Curve& curve, const Report::Data& report) {
                     page_string(device_text(curve.rank, curve.device)), curve_points(curve.samples)});
 }
 
-void write_page_data(std::ostream& out, const Report& report) {
+void write_page_data(std::ostream& out, const Report& report, const ReportView& view) {
   const auto& data = report.data();
   out << "{\"program\":" << page_string(data.run.program)
       << ",\n\"about\":" << page_list(describe_run(report), page_string)
@@ -231,13 +243,13 @@ void write_page_data(std::ostream& out, const Report& report) {
                    })
       << ",\n\"curves\":" << page_list(data.curves, [&](auto& curve) { return curve_json(curve, data); })
       << ",\n";
-  PageRecords(report).write(out);
+  PageRecords(report, view).write(out);
   out << '}';
 }
 
 }  // namespace
 
-void write_html(std::ostream& out, const Report& report) {
+void write_html(std::ostream& out, const Report& report, const ReportView& view) {
   std::string_view rest = page_html;
   const auto up_to = [&](std::string_view marker) {
     const auto before = rest.substr(0, rest.find(marker));
@@ -246,7 +258,7 @@ void write_html(std::ostream& out, const Report& report) {
   };
   out << up_to("/* style */") << page_css;
   out << up_to("/* data */");
-  write_page_data(out, report);
+  write_page_data(out, report, view);
   out << up_to("/* script */") << page_js;
   out << rest;
 }

@@ -74,6 +74,10 @@ std::optional<double> KeyFigure::of(const Record& record) const {
   return metric == "kernel_time" ? kernel_time_of(record) : record.get(metric);
 }
 
+std::optional<double> KeyFigure::stored_in(const Record& record) const {
+  return record.data().usable() ? of(record) : record.data().find(metric);
+}
+
 std::vector<KeyFigure> key_figures(const Report& report, std::size_t most) {
   const auto& records = report.records();
   // Records with the same columns hold the same metrics, so a few of each sort answer for a million.

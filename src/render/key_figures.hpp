@@ -22,6 +22,8 @@ struct KeyFigure {
 
   /// Nothing for a record whose values cannot be trusted.
   [[nodiscard]] std::optional<double> of(const Record& record) const;
+  /// As `of`, whatever the record's status.
+  [[nodiscard]] std::optional<double> stored_in(const Record& record) const;
 };
 
 /// The most telling of the figures that the report has.

@@ -11,12 +11,14 @@
 #include "model/model.hpp"
 #include "render/folded_names.hpp"
 #include "render/key_figures.hpp"
+#include "render/view/format_options.hpp"
 
 namespace kprof::render {
 namespace {
 
 constexpr std::size_t most_groups_listed = 30;
 constexpr std::size_t most_groups_explained = 3;
+constexpr std::size_t most_summary_counters = 4;
 constexpr std::size_t most_annotated_groups_explained = 10;
 
 struct TimeTally {
@@ -35,6 +37,43 @@ struct TimeTally {
   [[nodiscard]] double mean() const { return count == 0 ? 0 : total / static_cast<double>(count); }
 };
 
+/// One figure over the records of a name: their total, or else their mean, in which longer ones count for
+/// more.
+struct FigureTally {
+  void add(double value, double record_weight) {
+    total += value;
+    weighted_total += value * record_weight;
+    weight += record_weight;
+    ++count;
+  }
+  [[nodiscard]] std::optional<double> value(const KeyFigure& figure) const {
+    if (count == 0) return std::nullopt;
+    return figure.adds_up ? total : weighted_total / weight;
+  }
+
+  std::size_t count = 0;
+  double total = 0;
+  double weighted_total = 0;
+  double weight = 0;
+};
+
+bool is_time_figure(const KeyFigure& figure) {
+  return figure.metric == "elapsed" || figure.metric == "kernel_time";
+}
+
+/// A timeline knows these of every launch, but they are not what it was taken for.
+bool needs_no_counters(const KeyFigure& figure) {
+  return is_time_figure(figure) || figure.metric == "theoretical_occupancy" ||
+         figure.metric == "transfer_bytes";
+}
+
+std::vector<KeyFigure> summary_figures(const Report& report, const ReportView& view) {
+  std::vector<KeyFigure> usual = key_figures(report, SIZE_MAX);
+  usual.erase(std::remove_if(usual.begin(), usual.end(), needs_no_counters), usual.end());
+  usual.resize(std::min(usual.size(), most_summary_counters));
+  return view.figures(std::move(usual));
+}
+
 double samples_of(const Record& record) {
   return record.get("pc_samples").value_or(record.get("instruction_executions").value_or(0));
 }
@@ -50,8 +89,9 @@ struct RecordGroup {
   double samples = 0;
   /// The longest launch that has source lines, or that was traced and given counters from another run.
   const Record* longest_annotated = nullptr;
+  std::vector<FigureTally> tallies;  ///< One for each of the summary's figures.
 
-  void add(const Record& record) {
+  void add(const Record& record, const std::vector<KeyFigure>& figures) {
     const auto whole = elapsed_of(record);
     const auto kernels = kernel_time_of(record);
     if (longest == nullptr || (whole ? *whole > elapsed.most : kernels > kernel_time.most)) longest = &record;
@@ -65,13 +105,19 @@ struct RecordGroup {
     if (is_annotated) samples += samples_of(record);
     if (whole) elapsed.add(*whole);
     if (kernels) kernel_time.add(*kernels);
+    tallies.resize(figures.size());
+    for (std::size_t i = 0; i < figures.size(); ++i) {
+      if (const auto value = figures[i].of(record))
+        tallies[i].add(*value, std::max(1.0, whole.value_or(kernels.value_or(1))));
+    }
     ++count;
   }
 };
 
 // The costliest first.
 template <class Wanted>
-std::vector<RecordGroup> group_records(const Report& report, const FoldedNames& names, Wanted wanted) {
+std::vector<RecordGroup> group_records(const Report& report, const FoldedNames& names,
+                                       const std::vector<KeyFigure>& figures, Wanted wanted) {
   std::vector<RecordGroup> groups;
   std::map<std::string, std::size_t> by_name;
   std::unordered_map<const model::Subject*, std::size_t> by_subject;
@@ -83,7 +129,7 @@ std::vector<RecordGroup> group_records(const Report& report, const FoldedNames& 
       place->second = by_name.try_emplace(name, groups.size()).first->second;
       if (place->second == groups.size()) groups.emplace_back().name = name;
     }
-    groups[place->second].add(record);
+    groups[place->second].add(record, figures);
   }
   std::stable_sort(groups.begin(), groups.end(), [](auto& a, auto& b) {
     return std::tie(a.elapsed.total, a.kernel_time.total, a.samples) >
@@ -92,7 +138,31 @@ std::vector<RecordGroup> group_records(const Report& report, const FoldedNames& 
   return groups;
 }
 
-void write_groups(Document& document, const std::vector<RecordGroup>& groups, const char* what) {
+void sort_groups(std::vector<RecordGroup>& groups, const std::vector<KeyFigure>& figures,
+                 const ReportView::Order& order) {
+  std::vector<std::optional<std::string>> names;
+  std::vector<std::optional<double>> values(groups.size());
+  for (const RecordGroup& group : groups) names.emplace_back(group.name);
+  if (!order.figure) return sort_by_keys(groups, names, order.descending);
+  const auto sorts = [&](const KeyFigure& figure) { return figure.metric == order.figure->metric; };
+  const auto column =
+      static_cast<std::size_t>(std::find_if(figures.begin(), figures.end(), sorts) - figures.begin());
+  for (std::size_t i = 0; i < groups.size(); ++i)
+    values[i] = groups[i].tallies[column].value(figures[column]);
+  sort_by_keys(groups, values, order.descending);
+}
+
+/// A total over only some of the records would mislead unless it said so.
+std::string tally_text(const FigureTally& tally, const KeyFigure& figure, std::size_t records) {
+  const auto value = tally.value(figure);
+  if (!value) return "";
+  const bool is_partial = figure.adds_up && tally.count < records;
+  return text::quantity(*value, figure.unit) +
+         (is_partial ? " in " + std::to_string(tally.count) + " of " + std::to_string(records) : "");
+}
+
+void write_groups(Document& document, const std::vector<RecordGroup>& groups, const char* what,
+                  const std::vector<KeyFigure>& figures) {
   constexpr auto right = io::TextTable::right;
   const bool by_elapsed =
       std::any_of(groups.begin(), groups.end(), [](auto& group) { return group.elapsed.count > 0; });
@@ -100,24 +170,33 @@ void write_groups(Document& document, const std::vector<RecordGroup>& groups, co
   double all_kernels = 0;
   for (const auto& group : groups) all_kernels += group.kernel_time.total;
 
-  io::TextTable table({{what},
-                       {"count", right},
-                       {by_elapsed ? "elapsed" : "kernel time", right},
-                       {"share", right},
-                       {"mean", right},
-                       {"min", right},
-                       {"max", right},
-                       {"kernel time", right},
-                       {"findings"}});
+  std::vector<io::TextTable::Column> columns = {
+      {what},           {"count", right},      {by_elapsed ? "elapsed" : "kernel time", right},
+      {"share", right}, {"mean", right},       {"min", right},
+      {"max", right},   {"kernel time", right}};
+  for (const KeyFigure& figure : figures) columns.push_back({figure.title, right});
+  columns.push_back({"findings"});
+  io::TextTable table(columns);
   for (std::size_t i = 0; i < std::min(groups.size(), most_groups_listed); ++i) {
     const auto& group = groups[i];
     const auto& time = by_elapsed ? group.elapsed : group.kernel_time;
-    table.add(
-        {group.name, text::quantity(static_cast<double>(group.count)), time.show(time.total),
-         kernels && all_kernels > 0 ? text::quantity(100 * time.total / all_kernels, "%") : "",
-         time.show(time.mean()), time.show(time.least), time.show(time.most),
-         by_elapsed ? group.kernel_time.show(group.kernel_time.total) : "",
-         leading_findings(group.longest_annotated != nullptr ? *group.longest_annotated : *group.longest)});
+    std::vector<std::string> cells = {
+        group.name,
+        text::quantity(static_cast<double>(group.count)),
+        time.show(time.total),
+        kernels && all_kernels > 0 ? text::quantity(100 * time.total / all_kernels, "%") : "",
+        time.show(time.mean()),
+        time.show(time.least),
+        time.show(time.most),
+        by_elapsed ? group.kernel_time.show(group.kernel_time.total) : ""};
+    // The times have their columns already.
+    for (std::size_t column = 0; column < figures.size(); ++column) {
+      const KeyFigure& figure = figures[column];
+      cells.push_back(is_time_figure(figure) ? "" : tally_text(group.tallies[column], figure, group.count));
+    }
+    cells.push_back(
+        leading_findings(group.longest_annotated != nullptr ? *group.longest_annotated : *group.longest));
+    table.add(std::move(cells));
   }
   if (groups.size() > most_groups_listed)
     table.add({"and " + std::to_string(groups.size() - most_groups_listed) + " more"});
@@ -152,16 +231,25 @@ std::vector<Exemplar> costliest_of(const std::vector<RecordGroup>& groups) {
 
 }  // namespace
 
-std::vector<Exemplar> write_summary(Document& document, const Report& report, const DisplayNames& names) {
+std::vector<Exemplar> write_summary(Document& document, const Report& report, const DisplayNames& names,
+                                    const ReportView& view) {
   const FoldedNames folded(report, names);
-  const auto ranges = group_records(report, folded, [](Kind kind) { return kind == Kind::range; });
-  const auto kernels = group_records(report, folded, [](Kind kind) { return kind == Kind::kernel; });
-  const auto others =
-      group_records(report, folded, [](Kind kind) { return kind != Kind::range && kind != Kind::kernel; });
-  write_groups(document, ranges, "range");
+  const std::vector<KeyFigure> figures = summary_figures(report, view);
+  const auto groups_of = [&](auto wanted) {
+    std::vector<RecordGroup> groups = group_records(report, folded, figures, wanted);
+    if (view.order) sort_groups(groups, figures, *view.order);
+    return groups;
+  };
+  const auto ranges = groups_of([](Kind kind) { return kind == Kind::range; });
+  const auto kernels = groups_of([](Kind kind) { return kind == Kind::kernel; });
+  const auto others = groups_of([](Kind kind) { return kind != Kind::range && kind != Kind::kernel; });
+  write_groups(document, ranges, "range", figures);
   if (folded.has_folds()) document.paragraph("Ranges that differ only in the number at a * are added up.");
-  write_groups(document, kernels, "kernel");
-  write_groups(document, others, "other work");
+  write_groups(document, kernels, "kernel", figures);
+  write_groups(document, others, "other work", figures);
+  const bool has_repeats = ranges.size() + kernels.size() + others.size() < report.records().size();
+  if (has_repeats && !std::all_of(figures.begin(), figures.end(), is_time_figure))
+    document.paragraph("Counts of work are totals. Other figures are means, weighted by time.");
   return costliest_of(kernels.empty() ? ranges : kernels);
 }
 

@@ -6,6 +6,7 @@
 #include "kprof/report.hpp"
 #include "render/display_names.hpp"
 #include "render/document.hpp"
+#include "render/view/report_view.hpp"
 
 namespace kprof::render {
 
@@ -16,6 +17,7 @@ struct Exemplar {
 };
 
 /// Writes the totals for each range and each kernel of a long report, and gives the costliest to explain.
-std::vector<Exemplar> write_summary(Document& document, const Report& report, const DisplayNames& names);
+std::vector<Exemplar> write_summary(Document& document, const Report& report, const DisplayNames& names,
+                                    const ReportView& view);
 
 }  // namespace kprof::render

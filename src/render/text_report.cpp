@@ -43,10 +43,10 @@ std::string table_name(const TreeRow& row, const DisplayNames& names) {
   return path + name + text::shortened(labels, room - text::width(path));
 }
 
-io::TextTable record_table(const Report& report, const std::vector<TreeRow>& rows,
-                           const DisplayNames& names) {
+io::TextTable record_table(const Report& report, const std::vector<TreeRow>& rows, const DisplayNames& names,
+                           const ReportView& view) {
   constexpr auto right = io::TextTable::right;
-  const auto figures = key_figures(report, most_table_figures);
+  const auto figures = view.figures(key_figures(report, most_table_figures));
   const bool several_devices = report.data().devices.size() > 1;
   std::vector<io::TextTable::Column> columns = {
       {"name"}, {"where"}, {"launches", right}, {"grid", right}, {"block", right}};
@@ -122,13 +122,14 @@ void write_record(Document& document, const std::string& title, const Record& re
   if (record.data().usable()) write_sections(document, record, report);
 }
 
-void write_records(Document& document, const Report& report, const DisplayNames& names, Format format) {
+void write_records(Document& document, const Report& report, const DisplayNames& names, Format format,
+                   const ReportView& view) {
   const bool every_record = format == Format::table || format == Format::details;
-  if (model::is_build_report(report.data()) && format != Format::details) {
+  if (model::is_build_report(report.data()) && format != Format::details && view.is_default()) {
     write_build_table(document, report, names, every_record);
     write_reasons(document, report, names);
   } else if (!every_record && report.records().size() > most_records_in_full) {
-    const auto costliest = write_summary(document, report, names);
+    const auto costliest = write_summary(document, report, names, view);
     write_rank_summary(document, report, names);
     write_reasons(document, report, names);
     for (const auto& [title, record] : costliest)
@@ -136,8 +137,8 @@ void write_records(Document& document, const Report& report, const DisplayNames&
     document.paragraph(
         "This is a summary. For each record in full, narrow it with --kernel, or use --format details.");
   } else {
-    const auto rows = tree_order(report.records());
-    document.table(record_table(report, rows, names));
+    const auto rows = view.rows(report, names);
+    document.table(record_table(report, rows, names, view));
     if (format == Format::table) {
       write_reasons(document, report, names);
     } else {
@@ -165,15 +166,16 @@ Report write_sweeps(Document& document, const Report& report, const DisplayNames
 
 }  // namespace
 
-void write_text(std::ostream& out, const Report& report, Format format) {
+void write_text(std::ostream& out, const Report& report, Format format, const ReportView& view) {
   Document document(out, format == Format::markdown ? Document::markdown : Document::plain);
   document.lines(describe_run(report));
   for (const auto& warning : warnings_of(report)) document.paragraph(warning);
 
   const DisplayNames names(report);
-  const bool ranks_sweeps = (format == Format::text || format == Format::markdown) && !sweeps(report).empty();
+  const bool ranks_sweeps =
+      view.is_default() && (format == Format::text || format == Format::markdown) && !sweeps(report).empty();
   const Report rest = ranks_sweeps ? write_sweeps(document, report, names) : report;
-  if (!ranks_sweeps || !rest.records().empty()) write_records(document, rest, names, format);
+  if (!ranks_sweeps || !rest.records().empty()) write_records(document, rest, names, format, view);
 
   if (format != Format::table) write_idle_time(document, report, names);
   const auto& diagnostics = report.data().diagnostics;

@@ -83,6 +83,7 @@ report = kprof.Report.load("r.json")
 gaps = report.table("gaps")
 print(gaps["share"], len(gaps), gaps.type("share"), "share" in gaps, repr(gaps.to_string("csv")))
 print(report.with_source(pathlib.Path("."))["k"].table("source").to_dicts()[1])
+print(repr(report.with_source(".")["k"].table("source").to_string("csv", columns=["text"], sort="line")))
 print([table.name for table in report["k"].tables])
 try:
     gaps["shares"]
@@ -92,6 +93,7 @@ except kprof.Error as error:
     assert python(script).splitlines() == [
         r"""[0.5, None] 2 number True 'share\n0.5\n""\n'""",
         "{'file': '/gone/a.cu', 'line': 2, 'text': 'second'}",
+        r"'text\nsecond\nfirst\n'",
         "['instructions']",
         "True",
     ]

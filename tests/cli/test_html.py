@@ -247,3 +247,17 @@ def test_a_diff_leads_to_each_pair_and_keeps_names_as_text(open_report, tmp_path
     expect(folded.first).to_be_hidden()
     page.get_by_role("link", name="same").click()
     expect(folded.first).to_be_visible()
+
+
+def test_the_table_opens_with_the_chosen_columns_in_the_chosen_order(open_report, tmp_path):
+    kernels = [
+        kernel_record(
+            name, values={"gpu__time_duration.sum": 1000, "launch__registers_per_thread": registers}
+        )
+        for name, registers in (("mid", 64), ("most", 128), ("least", 32))
+    ]
+    report = save_report(tmp_path / "r.json", kernels)
+    page = open_report(report, "--columns", "duration", "--sort", "registers:asc")
+    expect(names(page)).to_have_text(["least", "mid", "most"])
+    expect(page.locator("#records th")).to_have_text(["name", "duration", "registers", "findings"])
+    expect(page.locator("th[aria-sort=ascending]")).to_have_text("registers")

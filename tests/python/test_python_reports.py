@@ -167,3 +167,14 @@ def test_a_diff_takes_reports_records_or_names():
     assert "small_grid" in [finding.id for finding in by_name.pairs[0].findings_gained]
     with raises(TypeError, "two Reports"):
         kprof.diff(before, after["large"])
+
+
+@installed(device="a100")
+def test_a_report_is_written_with_chosen_columns_in_a_chosen_order():
+    import kprof
+
+    report = profile([("small", 2), ("large", 500)], mode="kernels")
+    rows = report.to_string("csv", columns=["grid_size"], sort="grid_size").splitlines()
+    same([row.split(",")[-1] for row in rows], ["grid_size", "500", "2", ""])
+    with raises(kprof.Error, 'did you mean "grid_size"'):
+        report.to_string(columns="duration,grid_sise")

@@ -6,7 +6,7 @@ import ctypes
 import functools
 import html
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -30,7 +30,7 @@ from ._library import Handle, encode
 from ._metric_set import METRIC_INFO, MetricInfo
 from ._record import RECORD, SPAN, Record, Span
 from ._sweep import SWEEP, Sweep
-from ._table import TABLE, Table
+from ._table import TABLE, Table, format_options
 
 Format = Literal["text", "details", "table", "markdown", "csv", "json", "html", "trace", "github"]
 
@@ -247,8 +247,15 @@ class Report:
         """A row a record, for `pandas.DataFrame`: with these metrics, or all that each has."""
         return [record.to_dict(*metrics) for record in self.records]
 
-    def to_string(self, format: Format = "text") -> str:
-        return TEXT.take("kprof_report_to_string", self._handle, format_number(format))
+    def to_string(
+        self, format: Format = "text", *, columns: str | Sequence[str] | None = None, sort: str | None = None
+    ) -> str:
+        """As for `kprof show`, the keywords name metrics: `columns=["registers"], sort="duration:asc"`."""
+        number = format_number(format)
+        # The library that an extension has loaded may be older than these options.
+        if columns is None and sort is None:
+            return TEXT.take("kprof_report_to_string", self._handle, number)
+        return TEXT.take("kprof_report_to_string_with", self._handle, number, format_options(columns, sort))
 
     def __getitem__(self, path: str) -> Record:
         return self.at(path)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import math
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from ._layout import DOUBLE, INT32, INT64, SIZE, TEXT, Layout
@@ -12,6 +13,12 @@ from ._library import Handle, encode
 TableFormat = Literal["text", "table", "markdown", "csv", "json"]
 
 _COLUMN_TYPES = ("integer", "number", "text")
+
+
+def format_options(columns: str | Sequence[str] | None, sort: str | None) -> Handle:
+    options = Handle("kprof_format_options")
+    options.set(columns=columns, sort=sort)
+    return options
 
 
 class Table:
@@ -58,9 +65,18 @@ class Table:
         names = self.columns
         return [dict(zip(names, row)) for row in zip(*(self[name] for name in names))]
 
-    def to_string(self, format: TableFormat = "text") -> str:
+    def to_string(
+        self,
+        format: TableFormat = "text",
+        *,
+        columns: str | Sequence[str] | None = None,
+        sort: str | None = None,
+    ) -> str:
+        """`sort` is a column, the largest first, which may end in `:asc` or `:desc`."""
         number = INT32.get("kprof_parse_format", encode(format))
-        return TEXT.take("kprof_table_to_string", self._handle, number)
+        if columns is None and sort is None:
+            return TEXT.take("kprof_table_to_string", self._handle, number)
+        return TEXT.take("kprof_table_to_string_with", self._handle, number, format_options(columns, sort))
 
     def __str__(self) -> str:
         return self.to_string()

@@ -63,12 +63,14 @@ class RecordTable {
 
   reset() {
     this.columns = tableColumns(byId("group").checked);
-    this.order = null;
+    const first = this.columns.find((column) => column.title === report.order?.[0]);
+    this.order = first ? { column: first, descending: report.order[1] } : null;
     const headings = this.columns.map((column) => {
       column.heading = html("th", { class: column.style, title: column.title }, html("button", {}, column.title));
       column.heading.addEventListener("click", () => this.sortBy(column));
       return column.heading;
     });
+    first?.heading.setAttribute("aria-sort", this.order.descending ? "descending" : "ascending");
     this.scroller.style.setProperty("--figures", this.columns.length - 2);
     this.scroller.querySelector("thead tr").replaceChildren(...headings);
     this.arrange();
