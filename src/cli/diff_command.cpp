@@ -1,5 +1,8 @@
+#include <unistd.h>
+
 #include <iostream>
 
+#include "base/text/strings.hpp"
 #include "cli/command.hpp"
 #include "cli/option_flags.hpp"
 #include "kprof/diff.hpp"
@@ -19,7 +22,11 @@ Diff diff_of_reports(const Arguments& arguments) {
   for (const auto& pair : arguments.values("--pair")) options.set("pair", pair);
   for (const auto& name : arguments.values("--only")) options.only(name);
   const Report before = load_side(arguments.value("FILE"), arguments);
-  return diff(before, load_side(arguments.value("SECOND"), arguments), options);
+  const std::string second = arguments.value("SECOND");
+  if (second != "-" && access(second.c_str(), F_OK) != 0 && !before.find_all(second).empty())
+    throw Error(text::quote(second) +
+                " names a record and no file; give the name of a second record after it");
+  return diff(before, load_side(second, arguments), options);
 }
 
 Diff diff_of_records(const Arguments& arguments) {

@@ -71,7 +71,7 @@ std::vector<KeyFigure> summary_figures(const Report& report, const ReportView& v
   std::vector<KeyFigure> usual = key_figures(report, SIZE_MAX);
   usual.erase(std::remove_if(usual.begin(), usual.end(), needs_no_counters), usual.end());
   usual.resize(std::min(usual.size(), most_summary_counters));
-  return view.figures(std::move(usual));
+  return view.figures(usual);
 }
 
 double samples_of(const Record& record) {
@@ -142,6 +142,7 @@ void sort_groups(std::vector<RecordGroup>& groups, const std::vector<KeyFigure>&
                  const ReportView::Order& order) {
   std::vector<std::optional<std::string>> names;
   std::vector<std::optional<double>> values(groups.size());
+  names.reserve(groups.size());
   for (const RecordGroup& group : groups) names.emplace_back(group.name);
   if (!order.figure) return sort_by_keys(groups, names, order.descending);
   const auto sorts = [&](const KeyFigure& figure) { return figure.metric == order.figure->metric; };

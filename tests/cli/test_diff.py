@@ -122,6 +122,7 @@ def test_two_records_of_one_report_are_named_as_show_prints_them(kprof, tmp_path
 
     assert 'id:1 is "sgemm{tile=64}"' in kprof("diff", report, "sgemm", "id:2", code=2).stderr
     assert 'did you mean "sgemm"' in kprof("diff", report, "sgem", "id:2", code=2).stderr
+    assert "a second record" in kprof("diff", report, "sgemm{tile=64}", code=2).stderr
     assert "two reports" in kprof("diff", report, "id:0", "id:2", "--only", "sgemm", code=2).stderr
 
 

@@ -90,8 +90,8 @@ ReportView::ReportView(const Report& report, const FormatOptions& options) {
   }
 }
 
-std::vector<KeyFigure> ReportView::figures(std::vector<KeyFigure> usual) const {
-  std::vector<KeyFigure> all = columns.empty() ? std::move(usual) : columns;
+std::vector<KeyFigure> ReportView::figures(const std::vector<KeyFigure>& usual) const {
+  std::vector<KeyFigure> all = columns.empty() ? usual : columns;
   const auto sorts = [&](const KeyFigure& figure) { return figure.metric == order->figure->metric; };
   if (order && order->figure && std::none_of(all.begin(), all.end(), sorts)) all.push_back(*order->figure);
   return all;

@@ -22,7 +22,7 @@ struct ReportView {
 
   [[nodiscard]] bool is_default() const { return columns.empty() && !order; }
   /// The chosen columns, or else the `usual` ones. The figure that sorts the rows is always among them.
-  [[nodiscard]] std::vector<KeyFigure> figures(std::vector<KeyFigure> usual) const;
+  [[nodiscard]] std::vector<KeyFigure> figures(const std::vector<KeyFigure>& usual) const;
   /// The records as a tree, or if they are sorted, as a list in which each has its full name.
   [[nodiscard]] std::vector<TreeRow> rows(const Report& report, const DisplayNames& names) const;
 
