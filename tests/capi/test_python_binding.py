@@ -16,7 +16,7 @@ def python(build, native):
 
 def ctypes_code(ctype):
     """The letter by which ctypes knows a C type."""
-    if "*" in ctype or ctype in ("kprof_callback", "kprof_observer"):
+    if "*" in ctype or ctype in ("kprof_callback", "kprof_observer", "kprof_point_callback"):
         return "z" if ctype == "const char*" else "P"
     if ctype.startswith("kprof_"):  # A result or an enumeration.
         return "i"
