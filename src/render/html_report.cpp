@@ -20,7 +20,7 @@
 #include "render/page_sources.hpp"
 #include "render/record_tree.hpp"
 #include "render/source_page.hpp"
-#include "render/sweep_page.hpp"
+#include "render/sweep/sweep_page.hpp"
 
 namespace kprof::render {
 namespace {

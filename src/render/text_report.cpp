@@ -19,7 +19,7 @@
 #include "render/record_tree.hpp"
 #include "render/source_text.hpp"
 #include "render/summary.hpp"
-#include "render/sweep_text.hpp"
+#include "render/sweep/sweep_text.hpp"
 
 namespace kprof::render {
 namespace {

@@ -1,4 +1,4 @@
-#include "render/sweep_text.hpp"
+#include "render/sweep/sweep_text.hpp"
 
 #include <algorithm>
 #include <sstream>

@@ -1,4 +1,4 @@
-#include "render/sweep_page.hpp"
+#include "render/sweep/sweep_page.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 #include "base/text/terminal.hpp"
 #include "io/json_text.hpp"
 #include "render/key_figures.hpp"
-#include "render/sweep_text.hpp"
+#include "render/sweep/sweep_text.hpp"
 
 namespace kprof::render {
 namespace {
