@@ -40,6 +40,7 @@ class KPROF_API CompareOptions {
   CompareOptions();
 
   /// A kernel's function, a range, or a run of ranges (`step/attn`) has a new name.
+  /// Either name may also be written as a table prints it: `sgemm{tile=64}`, `gemm<64>`.
   CompareOptions& pair(std::string_view old_name, std::string_view new_name);
   /// A change up to this share of the baseline is no change: 0.05 for 5%. A time that is given a
   /// tolerance is judged alone, with no allowance for the noise of the whole suite.

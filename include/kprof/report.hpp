@@ -90,6 +90,7 @@ class KPROF_API Report {
   [[nodiscard]] const std::vector<Record>& records() const&;
   [[nodiscard]] std::vector<Record> records() const&&;
   /// The records with this full name (`step/attn`), or failing that, whose full name ends in it (`attn`).
+  /// A name may also be written as a table prints it: `sgemm{tile=64}`, `gemm<64>`.
   [[nodiscard]] std::vector<Record> find_all(std::string_view path) const;
   /// As `find_all`, but throws Error unless there is exactly one.
   [[nodiscard]] Record at(std::string_view path) const;

@@ -7,10 +7,10 @@
 
 namespace kprof::base {
 
-/// Blocks the program's signals on this thread for a scope; any that arrive meanwhile are delivered
-/// afterwards. A new thread inherits its creator's mask, so hold one while starting a thread, or while making
-/// a call in which CUPTI may start one. Such a thread then never takes a signal that the program meant for
-/// its own.
+/// Blocks the program's signals on this thread for a scope;
+/// any that arrive meanwhile are delivered afterwards. A new thread inherits its creator's mask,
+/// so hold one while starting a thread, or while making a call in which CUPTI may start one.
+/// Such a thread then never takes a signal that the program meant for its own.
 class BlockedSignals {
  public:
   BlockedSignals() {

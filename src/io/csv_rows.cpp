@@ -83,8 +83,8 @@ CsvRow CsvRows::read(char separator) {
     const std::size_t opened = line_;
     std::string cell = text::starts_with(rest_, "\"") ? read_quoted() : "";
     const auto unquoted = up_to_line_end_or(separator, rest_);
-    // Nsight Compute leaves quotes inside a cell as they are, but then the cell does not run over a line's
-    // end.
+    // Nsight Compute leaves quotes inside a cell as they are,
+    // but then the cell does not run over a line's end.
     if (line_ != opened && !text::trim(unquoted).empty())
       refuse_line(opened, "a quote is not closed where its cell ends");
     cell += unquoted;

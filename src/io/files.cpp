@@ -86,8 +86,8 @@ void write_stream(const Target& target, const Contents& contents) {
 
 void replace_file(const std::string& path, const Contents& contents) {
   make_parent_folders(path);
-  // A fixed name, so that the next writer clears up after one that was killed. A LockedOutput keeps writers
-  // apart.
+  // A fixed name, so that the next writer clears up after one that was killed.
+  // A LockedOutput keeps writers apart.
   const std::string partial = path + ".partial";
   unlink(partial.c_str());
   Descriptor file(partial, O_WRONLY | O_CREAT | O_EXCL);

@@ -15,8 +15,8 @@ namespace kprof::io {
 class KeptFile {
  public:
   KeptFile() = default;
-  /// `file` was opened at `path` with `access`, O_RDONLY or O_RDWR. It holds the flock `lock`, unless that is
-  /// 0.
+  /// `file` was opened at `path` with `access`, O_RDONLY or O_RDWR.
+  /// It holds the flock `lock`, unless that is 0.
   KeptFile(Descriptor file, std::string path, int access, int lock = 0);
   KeptFile(KeptFile&& other) noexcept : state_(std::exchange(other.state_, {})) {}
   KeptFile& operator=(KeptFile&& other) noexcept {

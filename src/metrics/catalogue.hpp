@@ -17,12 +17,12 @@ std::string_view base_of(std::string_view metric);
 /// Names such as `SM_A.TriageCompute.sm__cycles_active` repeat plain ones, pinned to a group of counters.
 inline bool is_pinned(std::string_view base) { return base.find('.') != std::string_view::npos; }
 
-/// A unit as reports name it, from CUPTI's for the plain sum or ratio: `cycle/s` for `gpc_cycle` and
-/// `.avg.per_second`.
+/// A unit as reports name it, from CUPTI's for the plain sum or ratio:
+/// `cycle/s` for `gpc_cycle` and `.avg.per_second`.
 std::string unit_with_suffix(std::string_view base_unit, std::string_view suffix);
 
-/// The metrics of one chip. Whether a name exists is read from CUPTI's lists, never from a call's failure.
-/// Thread-safe.
+/// The metrics of one chip.
+/// Whether a name exists is read from CUPTI's lists, never from a call's failure. Thread-safe.
 class Catalogue {
  public:
   struct Base {

@@ -49,8 +49,8 @@ const std::vector<std::string>& known_chips() {
   return *chips;
 }
 
-// Maxwell, Pascal and the Tegras up to Xavier: cuptiProfilerHostInitialize answers that they are not
-// supported.
+// Maxwell, Pascal and the Tegras up to Xavier:
+// cuptiProfilerHostInitialize answers that they are not supported.
 bool has_metrics(const std::string& chip) {
   constexpr std::array<std::string_view, 5> too_old{"GM", "GP", "GV11B", "T1", "T21"};
   return std::none_of(too_old.begin(), too_old.end(),

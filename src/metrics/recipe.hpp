@@ -9,8 +9,8 @@
 #include "kprof/metric_set.hpp"
 #include "metrics/expression.hpp"
 
-// What lies behind a MetricSet: the calls that built it. Their syntax has been checked, but their names have
-// not.
+// What lies behind a MetricSet: the calls that built it.
+// Their syntax has been checked, but their names have not.
 namespace kprof::metrics {
 
 constexpr std::string_view regex_prefix = "regex:";

@@ -37,9 +37,9 @@ struct Resolved {
 std::shared_ptr<const Resolved> resolve(const MetricSet& set, const std::string& chip,
                                         const nvidia::Bytes& availability = {});
 
-/// What can be checked before the chip is known: throws Error, with a "did you mean", for a name that no chip
-/// has. Quick for built-in sets and short names. Silent where CUPTI cannot be loaded, but a call that fails
-/// throws nvidia::Trouble.
+/// What can be checked before the chip is known:
+/// throws Error, with a "did you mean", for a name that no chip has. Quick for built-in sets and short names.
+/// Silent where CUPTI cannot be loaded, but a call that fails throws nvidia::Trouble.
 void check_names(const MetricSet& set);
 
 /// The one-pass set behind `timeline` mode's curves: SM activity, issue and tensor utilisation, and DRAM read

@@ -10,8 +10,8 @@
 // What one item of a metric list stands for on a chip. A mistake throws Error, which names it.
 namespace kprof::metrics {
 
-/// Throws Error for a name that is not known on `where`, with the likeliest among the chip's, kprof's and
-/// `known`.
+/// Throws Error for a name that is not known on `where`, with the likeliest among the chip's,
+/// kprof's and `known`.
 [[noreturn]] void refuse_unknown(const Catalogue& catalogue, std::string_view name, const std::string& where,
                                  std::vector<std::string> known);
 

@@ -15,8 +15,8 @@ struct DiagnosticCode {
   Topic topic;
 };
 
-// Every code that a Diagnostic can have. tests/docs/test_tables.py checks the sources and the docs against
-// it.
+// Every code that a Diagnostic can have.
+// tests/docs/test_tables.py checks the sources and the docs against it.
 constexpr DiagnosticCode diagnostic_codes[]{
     // NOLINT(*-avoid-c-arrays): std::array would need the count
     {"permission_denied", Topic::machine},

@@ -19,7 +19,7 @@ const Record::Data& lend(const std::shared_ptr<const Record::Data>& record, cons
 
 }  // namespace kprof::model
 
-/// For the body of an accessor, which must be `noinline`: its return address is what tells one call from
-/// another.
+/// For the body of an accessor, which must be `noinline`:
+/// its return address is what tells one call from another.
 #define KPROF_LEND(record) \
   ::kprof::model::lend(record, __builtin_return_address(0), __builtin_frame_address(0))

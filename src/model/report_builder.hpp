@@ -19,9 +19,9 @@ class ReportBuilder {
   void add_curve(const Curve& curve);
   [[nodiscard]] std::uint64_t record_count() const { return next_id_; }
 
-  /// For a launch that is known only by its subject and its figures. It gets its occurrence, and the figures
-  /// that describe the launch itself become the subject's facts. Launches of one kernel must share their
-  /// Kernel.
+  /// For a launch that is known only by its subject and its figures.
+  /// It gets its occurrence, and the figures that describe the launch itself become the subject's facts.
+  /// Launches of one kernel must share their Kernel.
   Record add_launch(Record::Data record, Subject subject, const std::map<std::string_view, double>& figures);
 
   /// Whatever has no function above is set here.

@@ -5,9 +5,9 @@
 namespace kprof::model {
 namespace {
 
-// The candidates of a name measure the same thing. Blackwell's consumer chips spell reads `op_read`; Ada
-// replaced its tensor counter with a `v2`; `realtime` counters are the ones that sampling can read in one
-// pass.
+// The candidates of a name measure the same thing.
+// Blackwell's consumer chips spell reads `op_read`; Ada replaced its tensor counter with a `v2`;
+// `realtime` counters are the ones that sampling can read in one pass.
 constexpr std::array<ShortName, 43> short_name_table{{
     {"active_cycles",
      {"sm__cycles_active.avg"},

@@ -42,8 +42,8 @@ using Table = kprof::Table::Data;
 /// Null if there is none of that name.
 const Table* find_table(const std::vector<Table>& tables, std::string_view name);
 
-/// Adds the rows to the table of the same name, or else adds the table. Throws Error if the two have
-/// different columns.
+/// Adds the rows to the table of the same name, or else adds the table.
+/// Throws Error if the two have different columns.
 void append_rows(std::vector<Table>& tables, Table more);
 
 /// The one of `tables` with this name. Otherwise it throws Error, saying what `owner` has instead.

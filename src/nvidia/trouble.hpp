@@ -7,8 +7,8 @@
 
 namespace kprof::nvidia {
 
-/// The environment or one of NVIDIA's libraries said no. Unlike a plain Error, it is not the caller's
-/// mistake.
+/// The environment or one of NVIDIA's libraries said no.
+/// Unlike a plain Error, it is not the caller's mistake.
 class Trouble : public text::CodedError {
  public:
   explicit Trouble(Diagnostic diagnostic, int result = 0);

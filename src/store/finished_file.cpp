@@ -27,8 +27,8 @@ io::TextSink writer_at(const io::Descriptor& file, const std::string& path, std:
   };
 }
 
-// Writes more entries of `list` from its end on. From an open-ended list, it also writes the rest of the
-// file.
+// Writes more entries of `list` from its end on.
+// From an open-ended list, it also writes the rest of the file.
 FileLayout extend_list(const io::TextSink& out, const FileLayout& layout, List list,
                        const EntrySource& additions) {
   JsonDocument document(out, layout, list);

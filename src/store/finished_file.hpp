@@ -7,9 +7,9 @@
 #include "io/input.hpp"
 #include "store/json.hpp"
 
-// A report that this process has written, and that its next session on the same path goes on from. New
-// entries go into the spaces after a list or at the end of the file, so the entries that it has never move or
-// change.
+// A report that this process has written, and that its next session on the same path goes on from.
+// New entries go into the spaces after a list or at the end of the file,
+// so the entries that it has never move or change.
 namespace kprof::store {
 
 /// Finds a report's entries and vouches for them, even if the process died while adding more.

@@ -77,7 +77,7 @@ KPROF_API kprof_result kprof_report_records(const kprof_report* report, const kp
                                             size_t* count);
 KPROF_API kprof_result kprof_report_find_all(const kprof_report* report, const char* path,
                                              const kprof_record* const** records, size_t* count);
-/* Fails unless exactly one record has this path. */
+/* Fails unless exactly one record has this path, or this name in a table: `sgemm{tile=64}`. */
 KPROF_API kprof_result kprof_report_at(const kprof_report* report, const char* path,
                                        const kprof_record** record);
 

@@ -73,8 +73,8 @@ class KeyMaker {
       entry.key[key_rank] = by_rank ? record.rank().value_or(own_rank) : 0;
       entry.key[key_device] = record.data().device;
     }
-    // Records are in the order in which they finished, which varies between runs; launches are counted as
-    // made.
+    // Records are in the order in which they finished, which varies between runs;
+    // launches are counted as made.
     std::stable_sort(all.begin(), all.end(), [](const Keyed& a, const Keyed& b) {
       return a.record->data().launch_id < b.record->data().launch_id;
     });
@@ -161,8 +161,8 @@ const Record* take(Keyed* entry) {
   return entry->record;
 }
 
-/// A range may be entered any number of times, and a row of Nsight Compute's summary stands for many
-/// launches.
+/// A range may be entered any number of times, and a row of Nsight Compute's summary stands
+/// for many launches.
 bool pairs_as_a_whole(const Record& record) {
   return record.kind() == Kind::range || record.data().find("invocations");
 }

@@ -35,9 +35,9 @@ struct Pairings {
   std::vector<std::string> idle_renames;  ///< Old names that the baseline does not have.
 };
 
-/// Ranges pair by rank, path and labels. Launches pair by their key, or failing that by less and less of it,
-/// down to the function name. Repeats are pooled, unless their instruction counts show that they did
-/// different work.
+/// Ranges pair by rank, path and labels.
+/// Launches pair by their key, or failing that by less and less of it, down to the function name.
+/// Repeats are pooled, unless their instruction counts show that they did different work.
 Pairings pair_records(const Report& base, const Report& current, PairingRules rules);
 
 }  // namespace kprof::analyze

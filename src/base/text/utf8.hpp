@@ -14,8 +14,8 @@ struct Character {
 /// Whether a byte of UTF-8 is not the first of its character.
 inline bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; }
 
-/// Decodes the first character of `text`, which must not be empty. A malformed one is invalid, and one byte
-/// long.
+/// Decodes the first character of `text`, which must not be empty.
+/// A malformed one is invalid, and one byte long.
 Character first_character(std::string_view text);
 
 }  // namespace kprof::text

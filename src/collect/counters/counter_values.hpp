@@ -17,8 +17,8 @@ struct CounterValues {
   bool summed = false;
 };
 
-/// Evaluates one config's images into values whose columns also have room for the time and the derived
-/// values.
+/// Evaluates one config's images into values whose columns also have room for the time
+/// and the derived values.
 class ImageReader {
  public:
   /// `time_name` is what `gpu__time_duration.sum` means here: `elapsed` or `kernel_time`.

@@ -6,8 +6,8 @@
 
 namespace kprof::collect {
 
-/// Counts profiled launches on one line of stderr, once a run grows long, if stderr is a terminal.
-/// Thread-safe.
+/// Counts profiled launches on one line of stderr, once a run grows long,
+/// if stderr is a terminal. Thread-safe.
 class Progress {
  public:
   Progress();

@@ -17,8 +17,8 @@ class ReplayState {
     nvidia::ReplayPosition position;
   };
 
-  /// A process numbers its states for each GPU. The nth state of this run continues the nth state of the run
-  /// before.
+  /// A process numbers its states for each GPU.
+  /// The nth state of this run continues the nth state of the run before.
   ReplayState(const std::string& folder, int device, const nvidia::CounterConfig& config);
 
   /// Returns nothing in the first run. Throws for a state that another program, GPU or metric set has left.

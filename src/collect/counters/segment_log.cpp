@@ -19,8 +19,8 @@ Workload SegmentLog::end() {
 
 bool SegmentLog::is_clustered(const Work& work, Recorder& recorder) {
   if (work.call.cluster.size() != 0) return true;
-  // If the driver will not describe a kernel, it counts as clustered. That only exempts it from the check of
-  // its warps.
+  // If the driver will not describe a kernel, it counts as clustered.
+  // That only exempts it from the check of its warps.
   const auto [known, is_new] = compiled_for_clusters_.try_emplace(work.kernel.get(), true);
   try {
     if (is_new) {

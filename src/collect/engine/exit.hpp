@@ -12,9 +12,9 @@ void stop_exit_thread();
 
 /// Whether this thread's stack holds a signal handler's frame.
 bool in_signal_handler();
-/// Runs `task` on that thread, and allocates nothing. Returns false if there is no such thread, or if `task`
-/// has not finished after five seconds. In the second case the process ends with `status` within five more
-/// seconds.
+/// Runs `task` on the thread that `prepare_for_exit` started, and allocates nothing.
+/// Returns false if there is no such thread, or if `task` has not finished after five seconds.
+/// In the second case the process ends with `status` within five more seconds.
 bool run_on_exit_thread(void (*task)(), int status);
 
 }  // namespace kprof::collect

@@ -48,8 +48,8 @@ void Captures::begin(nvidia::ContextHandle context, nvidia::Stream stream) {
 
 void Captures::end(nvidia::Stream stream, void* graph) {
   const base::Lock lock(mutex_);
-  // The search starts at the newest capture. A second begin on a capturing stream fails, and must not end the
-  // first.
+  // The search starts at the newest capture.
+  // A second begin on a capturing stream fails, and must not end the first.
   const auto found = std::find_if(open_.rbegin(), open_.rend(), [&](const Capture& capture) {
     return capture.streams.front() == stream.key();
   });

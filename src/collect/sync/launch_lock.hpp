@@ -19,8 +19,8 @@ class LaunchLock {
   /// From now on `lock` does not wait for launches to leave. Call it when their exits will go unheard.
   void forget_launches();
 
-  /// How many launches have entered and left. If it is the same once the launch lock is held alone, none was
-  /// inside meanwhile.
+  /// How many launches have entered and left. If it is the same once the launch lock is held alone,
+  /// none was inside meanwhile.
   using Traffic = std::pair<std::uint64_t, std::uint64_t>;
   [[nodiscard]] Traffic traffic() const;
 

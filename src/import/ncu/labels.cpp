@@ -13,9 +13,9 @@ struct LabelledMetric {
   std::string_view metric;
 };
 
-// The headers of the stock sections. "SM Busy" and "Issue Slots Busy" are missing on purpose: they are shares
-// of the active cycles in some versions and of the elapsed cycles in others, and an export does not give its
-// version.
+// The headers of the stock sections. "SM Busy" and "Issue Slots Busy" are missing on purpose:
+// they are shares of the active cycles in some versions and of the elapsed cycles in others,
+// and an export does not give its version.
 constexpr std::array labelled_metrics{
     LabelledMetric{"# SMs", "launch__sm_count"},
     LabelledMetric{"# TPCs", "launch__tpc_count"},

@@ -16,8 +16,8 @@ struct NcuUnit {
 /// One that is not known is its own base.
 NcuUnit base_unit(std::string_view unit);
 
-/// What a text means where the decimal mark is a point, and where it is a comma. `1,024` means something in
-/// both.
+/// What a text means where the decimal mark is a point, and where it is a comma.
+/// `1,024` means something in both.
 struct Interpretations {
   std::optional<double> point;
   std::optional<double> comma;

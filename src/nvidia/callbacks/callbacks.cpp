@@ -88,8 +88,8 @@ constexpr Hooks driver_hooks = [] {
 #undef KPROF_HOOK
 #undef KPROF_HOOK_BOTH
 
-  // Every cuMemcpy* and cuMemset* since CUDA 3.2, by number: ids never change, and older headers lack the
-  // last.
+  // Every cuMemcpy* and cuMemset* since CUDA 3.2, by number:
+  // ids never change, and older headers lack the last.
   const auto hook_all = [&hooks](std::uint32_t first, std::uint32_t last, std::uint32_t step,
                                  Meaning meaning) {
     for (std::uint32_t id = first; id <= last; id += step) hooks[id] = {meaning, false};

@@ -2,8 +2,8 @@
 
 #include "nvidia/callbacks/subscriber.hpp"
 
-// Reads the arguments of a driver call from a callback's `functionParams`. They are the program's, and
-// unchecked.
+// Reads the arguments of a driver call from a callback's `functionParams`.
+// They are the program's, and unchecked.
 namespace kprof::nvidia {
 
 /// Fills in the kernel, the shape and the stream of the launch with this callback id.

@@ -79,8 +79,8 @@ class Listener {
   virtual ~Listener() = default;
 };
 
-/// Hears every call of the runtime and of the driver, those that the runtime makes included. It must not
-/// throw.
+/// Hears every call of the runtime and of the driver, those that the runtime makes included.
+/// It must not throw.
 class CallListener {
  public:
   /// `function` tells the call from those inside it, and `name` lasts to the exit.
@@ -98,9 +98,9 @@ struct FurtherListeners {
   CallListener* calls = nullptr;
 };
 
-/// Owns CUPTI's one subscription. It checks the driver first, and does not initialise CUDA unless that is the
-/// only way to learn why CUPTI refused. Throws Trouble. `listener` must never be destroyed: callbacks may be
-/// in flight.
+/// Owns CUPTI's one subscription. It checks the driver first,
+/// and does not initialise CUDA unless that is the only way to learn why CUPTI refused. Throws Trouble.
+/// `listener` must never be destroyed: callbacks may be in flight.
 class Subscriber {
  public:
   explicit Subscriber(Listener& listener);

@@ -146,8 +146,8 @@ class HandlerTable {
     if (callbacks.GetModuleFunctionTable(module, &slots_, &last_) == 0) slots_ = nullptr;
   }
 
-  // The size that NVTX gives is the last valid id in some versions, and one more, with a null slot, in
-  // others.
+  // The size that NVTX gives is the last valid id in some versions, and one more,
+  // with a null slot, in others.
   template <class Handler>
   void set(unsigned id, Handler* handler) const {
     if (slots_ != nullptr && id <= last_ && slots_[id] != nullptr)
@@ -195,8 +195,8 @@ Dl_info object_holding(const void* address) {
   return object;
 }
 
-// Whether NVTX would find this copy of kprof under this value of the variable. An empty one names the
-// program.
+// Whether NVTX would find this copy of kprof under this value of the variable.
+// An empty one names the program.
 bool leads_to_kprof(const char* path) {
   void* library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
   if (library == nullptr) {

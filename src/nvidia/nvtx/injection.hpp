@@ -20,8 +20,8 @@ void end(void* range) noexcept;
 
 }  // namespace nvtx_events
 
-/// Points the variable at kprof, unless it is set. Returns why NVTX ranges will not be heard, if they will
-/// not.
+/// Points the variable at kprof, unless it is set.
+/// Returns why NVTX ranges will not be heard, if they will not.
 std::optional<Diagnostic> ask_for_nvtx_calls();
 
 }  // namespace kprof::nvidia

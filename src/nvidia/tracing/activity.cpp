@@ -18,8 +18,8 @@ constexpr std::array<CUpti_ActivityKind, 4> traced_kinds{
     CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
     CUPTI_ACTIVITY_KIND_MEMSET};
 
-// Room for about 1,200 kernels. A kernel that is still running holds back its whole buffer, so buffers are
-// small.
+// Room for about 1,200 kernels. A kernel that is still running holds back its whole buffer,
+// so buffers are small.
 constexpr std::size_t activity_buffer_size = std::size_t{256} << 10;
 
 // The buffer callbacks take no argument of ours and cannot be withdrawn. CUPTI's threads may call them at any
