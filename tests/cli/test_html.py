@@ -204,7 +204,7 @@ def test_a_sweep_is_plotted_against_the_axis_that_is_chosen(open_report, tmp_pat
     page.get_by_label("Axis").select_option("layout")
     expect(page.locator(".sweep text[text-anchor=middle]")).to_have_text([HOSTILE, "nt", "layout"])
     page.locator(".sweep circle", has_text="tile=32, layout=nt: 4.00").click()
-    expect(page.locator("#details h2")).to_contain_text("layout=nt, tile=32")
+    expect(page.locator("#details h2")).to_contain_text("gemm{layout=nt,tile=32}")
 
 
 def test_a_report_with_no_records_shows_its_diagnostics(open_report, tmp_path):
