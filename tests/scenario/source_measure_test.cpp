@@ -1,3 +1,4 @@
+#include <future>
 #include <stdexcept>
 
 #include "source_scenario.hpp"
@@ -172,4 +173,33 @@ TEST_CASE("measure does not enable the profiler while one on another GPU is trac
   };
   CHECK(status(session.measure("first", work, options)) == "ok");
   other.join();
+}
+
+TEST_CASE("another thread's launch that outlasts a sampled run does not leave the sampler on") {
+  create_context();
+  std::promise<void> held;
+  std::promise<void> measured;
+  const auto hold_second = [&](const Launch& launch) {
+    if (launch.kernel.function != "second") return true;
+    held.set_value();
+    measured.get_future().wait_for(std::chrono::seconds(10));
+    return true;
+  };
+  Session session(Options().mode(Mode::kernels).filter(KernelFilter().where(hold_second)));
+  std::thread other;
+  int runs = 0;
+  const JitKernel kernel("stores");
+  const auto work = [&] {
+    kernel.launch(100'000);
+    if (++runs != 2) return;  // the second run is the sampled one
+    other = std::thread([] { run(Idle::second); });
+    held.get_future().wait();
+  };
+  session.measure("sampled", work, MeasureOptions().warmup(0).repeats(1).timed(false).source());
+  measured.set_value();
+  other.join();
+  run(Idle::first, 3);
+  const Record next = session.report().at("first");
+  REQUIRE_MESSAGE(status(next) == "ok", next.reason());
+  CHECK(next["warps_launched"] == 3);
 }

@@ -77,7 +77,7 @@ void LaunchProfiler::try_out(Context& context, bool is_final) {
 std::optional<SourceTotals> LaunchProfiler::begin_launch(Work& work, Arbiter::Turn turn) {
   const base::Lock lock(mutex_);
   wait_for_launch_to_end();
-  if (work.context->ended) return SourceTotals();
+  if (work.context->ended || ignores_launches_) return SourceTotals();
   if (awaits_restart_)
     return profiles_.add_missed_launch(work,
                                        {Status::unavailable, "an earlier launch of the same run failed"});
@@ -198,6 +198,11 @@ void LaunchProfiler::disable() {
   sampler_.disable();
   counter_.disable();
   take_late_samples();
+}
+
+void LaunchProfiler::ignore_launches() {
+  const base::Lock lock(mutex_);
+  ignores_launches_ = true;
 }
 
 bool LaunchProfiler::turn_off() {

@@ -36,6 +36,8 @@ class LaunchProfiler {
   /// As Collector::interrupt.
   void interrupt();
 
+  /// From now on a launch runs without being profiled or noted, and so does not turn CUPTI on.
+  void ignore_launches();
   /// Turns CUPTI off until the next launch, which brings in the last samples. False if a capture keeps it on.
   bool turn_off();
   /// The same, if it is on for this context, which is ending.
@@ -85,6 +87,7 @@ class LaunchProfiler {
   std::string chip_ KPROF_GUARDED_BY(mutex_);
   const void* last_graph_ KPROF_GUARDED_BY(mutex_) = nullptr;  // null if the last launch was a kernel's
   bool counts_ KPROF_GUARDED_BY(mutex_);
+  bool ignores_launches_ KPROF_GUARDED_BY(mutex_) = false;
   bool is_final_ KPROF_GUARDED_BY(mutex_) = false;
   bool awaits_restart_ KPROF_GUARDED_BY(mutex_) = false;
   int failures_in_a_row_ KPROF_GUARDED_BY(mutex_) = 0;
