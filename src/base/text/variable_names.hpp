@@ -12,7 +12,7 @@ constexpr const char* set_by_command_variable = "KPROF_SET_BY_COMMAND";
 /// The id of the only process that may have an implicit session.
 constexpr const char* only_process_variable = "KPROF_ONLY_PROCESS";
 
-constexpr std::array variables_without_option{cupti_library_variable, unmeasured_variable,
-                                              set_by_command_variable, only_process_variable};
+inline constexpr std::array variables_without_option{cupti_library_variable, unmeasured_variable,
+                                                     set_by_command_variable, only_process_variable};
 
 }  // namespace kprof::text

@@ -207,7 +207,8 @@ void PcSampler::fill(CUpti_PCSamplingData& data) {
     record.pcOffset = entry.key().offset;
     record.functionName = const_cast<char*>(entry.key().symbol);
     record.correlationId = 0;
-    const size_t room = std::exchange(record.stallReasonCount, 0);
+    const size_t room = record.stallReasonCount;
+    record.stallReasonCount = 0;
     const auto add = [&](uint32_t index, uint64_t samples) {
       if (samples == 0 || record.stallReasonCount == room ||
           (!reasons_.empty() && reasons_.count(index) == 0))
