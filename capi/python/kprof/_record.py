@@ -24,7 +24,7 @@ from ._layout import (
     sized,
     struct,
 )
-from ._library import Handle, encode, static_text
+from ._library import Handle, encode, has_function, static_text
 from ._point import POINT, AxisValue
 from ._table import TABLE, Table
 
@@ -198,7 +198,7 @@ class Record:
     @property
     def point(self) -> dict[str, AxisValue]:
         """Its value on each axis of its sweep. Empty for any other record."""
-        return POINT.get("kprof_record_point", self._handle)
+        return POINT.get("kprof_record_point", self._handle) if has_function("kprof_record_point") else {}
 
     @property
     def findings(self) -> list[Finding]:
