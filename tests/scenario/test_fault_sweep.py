@@ -20,6 +20,8 @@ SILENT = (
     "NVPW_MetricsEvaluator_Destroy",
     "cuptiProfilerHostDeinitialize",
 )
+# A measurement stays ok without the compiler's facts, since its counters and times are whole.
+ATTRIBUTE_CALLS = ("cuFuncGetAttribute", "cuKernelGetAttribute")
 
 
 def own_calls(log):
@@ -40,7 +42,11 @@ def is_count(name):
     )
 
 
-def wrong_values(report, healthy):
+def is_compiler_fact(name):
+    return name.startswith(("launch__", "sm__maximum_warps_"))
+
+
+def wrong_values(report, healthy, failed):
     """Where a readable record differs from the healthy run's. Only an incomplete one may lack a value."""
     known = {identity(record): record["values"] for record in healthy["records"]}
     statuses = {record["status"] for record in report["records"]}
@@ -50,6 +56,8 @@ def wrong_values(report, healthy):
         values = record.get("values", {})
         expected = known.get(identity(record), {})
         names = {"ok": set(expected), "incomplete": set(expected) & set(values)}.get(record["status"], ())
+        if record["name"] == "measured" and failed in ATTRIBUTE_CALLS:
+            names = [name for name in names if name in values or not is_compiler_fact(name)]
         if record["status"] == "ok" and not expected:
             yield f"{record['name']} is not in the healthy run"
         for name in names:
@@ -79,7 +87,7 @@ def test_any_one_call_may_fail(sim, tmp_path, scenario):
         function, nth = call
         name = f"{function}-{nth}"
         report, failure = run(name, KPROF_SIM_FAIL=f"{function}:{nth}")
-        found = [failure] if failure else list(wrong_values(report, healthy))
+        found = [failure] if failure else list(wrong_values(report, healthy, function))
         has_failed = "\tfailed" in (tmp_path / f"{name}.log").read_text()
         if (
             report
