@@ -72,6 +72,9 @@ SampleTaker::SampleTaker(Engine& engine, Thread& thread, ContextState& context, 
       options_(options),
       stage_(engine.services(), context, name, options) {
   set_route({}, false);
+  // A range with a later id is sure to find the measurement under way. Until here, none counts as inside it.
+  first_range_id_ = Scopes::next_range_id();
+  set_route({}, false);
 }
 
 SampleTaker::~SampleTaker() {

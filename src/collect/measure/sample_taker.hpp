@@ -53,7 +53,7 @@ class SampleTaker {
   const std::string& name_;
   MeasuredWork& work_;
   const MeasureOptions::Data& options_;
-  const std::uint64_t first_range_id_ = Scopes::next_range_id();
+  std::uint64_t first_range_id_ = UINT64_MAX;
   Stage stage_;
   std::shared_ptr<Collector> lines_;
 };
