@@ -102,10 +102,11 @@ const Diagnostic* exit_refusal() {
   return exiting;
 }
 
-void forget_other_threads() noexcept {
-  threads_setting_up = own_set_ups != 0 ? 1 : 0;
+bool forget_other_threads() noexcept {
+  const int own_count = own_set_ups != 0 ? 1 : 0;
+  const bool was_setting_up = threads_setting_up.exchange(own_count) != own_count;
   threads_holding_back = holds_back ? 1 : 0;
-  calls_in_progress = own_calls;
+  return calls_in_progress.exchange(own_calls) != own_calls || was_setting_up;
 }
 
 void note_fatal_error(Diagnostic diagnostic) {

@@ -47,8 +47,9 @@ class CallInProgress {
 void refuse_other_threads(std::chrono::seconds patience) noexcept;
 /// Why this thread's calls are refused, if they are.
 const Diagnostic* exit_refusal();
-/// In a forked child, forgets the calls and SetUps of the parent's other threads.
-void forget_other_threads() noexcept;
+/// In a forked child, forgets the calls and SetUps of the parent's other threads. Returns whether there were
+/// any.
+bool forget_other_threads() noexcept;
 
 /// After a fatal error CUPTI finalises itself. Its objects are gone, and no callback comes any more, not even
 /// the exit of a call whose entry was heard. From then on every call to CUPTI is refused.

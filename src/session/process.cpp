@@ -27,6 +27,7 @@ namespace {
 std::atomic<bool> inert{false};
 std::atomic<bool> must_say_forked_too_late{false};
 std::atomic<bool> cuda_has_started{false};
+std::atomic<bool> a_session_has_run{false};
 std::atomic<bool> exit_has_begun{false};
 std::atomic<std::uint64_t> engine_generation{1};
 std::atomic<std::uint64_t> subscriptions_ended{0};
@@ -162,25 +163,30 @@ void after_fork_in_parent() KPROF_ACROSS_FORK {
 
 // The child's session starts only at its first range or CUDA call, since most children go on to exec.
 void after_fork_in_child() KPROF_ACROSS_FORK {
-  nvidia::forget_other_threads();
+  // Whatever another thread had locked, in kprof or in CUPTI, stays locked for good in the child.
+  const bool was_at_rest = !nvidia::forget_other_threads() && holds_lifecycle_for_fork;
   Process& parent = process();
-  const collect::Settings* settings = holds_lifecycle_for_fork ? parent.settings_for_child() : nullptr;
+  const collect::Settings* settings = was_at_rest ? parent.settings_for_child() : nullptr;
   if (settings != nullptr && settings->follow_forks) {
     auto* child = new Process;
     child->subscriber = std::move(parent.subscriber);
     child->inherited = *settings;
     base::keep_forever(std::exchange(process_slot(), child));
     ++engine_generation;
-  } else {
+  } else if (a_session_has_run || !was_at_rest) {
     const bool is_asked_for = holds_lifecycle_for_fork && parent.implicit_engine &&
                               !parent.implicit_engine->settings().follow_forks;
-    const bool was_measuring = !holds_lifecycle_for_fork || parent.explicit_engine || parent.implicit_engine;
+    const bool was_measuring = !was_at_rest || parent.explicit_engine || parent.implicit_engine;
     must_say_forked_too_late = !is_asked_for;
     set_listening(detail::is_listening() && was_measuring && !is_asked_for);
     inert = true;
   }
   if (holds_lifecycle_for_fork) parent.lifecycle.unlock();
   one_fork_at_a_time.unlock();
+}
+
+[[gnu::constructor(101)]] void watch_forks() {
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 void Process::publish(std::shared_ptr<collect::Engine> engine) {
@@ -198,11 +204,7 @@ void Process::unsubscribe(collect::Recorder& recorder) {
 }
 
 void Process::run(const std::shared_ptr<collect::Engine>& engine) {
-  [[maybe_unused]] static const bool watches_process = [] {
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    nvidia::set_exit_handler(stop_at_exit);
-    return true;
-  }();
+  if (!a_session_has_run.exchange(true)) nvidia::set_exit_handler(stop_at_exit);
 
   std::optional<Diagnostic> trouble;
   try {

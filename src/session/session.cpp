@@ -5,6 +5,7 @@
 #include "collect/measure/sweeper.hpp"
 #include "io/standard_streams.hpp"
 #include "nvidia/libraries.hpp"
+#include "nvidia/lifetime.hpp"
 #include "session/nvtx_in.hpp"
 #include "session/process.hpp"
 #include "session/read_settings.hpp"
@@ -47,7 +48,11 @@ void detail::add_cupti_folder(const char* folder) { nvidia::add_cupti_folder(fol
 
 Session::Session(const Options& options) : state_(std::make_unique<State>()) {
   const base::ScopedFlag in_kprof(session::this_thread().in_kprof, true);
-  state_->settings = session::explicit_settings(options);
+  {
+    // Checking metric names loads CUPTI, and a child forked meanwhile could never finish that.
+    const nvidia::CallInProgress checking;
+    state_->settings = session::explicit_settings(options);
+  }
   state_->engine = session::start_session(state_->settings);
 }
 

@@ -41,6 +41,20 @@ def test_a_child_forked_after_cuda_has_started_says_once_that_it_is_not_measured
     assert [grids(path) for path in tmp_path.iterdir()] == [[1, 1]]
 
 
+def test_a_child_forked_while_another_thread_loads_cupti_does_not_hang(sim):
+    result = sim(
+        "program_script", "metrics=sm__inst_executed.sum", "busy_forks", env={"KPROF_MODE": "ranges"}
+    )
+    assert set(result.stdout.splitlines()) == {"child: status 0", "finished"}
+    assert "[forked]" in result.stderr
+
+
+def test_a_child_of_a_process_with_no_session_may_start_its_own(sim, tmp_path):
+    sim("program_script", "+a", "-", "worker", "output=out.json", "session", "+b", "2", "-", "end")
+    (record,) = json.loads((tmp_path / "out.json").read_text())["records"]
+    assert (record["name"], record["status"]) == ("b", "ok")
+
+
 def test_a_child_of_an_explicit_session_says_so_once_too(sim):
     assert sim("program_script", "session", "+a", "2", "fork", "-").stderr.count("[forked]") == 1
 

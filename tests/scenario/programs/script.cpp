@@ -11,12 +11,16 @@
 //   workers:MS  eight threads open ranges and launch for good; go on after that many milliseconds
 //   alarm:US    a signal handler calls exit after that many microseconds
 //   spin        open ranges, launch and allocate for good
-//   worker      a child does the words up to "end"   pool     a static object joins a thread that opens a
-//   range heap        hold the heap's lock until a signal comes sleep, exit, kill, segfault
+//   worker      a child does the words up to "end"
+//   pool        a static object joins a thread that opens a range
+//   heap        hold the heap's lock until a signal comes
+//   busy_forks  fork children that open a range, while another thread starts a session
+//   sleep, exit, kill, segfault
 #include <malloc.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <fstream>
@@ -44,6 +48,22 @@ void fork_a_child(std::list<kprof::Range>& ranges) {
   int status = 0;
   wait(&status);
   std::printf("child: status %d\n", status);
+}
+
+void fork_while_a_session_starts(const kprof::Options& options) {
+  std::atomic<bool> has_started{false};
+  std::thread starter([&] {
+    session = new kprof::Session(options);
+    has_started = true;
+  });
+  for (int children = 0; children < 100 && !has_started; ++children) {
+    usleep(2000);
+    if (fork() != 0) continue;
+    kprof::Range("in the child").end();
+    _exit(0);
+  }
+  starter.join();
+  for (int status = 0; wait(&status) > 0;) std::printf("child: status %d\n", status);
 }
 
 // Its thread does the first CUDA work of the process only once the exit has begun.
@@ -105,6 +125,7 @@ int main(int argc, char** argv) try {
     if (word == "wait") cudaDeviceSynchronize();
     if (word == "maps") std::cout << std::ifstream("/proc/self/maps").rdbuf();
     if (word == "fork") fork_a_child(ranges);
+    if (word == "busy_forks") fork_while_a_session_starts(options);
     if (word == "spin") work_for_good();
     if (word.rfind("workers:", 0) == 0) {
       for (int i = 0; i < 8; ++i) std::thread(work_for_good).detach();
