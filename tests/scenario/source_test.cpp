@@ -209,6 +209,20 @@ TEST_CASE("the kernels of a graph get their lines, and no earlier kernel is take
   CHECK(report.at("graph").launches() == 3);
 }
 
+TEST_CASE("a kernel filter leaves graphs unsampled, even where graph nodes are followed") {
+  create_context();
+  const JitKernel inside("inside");
+  for (const KernelFilter& filter :
+       {KernelFilter("nomatch"), KernelFilter().exclude("inside"), KernelFilter().count(1)}) {
+    Session session(source_mode().graph_nodes().filter(filter));
+    cudaStream_t stream = new_stream();
+    CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    inside.launch(1000, stream);
+    CUDA_OK(cudaGraphLaunch(instantiate(stream), stream));
+    CHECK(session.report().records().empty());
+  }
+}
+
 TEST_CASE("a reset keeps the lines so far, and sampling goes on after it") {
   create_context();
   Session session(source_mode());

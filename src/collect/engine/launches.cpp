@@ -65,7 +65,9 @@ bool Launches::select(const nvidia::WorkCall& call, Thread& thread, ContextState
   work.stream = 0;
 
   std::shared_ptr<NodeSelector> nodes;
-  if (call.kind == Kind::graph && traits->sees_graph_nodes && !measurement && around.is_profiling)
+  // Source lines are collected for a whole graph or not at all, so no filter can pick single nodes there.
+  const bool picks_nodes = traits->sees_graph_nodes && !traits->finds_lines;
+  if (call.kind == Kind::graph && picks_nodes && !measurement && around.is_profiling)
     nodes = node_selector(call, around, work.id, context.device.index);
 
   if (traits->filters_launches) {
