@@ -8,6 +8,7 @@
 #include "base/text/suggest.hpp"
 #include "base/text/units.hpp"
 #include "model/table.hpp"
+#include "render/display_names.hpp"
 
 namespace kprof::cli {
 namespace {
@@ -42,16 +43,17 @@ Column stacked_column(const std::string& name, const std::vector<Table>& parts) 
 }
 
 // A range's rows are those of all the kernels in it.
-std::string kernels_of(const Record& record) {
-  if (record.kind() != Kind::range) return record.name();
+std::string kernels_of(const Record& record, const render::DisplayNames& shown) {
+  if (record.kind() != Kind::range) return shown.of(record);
   std::set<std::string> names;
   for (const KernelCount& launches : record.kernels()) {
-    if (launches.kernel) names.insert(launches.kernel->function);
+    if (launches.kernel) names.insert(shown.of(*launches.kernel));
   }
   return text::join({names.begin(), names.end()}, " ");
 }
 
-std::vector<Column> owner_columns(const std::vector<Record>& owners, const std::vector<Table>& parts) {
+std::vector<Column> owner_columns(const std::vector<Record>& owners, const std::vector<Table>& parts,
+                                  const render::DisplayNames& names) {
   const auto column = [&](const char* name, auto cell_of) {
     std::vector<decltype(cell_of(owners[0]))> cells;
     for (std::size_t i = 0; i < owners.size(); ++i)
@@ -62,7 +64,7 @@ std::vector<Column> owner_columns(const std::vector<Record>& owners, const std::
     return [part](const Record& r) { return r.launch() ? text::shape_text((*r.launch()).*part) : ""; };
   };
   std::vector<Column> columns = {
-      column("kernel", kernels_of),
+      column("kernel", [&](const Record& r) { return kernels_of(r, names); }),
       column("grid", shape(&LaunchInfo::grid)),
       column("block", shape(&LaunchInfo::block)),
       column("path", [](const Record& r) { return text::join(r.path(), "/"); }),
@@ -110,7 +112,7 @@ Table find_table(const Report& report, std::string_view name) {
       if (taken.insert(column).second) stacked->columns.push_back(stacked_column(column, parts));
     }
   }
-  for (Column& column : owner_columns(owners, parts)) {
+  for (Column& column : owner_columns(owners, parts, render::DisplayNames(report))) {
     if (taken.count(column.name) == 0) stacked->columns.push_back(std::move(column));
   }
   return Table(std::move(stacked));

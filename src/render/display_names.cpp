@@ -8,7 +8,6 @@
 #include "base/text/strings.hpp"
 #include "base/text/terminal.hpp"
 #include "model/model.hpp"
-#include "select/record_name.hpp"
 #include "symbols/printed_name.hpp"
 
 namespace kprof::render {
@@ -194,7 +193,7 @@ std::string DisplayNames::of(const Kernel& kernel) const {
 std::string DisplayNames::of(const Record& record) const {
   const auto& kernel = record.data().subject->kernel;
   const auto name = kernel ? of(*kernel) : text::printable(record.name());
-  return name + select::braced_labels(record.labels());
+  return name + (record.labels().empty() ? "" : "{" + text::printable(labels_text(record.labels())) + "}");
 }
 
 std::string labels_text(const Labels& labels) {

@@ -5,7 +5,7 @@ import io
 import json
 
 import pytest
-from sample_reports import columns_of, kernel_record, save_report
+from sample_reports import columns_of, kernel_record, range_record, save_report
 
 AWKWARD = '=SUM(1,2) "x"\ny'
 
@@ -28,6 +28,19 @@ def report(tmp_path):
 
 def csv_rows(kprof, *arguments):
     return list(csv.DictReader(io.StringIO(kprof("show", *arguments, "--format", "csv").stdout)))
+
+
+def test_the_instances_of_a_template_are_told_apart(kprof, tmp_path):
+    tables = {"lines": columns_of([{"file": "a.cu", "line": 1, "samples": 5}])}
+    kernels = [
+        {"mangled": f"_Z5scaleILi{n}EEvPd", "demangled": f"void scale<{n}>(double*)", "function": "scale"}
+        for n in (2, 8)
+    ]
+    launches = [{"kernel": i, "grid": [1, 1, 1], "block": [32, 1, 1]} for i in (0, 1)]
+    records = [kernel_record("scale", launch=launch, tables=tables) for launch in launches]
+    records.append(range_record("both", kernels=[each | {"count": 1} for each in launches], tables=tables))
+    rows = csv_rows(kprof, save_report(tmp_path / "r.json", records, kernels=kernels), "--table", "lines")
+    assert [row["kernel"] for row in rows] == ["scale<2>", "scale<8>", "scale<2> scale<8>"]
 
 
 def test_the_tables_of_records_are_stacked_and_say_whose_each_row_is(kprof, report):
