@@ -92,6 +92,24 @@ TEST_CASE("source mode has a record for each selected kernel and grid, and a ran
         doctest::Approx(kernels[0]["pc_samples"] + kernels[1]["pc_samples"]).epsilon(0.01));
 }
 
+TEST_CASE("launches with different cluster sizes get a record each [sim]") {
+  create_context();
+  Session session(source_mode());
+  const JitKernel kernel("stores");
+  for (const unsigned size : {2, 4, 2}) {
+    CUlaunchAttribute cluster{};
+    cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    cluster.value.clusterDim = {size, 1, 1};
+    const CUlaunchConfig config{1000, 1, 1, 32, 1, 1, 0, nullptr, &cluster, 1};
+    DRIVER_OK(cuLaunchKernelEx, &config, kernel.function, nullptr, nullptr);
+  }
+  const auto kernels = of_kind(session.report(), Kind::kernel);
+  REQUIRE(kernels.size() == 2);
+  CHECK(kernels[0]["launch__cluster_size"] == 2);
+  CHECK(kernels[0].launches() == 2);
+  CHECK(kernels[1]["launch__cluster_size"] == 4);
+}
+
 TEST_CASE("a kernel built without -lineinfo has offsets, and the flag is named [sim]") {
   Session session(source_mode());
   run(Idle::first, 1000);

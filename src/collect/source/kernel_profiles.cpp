@@ -29,6 +29,7 @@ KernelProfiles::Key KernelProfiles::key_of(const Work& work) {
   const nvidia::WorkCall& call = work.call;
   return {work.kernel ? work.kernel->mangled : "",
           {call.grid.x, call.grid.y, call.grid.z, call.block.x, call.block.y, call.block.z},
+          {call.cluster.x, call.cluster.y, call.cluster.z},
           call.dynamic_shared_memory,
           call.graph};
 }

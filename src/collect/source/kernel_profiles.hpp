@@ -40,8 +40,9 @@ class KernelProfiles {
   std::list<KernelProfile> take();
 
  private:
-  // The symbol, the grid and block, the dynamic shared memory, and for a graph its handle.
-  using Key = std::tuple<std::string, model::LaunchKey::Shape, std::uint32_t, const void*>;
+  // The symbol, the grid and block, the cluster, the dynamic shared memory, and for a graph its handle.
+  using Key = std::tuple<std::string, model::LaunchKey::Shape, std::array<std::uint32_t, 3>, std::uint32_t,
+                         const void*>;
   struct Configuration {
     SamplingPeriod period;
     std::vector<KernelProfile*> builds;  // the last one ran last
