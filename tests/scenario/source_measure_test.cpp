@@ -89,6 +89,20 @@ TEST_CASE("measure gives up on a kernel that has no samples, and keeps its count
   CHECK(m["warps_launched"] == 3);
 }
 
+TEST_CASE("a measurement with too few samples is advised to do more work, in each mode [sim]") {
+  create_context();
+  const JitKernel kernel("stores");
+  const auto work = [&] {
+    simulator::script_kernel(100);
+    kernel.launch(1);
+  };
+  for (const Mode mode : {Mode::ranges, Mode::kernels, Mode::source}) {
+    CAPTURE(mode);
+    const Measurement m = Session(Options().mode(mode)).measure("tiny", work, MeasureOptions().source());
+    CHECK(m.reason().c_str() == Contains("a verdict needs 1000; give it more work"));
+  }
+}
+
 TEST_CASE("measure in timeline mode says why it has no source lines") {
   create_context();
   Session session(Options().mode(Mode::timeline).sample_interval({}));

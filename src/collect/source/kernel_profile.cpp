@@ -12,7 +12,7 @@ void judge_totals(Record::Data& record, const SourceTotals& totals) {
   if (totals.sampled_launches == 0) return;
   if (totals.samples < analyze::samples_for_a_verdict) {
     const std::string gave = text::counted(totals.sampled_launches, "launch", "launches") + " gave ";
-    const std::string advice = record.replay == Replay::measure
+    const std::string advice = totals.is_measurement
                                    ? "give it more work"
                                    : "launch it more often, or let Session::measure repeat it";
     add_shortfall(record,
@@ -56,7 +56,7 @@ void SourceTotals::apply(Record::Data& record) const {
   if (counted_launches != 0) record.values.set("instruction_executions", static_cast<double>(executions));
   if (missed_launches == 0) return;
   // A measurement has other values, which stay right.
-  if (missed_launches == launches() && record.replay != Replay::measure) return first_miss.apply(record);
+  if (missed_launches == launches() && !is_measurement) return first_miss.apply(record);
   add_shortfall(record, "it lacks " + std::to_string(missed_launches) + " of " +
                             text::counted(launches(), "launch", "launches") + ": " + first_miss.reason);
 }

@@ -18,6 +18,7 @@ struct SourceTotals {
   std::uint64_t counted_launches = 0;
   std::uint64_t missed_launches = 0;
   Outcome first_miss;
+  bool is_measurement = false;  ///< The launches are those of a Session::measure.
 
   void add(const SourceTotals& other);
   [[nodiscard]] std::uint64_t launches() const {
