@@ -54,7 +54,7 @@ std::vector<fs::path> report_names_in(const fs::path& folder) {
 }
 
 // A launcher or a helper may use CUDA too, and leave a report with nothing in it. A rank's is kept even so,
-// or that rank would seem to be missing.
+// or that rank would seem to be missing. So is that of a process that died, whose records may be lost.
 std::vector<Report> without_bystanders(const std::vector<Report>& reports) {
   std::set<std::optional<int>> ranks_with_report;
   for (const Report& report : reports) {
@@ -63,7 +63,8 @@ std::vector<Report> without_bystanders(const std::vector<Report>& reports) {
   if (ranks_with_report.empty()) return reports;
   std::vector<Report> kept;
   for (const Report& report : reports) {
-    if (!report.records().empty() || ranks_with_report.insert(report.run().rank).second)
+    if (!report.records().empty() || ranks_with_report.insert(report.run().rank).second ||
+        !report.run().complete)
       kept.push_back(report);
   }
   return kept;

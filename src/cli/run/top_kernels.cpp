@@ -14,6 +14,7 @@
 #include "cli/run/process_reports.hpp"
 #include "io/standard_streams.hpp"
 #include "kprof/annotate.hpp"
+#include "model/diagnostic_codes.hpp"
 #include "model/model.hpp"
 
 namespace kprof::cli {
@@ -169,6 +170,16 @@ std::optional<std::string> why_one_run(const TopResult& first, const std::vector
   return std::nullopt;
 }
 
+std::string advice_on_second_run(const Report& second, bool has_input_again) {
+  for (const Diagnostic& diagnostic : second.diagnostics()) {
+    if (model::denies_counters(diagnostic.code)) return "See " + diagnostic.code + ".";
+  }
+  return std::string(
+             "Both runs must launch the same kernels, with the same grids and blocks, "
+             "and -s and --invocations must leave a launch of each.") +
+         (has_input_again ? "" : " They get the same input only if it is a file: < FILE.");
+}
+
 Report with_remarks(const Report& report, const std::vector<Diagnostic>& remarks) {
   if (remarks.empty()) return report;
   auto remarked = std::make_shared<Report::Data>(report.data());
@@ -202,10 +213,8 @@ TopResult profile_top_kernels(const Program& program, std::uint64_t count,
   const TopResult second = run_once(counters_run(program, picked), folder / "kernels");
   const Report joined = with_counters(first.report, second.report);
   if (const auto left = left_without_counters(joined, picked); !left.empty()) {
-    remarks.push_back(
-        {"nothing_measured", "the second run gave no counters for " + text::join(left, ", "),
-         std::string("Both runs must launch the same kernels, with the same grids and blocks.") +
-             (has_input_again ? "" : " They get the same input only if it is a file: < FILE.")});
+    remarks.push_back({"nothing_measured", "the second run gave no counters for " + text::join(left, ", "),
+                       advice_on_second_run(second.report, has_input_again)});
   }
   return {with_remarks(joined, remarks), second.ending};
 }
