@@ -1,5 +1,6 @@
 #include "session/further_listeners.hpp"
 
+#include "session/modes.hpp"
 #include "session/process.hpp"
 
 namespace kprof::session {
@@ -74,7 +75,7 @@ nvidia::FurtherListeners further_listeners_for(collect::Engine& engine) {
   static auto* const graphs = new EngineGraphListener;
   static auto* const calls = new EngineCallListener;
   return {engine.captured_graphs() != nullptr ? graphs : nullptr,
-          engine.host_calls() != nullptr ? calls : nullptr};
+          engine.host_calls() != nullptr ? calls : nullptr, reads_bursts_too(engine.settings())};
 }
 
 }  // namespace kprof::session

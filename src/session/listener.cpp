@@ -90,6 +90,11 @@ class EngineListener final : public nvidia::Listener {
     if (captures().any())
       hear_of_captures([&](collect::Captures& open) { open.stream_waits(stream, event); });
   }
+  void wait_ends() noexcept override {
+    hear([](collect::Engine& engine, ThreadState&) {
+      if (const auto collector = engine.collectors().route().collector) collector->note_wait();
+    });
+  }
 
   void window_opens() noexcept override {
     hear([](collect::Engine& engine, ThreadState&) { engine.scopes().open_window(); });

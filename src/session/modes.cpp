@@ -20,11 +20,6 @@ using collect::CollectorFactories;
 using collect::Services;
 using collect::Settings;
 
-// A forked worker as a rule ends by _exit, which would lose the ranges of its last burst.
-bool reads_bursts_too(const Settings& settings) {
-  return settings.read_each_range || base::fork_count() != 0;
-}
-
 auto tracing(const collect::TraceOptions& options) {
   return [options](Services& services) {
     return collect::make_trace_collector(services.recorder, services.captures, options);
@@ -114,6 +109,10 @@ constexpr std::array modes{
 static_assert(modes.size() == model::names_of(Mode{}).size(), "Every mode needs a name and a row.");
 
 }  // namespace
+
+bool reads_bursts_too(const Settings& settings) {
+  return settings.read_each_range || base::fork_count() != 0;
+}
 
 const ModeRow& row_of(Mode mode) { return modes.at(static_cast<std::size_t>(mode)); }
 

@@ -325,3 +325,15 @@ def test_replay_takes_runs_flags_but_hears_nvtx_only_on_request(sim, app):
     ]
     assert json.loads(sim("kprof", "replay", *words, code=1).stdout)["records"] == []
     assert warps(json.loads(sim("kprof", "replay", "--nvtx", *words).stdout)) == [("b", 2)]
+
+
+def test_a_forked_worker_keeps_the_timeline_of_all_that_it_waited_for(sim, app, saved):
+    words = ["worker", "first:2", "wait", "second:3", "wait"]
+    sim("kprof", "--mode", "timeline", "-qo", "r.json", app, *words)
+    assert [record["name"] for record in saved()["records"]] == ["first", "second"]
+
+
+def test_a_job_is_not_complete_if_a_process_died_before_its_first_record(sim, app, saved):
+    sim("kprof", "--mode", "ranges", "--range", "a", "-qo", "r.json", "--", "sh", "-c",
+        f"{app} worker +a first:2; {app} +a second:3 -")  # fmt: skip
+    assert (warps(saved()), saved()["run"]["complete"]) == ([("a", 3)], False)

@@ -117,6 +117,8 @@ class Collector {
   /// Follows every `before`, on the same thread.
   virtual void after(Work& work, bool succeeded) = 0;
 
+  /// The program has just waited for the GPU, so some of its work has finished.
+  virtual void note_wait() {}
   /// Hands over the records of all that has ended. It may wait for the GPU, unless a capture is open.
   virtual void flush() = 0;
   /// Records without values, for the ranges that still wait for more passes.

@@ -52,7 +52,13 @@ class TraceCollector final : public Collector {
   }
   void after(Work& work, bool succeeded) override {
     note(SharedTrace::Returned{work.call.correlation, succeeded});
+    if (options_.read_each_range) has_new_work_ = true;
     --calls_under_way_;
+  }
+
+  void note_wait() override {
+    if (!options_.read_each_range || !live() || forked() || recorder_.pace().in_batches()) return;
+    if (recorder_.journals() && has_new_work_.exchange(false)) read_finished_work();
   }
 
   void flush() override {
@@ -144,11 +150,15 @@ class TraceCollector final : public Collector {
   // A process may end by _exit or a signal right after a range, as a pool's workers do. So what has finished
   // is journalled now, while that is cheap. Otherwise the thread does it within a few periods.
   void read_for_journal(const BoundRange& range) {
-    const auto start = FlushPace::Clock::now();
-    const bool is_busy = pace_.count_range(start) && !options_.read_each_range;
+    const bool is_busy = pace_.count_range() && !options_.read_each_range;
     // A range that is cut short may end in a resource callback, which must not flush.
     if (is_busy || recorder_.pace().in_batches() || !range.cut_short.empty())
       return shared_.count_unread(is_busy);
+    read_finished_work();
+  }
+
+  void read_finished_work() {
+    const auto start = FlushPace::Clock::now();
     collect([&] {
       const bool needs_only_samples = shared_.with([](ActivityMatcher& matcher, TraceWriter&) {
         return !matcher.awaits_launches() && matcher.awaits_samples();
@@ -315,7 +325,8 @@ class TraceCollector final : public Collector {
   const TraceOptions options_;
   const std::uint32_t forks_ = base::fork_count();
   std::atomic<bool> finished_{false};
-  std::atomic<int> calls_under_way_{0};  // between `before` and `after`
+  std::atomic<int> calls_under_way_{0};    // between `before` and `after`
+  std::atomic<bool> has_new_work_{false};  // since the program last waited
   SharedTrace shared_;
   FlushPace pace_;
 

@@ -29,6 +29,7 @@ enum class Meaning : std::uint8_t {
   destroy_graph,
   record_event,
   wait_for_event,
+  synchronise,
   open_window,
   close_window,
   end_context,
@@ -78,6 +79,10 @@ constexpr Hooks driver_hooks = [] {
   KPROF_HOOK_BOTH(cuEventRecord, record_event);
   KPROF_HOOK_BOTH(cuEventRecordWithFlags, record_event);
   KPROF_HOOK_BOTH(cuStreamWaitEvent, wait_for_event);
+  KPROF_HOOK(cuCtxSynchronize, synchronise);
+  hooks[800] = {Meaning::synchronise, false};  // cuCtxSynchronize_v2, from CUDA 13 on
+  KPROF_HOOK_BOTH(cuStreamSynchronize, synchronise);
+  KPROF_HOOK(cuEventSynchronize, synchronise);
   KPROF_HOOK(cuProfilerStart, open_window);
   KPROF_HOOK(cuProfilerStop, close_window);
   KPROF_HOOK(cuCtxDestroy_v2, end_context);
@@ -202,6 +207,7 @@ void hear_rare_call(Listener& listener, Hook hook, std::uint32_t id, const CUpti
     default: break;
   }
   if (data.callbackSite != CUPTI_API_ENTER) {
+    if (hook.meaning == Meaning::synchronise) return listener.wait_ends();
     if (hook.meaning != Meaning::instantiate_graph || result_of(data) != CUDA_SUCCESS) return;
     const Instantiation made = instantiation(data.functionParams);
     return listener.graph_instantiated(made.graph, made.executable);
@@ -250,7 +256,8 @@ std::vector<CallbackId> wanted_callbacks() {
   std::vector<CallbackId> wanted;
   const auto want = [&](int domain, const Hooks& hooks, std::uint32_t first_optional) {
     for (std::uint32_t id = 0; id < hooks.size(); ++id) {
-      if (hooks[id].meaning != Meaning::none) wanted.push_back({domain, id, id >= first_optional});
+      if (hooks[id].meaning != Meaning::none && hooks[id].meaning != Meaning::synchronise)
+        wanted.push_back({domain, id, id >= first_optional});
     }
   };
   want(CUPTI_CB_DOMAIN_DRIVER_API, driver_hooks, first_driver_id_after_12_6);
@@ -258,6 +265,15 @@ std::vector<CallbackId> wanted_callbacks() {
   for (const auto id : resource_hooks) wanted.push_back({CUPTI_CB_DOMAIN_RESOURCE, id, false});
   wanted.push_back({CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, false});
   return wanted;
+}
+
+std::vector<CallbackId> wait_callbacks() {
+  std::vector<CallbackId> waits;
+  for (std::uint32_t id = 0; id < driver_hooks.size(); ++id) {
+    if (driver_hooks[id].meaning == Meaning::synchronise)
+      waits.push_back({CUPTI_CB_DOMAIN_DRIVER_API, id, id >= first_driver_id_after_12_6});
+  }
+  return waits;
 }
 
 void dispatch_callback(Listener& listener, int domain, std::uint32_t id, const void* data) noexcept {

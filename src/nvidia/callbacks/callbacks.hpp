@@ -15,6 +15,8 @@ struct CallbackId {
 };
 
 std::vector<CallbackId> wanted_callbacks();
+/// Those behind Listener::wait_ends, which few sessions need.
+std::vector<CallbackId> wait_callbacks();
 
 /// Enables one more callback in CUPTI's resource domain, for the rest of the subscription if there is one.
 /// Throws Trouble.

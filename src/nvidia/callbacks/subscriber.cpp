@@ -105,6 +105,7 @@ Subscriber::~Subscriber() {
 void Subscriber::hear_also(FurtherListeners listeners) {
   const bool heard_graphs = graph_listener.exchange(listeners.graphs) != nullptr;
   if (heard_graphs != (listeners.graphs != nullptr)) enable_all(handle_, graph_callbacks(), !heard_graphs);
+  if (listeners.hears_waits) enable_all(handle_, wait_callbacks(), true);
   call_listener = listeners.calls;
   if (listeners.calls == nullptr) return;
   for (const auto domain : {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API})

@@ -60,6 +60,8 @@ class Listener {
   virtual void graph_destroyed(void* handle) noexcept = 0;
   virtual void event_recorded(void* event, Stream stream) noexcept = 0;
   virtual void stream_waits(Stream stream, void* event) noexcept = 0;
+  /// The program has waited for a context, a stream or an event. See FurtherListeners::hears_waits.
+  virtual void wait_ends() noexcept = 0;
 
   /// cudaProfilerStart or cuProfilerStart. One call by the program may be heard twice.
   virtual void window_opens() noexcept = 0;
@@ -96,6 +98,7 @@ class GraphListener;
 struct FurtherListeners {
   GraphListener* graphs = nullptr;
   CallListener* calls = nullptr;
+  bool hears_waits = false;  ///< Turns on Listener::wait_ends, for the rest of the subscription.
 };
 
 /// Owns CUPTI's one subscription. It checks the driver first,

@@ -6,10 +6,13 @@
 //   rank            launch 1,000 warps of `first` for this rank and for each rank below it
 //   input           read a number from standard input, and launch that many warps of `first`
 //   pause           print "ready", and wait for a signal
+//   wait            cudaDeviceSynchronize
+//   worker          a forked child does the rest, and then calls _exit, as a pool's workers do
 //   exit:N          exit with that status
 //
 // Any other word is printed.
 #include <nvtx3/nvToolsExt.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -51,6 +54,7 @@ int main(int argc, char** argv) {
                                             {"third", Idle::third},   {"tile32", Idle::tile32},
                                             {"tile64", Idle::tile64}, {"nccl", Idle::nccl}};
   bool next_is_graph = false;
+  bool is_worker = false;
   for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc)) {
     const std::string head = word.substr(0, word.find(':'));
     const auto number = [&] { return std::stoi(word.substr(head.size() + 1)); };
@@ -70,10 +74,16 @@ int main(int argc, char** argv) {
     } else if (word == "pause") {
       std::cout << "ready" << std::endl;
       pause();
+    } else if (word == "wait") {
+      cudaDeviceSynchronize();
+    } else if (word == "worker") {
+      is_worker = fork() == 0;
+      if (!is_worker) return wait(nullptr) > 0 ? 0 : 1;
     } else if (head == "exit") {
       return number();
     } else {
       std::cout << word << '\n';
     }
   }
+  if (is_worker) _exit(0);
 }
