@@ -36,6 +36,9 @@ class KPROF_API MeasureOptions {
   MeasureOptions& restore_memory(bool restore = true);
   /// Whether `kernel_time` is measured, by one more run per repeat with the counters off. Default: yes.
   MeasureOptions& timed(bool trace);
+  /// Whether the session's kernel filter applies to the work. If so, each run counts towards the filter's
+  /// `skip` and `count`. Default: yes.
+  MeasureOptions& use_filter(bool apply);
   /// Also samples which source lines stall, with as many more runs as that needs. Gives the tables `lines`
   /// and `instructions`.
   MeasureOptions& source(bool sample = true);

@@ -37,6 +37,7 @@ std::vector<NamedSetter<MeasureOptions>> measure_setters() {
        }},
       {"restore_memory", [](Self& o, Text v) { o.restore_memory(text::read_flag("restore_memory", v)); }},
       {"timed", [](Self& o, Text v) { o.timed(text::read_flag("timed", v)); }},
+      {"use_filter", [](Self& o, Text v) { o.use_filter(text::read_flag("use_filter", v)); }},
       {"source", [](Self& o, Text v) { o.source(text::read_flag("source", v)); }},
       {"instruction_counts",
        [](Self& o, Text v) { o.instruction_counts(text::read_flag("instruction_counts", v)); }},
@@ -111,6 +112,11 @@ MeasureOptions& MeasureOptions::restore_memory(bool restore) {
 
 MeasureOptions& MeasureOptions::timed(bool trace) {
   text::edit(data_).timed = trace;
+  return *this;
+}
+
+MeasureOptions& MeasureOptions::use_filter(bool apply) {
+  text::edit(data_).use_filter = apply;
   return *this;
 }
 

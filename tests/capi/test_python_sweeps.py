@@ -97,6 +97,24 @@ assert kprof.do_bench(fn, 0, 1, [tensor], quantiles=[1]) == 2
     )
 
 
+TUNED = PRELUDE + 'assert kprof.do_bench(lambda: driver.launch("softmax"), 1, 1) > 0\ndriver.launch("gemm")\n'
+
+
+def test_do_bench_is_silent_and_stays_out_of_a_profiled_programs_report(python, sim, build, tmp_path):
+    assert python("-c", TUNED).stderr == ""
+    variables = {"KPROF_MODE": "kernels", "KPROF_KERNEL": "gemm", "KPROF_OUTPUT": "r.json"}
+    python("-c", TUNED, env=variables | {"LD_PRELOAD": build / "lib" / "libkprof_auto.so"})
+    report = json.loads((tmp_path / "r.json").read_text())
+    assert ([record["name"] for record in report["records"]], report["diagnostics"]) == (["gemm"], [])
+
+
+@pytest.mark.parametrize("flags", ["-k gemm", "-c 1", "--mode timeline -k gemm -c 1"])
+def test_do_bench_neither_obeys_nor_uses_up_a_running_sessions_filter(python, tmp_path, flags):
+    (tmp_path / "tune.py").write_text(TUNED)
+    python("-m", "kprof", *flags.split(), "-o", "r.json", "tune.py")
+    assert json.loads((tmp_path / "r.json").read_text())["records"][-1]["name"] == "gemm"
+
+
 def test_do_bench_interpolates_quantiles(python):
     python(
         "-c",

@@ -38,6 +38,7 @@ RENAMED = {
         (f"InspectOptions::{name}" for name in ("arch", "block_size", "cuobjdump")),
         "kprof_inspect_options_set",
     ),
+    "MeasureOptions::use_filter": "kprof_measure_options_set",
     "MeasureOptions::source": "kprof_measure_options_set",
     "MeasureOptions::instruction_counts": "kprof_measure_options_set",
     **dict.fromkeys(("MeasureOptions::precision", "MeasureOptions::time_limit"), "kprof_measure_options_set"),

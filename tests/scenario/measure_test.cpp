@@ -206,3 +206,15 @@ TEST_CASE("a range that outlasts a measurement's run does not make it run again"
   CHECK(runs == 1);
   CHECK(measurement["warps_launched"] == 3);
 }
+
+TEST_CASE("a measurement that does not use the kernel filter leaves its count alone, and NCCL too [sim]") {
+  create_context();
+  Session session(Options().mode(Mode::kernels).filter(KernelFilter().count(1)));
+  const auto work = [] {
+    run(Idle::first, 3);
+    run(Idle::nccl, 7);
+  };
+  CHECK(warps(session.measure("m", work, MeasureOptions().use_filter(false))) == 3);
+  run(Idle::second, 5);
+  CHECK(warps(session.report().at("second")) == 5);
+}

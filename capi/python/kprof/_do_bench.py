@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import os
 import statistics
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
-from ._filter import KernelFilter, RangeFilter
 from ._session import Session, running_session
 
+_FIND_CUPTI = ("KPROF_CUPTI_LIBRARY", "KPROF_SIM_")
 _SUMMARIES: dict[str, Callable[[list[float]], float | list[float]]] = {
     "min": min,
     "max": max,
@@ -29,11 +31,13 @@ def _quantile(times: list[float], share: float) -> float:
 def _session_for_timing() -> contextlib.AbstractContextManager[Session]:
     if running := running_session():
         return contextlib.nullcontext(running)
-    # The filters are spelt out, so that the variables of `kprof run -k` leave no kernel out.
-    kernels = KernelFilter("regex:", skip=0, count=2**62, graphs=True)
-    return Session(
-        mode="timeline", sample_interval="0", filter=kernels, ranges=RangeFilter("regex:"), from_start=True
-    )
+    # The variables of `kprof run` are meant for the program's own work: its filters, output and the rest.
+    names = [name for name in os.environ if name.startswith("KPROF_") and not name.startswith(_FIND_CUPTI)]
+    hidden = {name: os.environ.pop(name) for name in names}
+    try:
+        return Session(mode="timeline", sample_interval="0")
+    finally:
+        os.environ.update(hidden)
 
 
 def do_bench(
@@ -60,10 +64,9 @@ def do_bench(
             tensor.grad = None
 
     with _session_for_timing() as session:
-        session.measure("do_bench warm-up", fn, repeats=1, time_limit=warmup / 1000, setup=drop_gradients)
-        timed = session.measure(
-            "do_bench", fn, warmup=0, repeats=1, time_limit=rep / 1000, setup=drop_gradients
-        )
+        measure = functools.partial(session.measure, repeats=1, setup=drop_gradients, use_filter=False)
+        measure("do_bench warm-up", fn, time_limit=warmup / 1000)
+        timed = measure("do_bench", fn, warmup=0, time_limit=rep / 1000)
     times = [nanoseconds / 1e6 for nanoseconds in timed.stats("kernel_time").samples]
     if quantiles is None:
         return _SUMMARIES[return_mode](times)

@@ -19,6 +19,7 @@ struct MeasureOptions::Data {
   Cache cache = Cache::cold;
   bool restore_memory = false;
   bool timed = true;
+  bool use_filter = true;
   bool source = false;
   bool instruction_counts = false;
   std::optional<double> bytes;

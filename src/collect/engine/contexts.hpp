@@ -30,6 +30,7 @@ struct ActiveMeasurement {
   /// What finds its source lines, or null. It uses CUPTI between the runs too, when the route does not name
   /// it.
   std::shared_ptr<Collector> lines = nullptr;
+  bool uses_filter = true;
 };
 
 /// A context, with what the engine keeps for it.

@@ -70,7 +70,12 @@ bool Launches::select(const nvidia::WorkCall& call, Thread& thread, ContextState
   if (call.kind == Kind::graph && picks_nodes && !measurement && around.is_profiling)
     nodes = node_selector(call, around, work.id, context.device.index);
 
-  if (traits->filters_launches) {
+  const bool skips_filter =
+      is_launch && measurement && !measurement->uses_filter &&
+      (kernel != nullptr ? !selector_.would_hang(*kernel->names) : traits->sees_graph_nodes);
+  if (traits->filters_launches && skips_filter) {
+    work.occurrence = count_occurrence(call, work, context, true);
+  } else if (traits->filters_launches) {
     const bool is_eligible =
         measurement || nodes || (around.is_profiling && (around.in_selected_range || !needs_range_));
     if (!is_launch && (!is_eligible || has_filter_)) return false;

@@ -83,8 +83,8 @@ SampleTaker::~SampleTaker() {
 }
 
 void SampleTaker::set_route(Route route, bool takes_ranges) {
-  context_.set_measurement(
-      ActiveMeasurement{std::move(route), thread_.id, first_range_id_, takes_ranges, lines_});
+  context_.set_measurement(ActiveMeasurement{std::move(route), thread_.id, first_range_id_, takes_ranges,
+                                             lines_, options_.use_filter});
 }
 
 void SampleTaker::warm_up() {
