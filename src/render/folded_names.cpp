@@ -2,25 +2,12 @@
 
 #include <map>
 
+#include "base/text/numbered_names.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/terminal.hpp"
 
 namespace kprof::render {
 namespace {
-
-// PyTorch's emit_nvtx ends a name in several numbers, "aten::mm, seq = 5, op_id = 12", and all of them go.
-std::string with_stars_for_numbers(std::string_view name) {
-  std::string tail;
-  while (!name.empty() && text::is_digit(name.back())) {
-    name = name.substr(0, name.find_last_not_of("0123456789") + 1);
-    tail.insert(0, "*");
-    const std::size_t field = name.rfind(", ");
-    if (!text::ends_with(name, " = ") || field == std::string_view::npos) break;
-    tail.insert(0, name.substr(field));
-    name = name.substr(0, field);
-  }
-  return std::string(name) + tail;
-}
 
 // The ranges with one parent whose names are the same but for their numbers. Their children are siblings too.
 struct LikeRanges {
@@ -31,7 +18,7 @@ struct LikeRanges {
   void add(const Path& path) {
     LikeRanges* ranges = this;
     for (const std::string& name : path) {
-      const auto [child, is_new] = ranges->children.try_emplace(with_stars_for_numbers(name));
+      const auto [child, is_new] = ranges->children.try_emplace(text::with_stars_for_numbers(name));
       ranges = &child->second;
       if (is_new) ranges->first_name = name;
       ranges->names_differ = ranges->names_differ || ranges->first_name != name;
@@ -41,7 +28,7 @@ struct LikeRanges {
   [[nodiscard]] Path folded(Path path) const {
     const LikeRanges* ranges = this;
     for (std::string& name : path) {
-      const auto& [starred, child] = *ranges->children.find(with_stars_for_numbers(name));
+      const auto& [starred, child] = *ranges->children.find(text::with_stars_for_numbers(name));
       ranges = &child;
       if (ranges->names_differ) name = starred;
     }

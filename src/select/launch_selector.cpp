@@ -44,11 +44,15 @@ struct LaunchSelector::State {
         replayed(replays),
         to_skip(filter.skip_before_match.value_or(0)) {}
 
+  [[nodiscard]] bool would_hang(const Kernel& kernel) const {
+    return replayed && text::starts_with(kernel.function, "nccl");
+  }
+
   Step judge_name(const Kernel& kernel) {
     const NameBase base = filter.name_base.value_or(NameBase::function);
     if (!filter.names.empty() && !matcher.matches_any(filter.names, kernel, base)) return Step::name;
     if (matcher.matches_any(filter.excludes, kernel, base)) return Step::exclude;
-    if (!replayed || !text::starts_with(kernel.function, "nccl")) return Step::selected;
+    if (!would_hang(kernel)) return Step::selected;
     // `regex:Kernel` would match NCCL's kernels by accident, and replaying one of them hangs the job.
     const bool named = std::any_of(filter.names.begin(), filter.names.end(), [&](const Pattern& pattern) {
       return text::contains(text::lower(pattern.text), "nccl") && matcher.matches(pattern, kernel, base);
@@ -157,12 +161,12 @@ LaunchSelector::KernelState& LaunchSelector::introduce(std::shared_ptr<const Ker
   return state_->kernels.emplace_back(KernelState{std::move(kernel), by_name, 0});
 }
 
-bool LaunchSelector::admits(const Path& path, const Path& domains) {
+bool LaunchSelector::admits(const Path& path, const std::vector<NvtxFacts>& facts) {
   const KernelFilter::Data& filter = state_->filter;
   Matcher& matcher = state_->matcher;
   const auto any_matches = [&](const std::vector<NvtxExpression>& expressions) {
     return std::any_of(expressions.begin(), expressions.end(),
-                       [&](const NvtxExpression& each) { return each.matches(path, domains, matcher); });
+                       [&](const NvtxExpression& each) { return each.matches(path, facts, matcher); });
   };
   bool is_inside = filter.inside.empty();
   for (std::size_t depth = 1; depth <= path.size() && !is_inside; ++depth)
@@ -172,13 +176,16 @@ bool LaunchSelector::admits(const Path& path, const Path& domains) {
     return true;
   const base::Lock lock(state_->mutex);
   for (std::size_t i = 0; i < path.size(); ++i)
-    state_->paths.add(i < domains.size() && !domains[i].empty() ? domains[i] + "@" + path[i] : path[i]);
+    state_->paths.add(i < facts.size() && !facts[i].domain.empty() ? facts[i].domain + "@" + path[i]
+                                                                   : path[i]);
   return false;
 }
 
 bool LaunchSelector::admits_all_below() const {
   return state_->filter.nvtx_includes.empty() && state_->filter.nvtx_excludes.empty();
 }
+
+bool LaunchSelector::would_hang(const Kernel& kernel) const { return state_->would_hang(kernel); }
 
 bool LaunchSelector::rejects_name(const KernelState& kernel) { return kernel.by_name != Step::selected; }
 

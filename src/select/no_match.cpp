@@ -26,6 +26,8 @@ constexpr std::array<const char*, static_cast<std::size_t>(Step::selected)> step
     "matched, but fell outside skip and count",
 };
 
+constexpr const char* nvtx_advice =
+    "NVTX ranges are heard under `kprof run`, with --nvtx or with KPROF_NVTX=1";
 constexpr const char* range_name_advice =
     "a plain name must be a range's whole name or path, in the same case; regex:E matches anywhere";
 
@@ -147,16 +149,30 @@ Diagnostic no_kernel_matched(const KernelFilter& filter, const StepTally& tally,
     const auto names = names_to_suggest(data.names, base, kernels);
     diagnostic.message += ". No kernel is named " + describe(data.names) + nearest_names(data.names, names);
     diagnostic.fix = name_advice(data, kernels);
+    if (tally[Step::graphs] > 0)
+      diagnostic.fix.insert(0, "if it runs in a graph, use timeline mode with --graph-nodes; otherwise, ");
   } else if (tally[Step::inside] > 0 && !data.inside.empty()) {
     diagnostic.message +=
         ". The ranges asked for are " + describe(data.inside) + nearest_names(data.inside, paths);
   } else if (tally[Step::inside] > 0) {
     diagnostic.message +=
         paths.empty() ? ". No range was seen" : ". The ranges seen are " + some_names(paths);
-    diagnostic.fix = paths.empty() ? "NVTX ranges are heard under `kprof run`, or with KPROF_NVTX=1"
-                                   : "write a range as NAME/, or as DOMAIN@NAME/ if it is in a domain";
+    diagnostic.fix =
+        paths.empty() ? nvtx_advice : "write a range as NAME/, or as DOMAIN@NAME/ if it is in a domain";
   }
   return diagnostic;
+}
+
+Diagnostic no_range_seen(bool hears_nvtx) {
+  return {"no_range_matched", "the range filter selected nothing of 0 ranges seen",
+          std::string("mark the code to measure with kprof::Range") +
+              (hears_nvtx ? " or NVTX" : std::string("; ") + nvtx_advice)};
+}
+
+Diagnostic no_range_in_window() {
+  return {"no_range_matched",
+          "the range filter selected nothing: the ranges that match began while no profiler window was open",
+          "call cudaProfilerStart before the range begins, or leave from_start (KPROF_FROM_START) on"};
 }
 
 Diagnostic no_range_matched(const RangeFilter& filter, std::uint64_t seen, std::uint64_t matched,
@@ -164,10 +180,6 @@ Diagnostic no_range_matched(const RangeFilter& filter, std::uint64_t seen, std::
   const auto& data = filter.data();
   const std::string opening =
       "the range filter selected nothing of " + text::counted(seen, "range") + " seen";
-  if (seen == 0)
-    return {"no_range_matched", opening,
-            "mark the code to measure with kprof::Range; NVTX ranges are heard under `kprof run`, or with "
-            "KPROF_NVTX=1"};
   if (matched > 0) {
     return {"no_range_matched",
             opening + ": " + std::to_string(matched) + " matched, but fell outside skip and count",

@@ -55,6 +55,9 @@ Diagnostic no_kernel_matched(const KernelFilter& filter, const StepTally& tally,
                              const std::vector<const Kernel*>& kernels,
                              const std::vector<std::string>& paths);
 
+Diagnostic no_range_seen(bool hears_nvtx);
+Diagnostic no_range_in_window();
+
 /// `matched` of the `seen` entries passed the names; `names` are those that the filter was shown.
 Diagnostic no_range_matched(const RangeFilter& filter, std::uint64_t seen, std::uint64_t matched,
                             const std::vector<std::string>& names);

@@ -99,14 +99,20 @@ bool NvtxExpression::describes(const Chain& chain, const Path& stack, Matcher& m
   return reaches.back();
 }
 
-bool NvtxExpression::matches(const Path& path, const Path& domains, Matcher& matcher) const {
-  Path stack;  // each domain has its own
+bool NvtxExpression::matches(const Path& path, const std::vector<NvtxFacts>& facts, Matcher& matcher) const {
+  // Each domain has a stack of its own. A started range may be named in it, but is never in the way.
+  Path all;
+  Path pushed;
   for (std::size_t i = 0; i < path.size(); ++i) {
-    const bool is_default = domains.empty() || domains[i].empty();
-    if (domain_ ? !is_default && domain_->matches(domains[i], matcher) : is_default) stack.push_back(path[i]);
+    const bool is_default = facts.empty() || facts[i].domain.empty();
+    if (domain_ ? is_default || !domain_->matches(facts[i].domain, matcher) : !is_default) continue;
+    all.push_back(path[i]);
+    if (facts.empty() || !facts[i].is_started) pushed.push_back(path[i]);
   }
-  return std::all_of(chains_.begin(), chains_.end(),
-                     [&](const Chain& chain) { return describes(chain, stack, matcher); });
+  return std::all_of(chains_.begin(), chains_.end(), [&](const Chain& chain) {
+    return describes(chain, all, matcher) ||
+           (pushed.size() != all.size() && describes(chain, pushed, matcher));
+  });
 }
 
 }  // namespace kprof::select

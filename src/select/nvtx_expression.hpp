@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "select/pattern.hpp"
+#include "select/selector.hpp"
 
 namespace kprof::select {
 
@@ -13,9 +14,8 @@ class NvtxExpression {
   /// Throws Error for an expression that is empty, names no range or has a bad regex.
   explicit NvtxExpression(std::string_view expression);
 
-  /// `domains` has the NVTX domain of each range of `path`. The default domain is empty, and so may the list
-  /// be.
-  [[nodiscard]] bool matches(const Path& path, const Path& domains, Matcher& matcher) const;
+  /// `facts` has an entry for each range of `path`, or none.
+  [[nodiscard]] bool matches(const Path& path, const std::vector<NvtxFacts>& facts, Matcher& matcher) const;
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text/numbered_names.hpp"
 #include "base/text/strings.hpp"
 #include "symbols/kernel_names.hpp"
 
@@ -33,7 +34,35 @@ bool is_tail(std::string_view whole, std::string_view tail, std::string_view sep
   return whole.empty() || text::ends_with(whole, separator);
 }
 
+/// Only a step of the pattern that has a star stands for any number.
+bool is_starred_tail(const Pattern& pattern, const Path& path, std::size_t depth) {
+  const auto steps = text::split(pattern.text, '/');
+  return steps.size() <= depth && std::equal(steps.begin(), steps.end(),
+                                             path.begin() + static_cast<std::ptrdiff_t>(depth - steps.size()),
+                                             [](std::string_view step, const std::string& name) {
+                                               return step == name ||
+                                                      step == text::with_stars_for_numbers(name);
+                                             });
+}
+
 }  // namespace
+
+bool spell_end_of(const Patterns& patterns, std::string_view path) {
+  const auto parts = text::contains(path, ",") ? split_patterns(path) : std::vector<std::string_view>();
+  for (auto last = patterns.rbegin(); last != patterns.rend(); ++last) {
+    if (!last->regex && is_tail(path, last->text, "/")) return true;
+    auto pattern = last;
+    for (auto part = parts.rbegin(); part != parts.rend() && pattern != patterns.rend(); ++part, ++pattern) {
+      if (pattern != last && is_tail(*part, pattern->text, "/") &&
+          (*part != pattern->text || std::next(part) == parts.rend()))
+        return true;
+      if (*part != pattern->text) break;
+    }
+  }
+  return false;
+}
+
+bool has_star(const Pattern& pattern) { return !pattern.regex && text::contains(pattern.text, "*"); }
 
 Pattern::Pattern(std::string_view pattern) : text(pattern) {
   if (pattern.empty()) throw Error("a filter's pattern is empty; give a name, or regex:EXPRESSION");
@@ -89,13 +118,20 @@ bool Matcher::matches_any(const Patterns& patterns, const Kernel& kernel, NameBa
                      [&](const Pattern& pattern) { return matches(pattern, kernel, base); });
 }
 
-bool Matcher::matches_any(const Patterns& patterns, const Path& path, std::size_t depth) {
+bool Matcher::matches_any(const Patterns& patterns, const Path& path, std::size_t depth,
+                          RegexReads regex_reads) {
   if (patterns.empty() || depth == 0) return false;
   std::string joined = path[0];
   for (std::size_t i = 1; i < depth; ++i) joined.append("/").append(path[i]);
+  if (spell_end_of(patterns, joined)) return true;
+  if (std::any_of(patterns.begin(), patterns.end(), has_star) &&
+      spell_end_of(patterns, text::with_stars_for_numbers(joined)))
+    return true;
   return std::any_of(patterns.begin(), patterns.end(), [&](const Pattern& pattern) {
-    if (!pattern.regex) return is_tail(joined, pattern.text, "/");
-    return search(*pattern.regex, path[depth - 1]) || (depth > 1 && search(*pattern.regex, joined));
+    if (!pattern.regex) return has_star(pattern) && is_starred_tail(pattern, path, depth);
+    const bool reads_path = regex_reads == RegexReads::any_path || text::contains(pattern.text, "/");
+    return search(*pattern.regex, path[depth - 1]) ||
+           (depth > 1 && reads_path && search(*pattern.regex, joined));
   });
 }
 

@@ -34,6 +34,16 @@ std::string describe(const Patterns& patterns);
 
 const std::string& name_under(NameBase base, const Kernel& kernel);
 
+/// Whether plain patterns spell the end of the path. A list is cut at commas, so a name such as
+/// "aten::mm, seq = 1" is several patterns in a row.
+bool spell_end_of(const Patterns& patterns, std::string_view path);
+
+/// Whether a plain pattern is a summary's name for numbered ranges, such as `step *`.
+bool has_star(const Pattern& pattern);
+
+/// When a regex is held against a range's path, beside its name.
+enum class RegexReads : std::uint8_t { any_path, path_if_it_has_a_slash };
+
 /// Holds patterns against names. A regex that runs away does not match, and is remembered. Thread-safe.
 class Matcher {
  public:
@@ -42,7 +52,9 @@ class Matcher {
   bool matches(const Pattern& pattern, const Kernel& kernel, NameBase base);
   bool matches_any(const Patterns& patterns, const Kernel& kernel, NameBase base);
   /// Whether one matches the name or the path of the range that the first `depth` names of `path` lead to.
-  bool matches_any(const Patterns& patterns, const Path& path, std::size_t depth);
+  /// A name may have a `*` for its number, as in summaries.
+  bool matches_any(const Patterns& patterns, const Path& path, std::size_t depth,
+                   RegexReads regex_reads = RegexReads::any_path);
   bool search(const base::Regex& regex, std::string_view name);
 
   /// A diagnostic for each regex that hit its match limit.

@@ -11,6 +11,12 @@
 // predicates run outside the lock that all threads share.
 namespace kprof::select {
 
+/// What an NVTX expression needs to know of a range, beside its name.
+struct NvtxFacts {
+  std::string domain;       ///< Empty for the default domain.
+  bool is_started = false;  ///< By nvtxRangeStart, so it is on no thread's stack.
+};
+
 /// Decides launches one by one. The costly part of a decision is made once per kernel and once per path.
 class LaunchSelector {
  public:
@@ -25,12 +31,14 @@ class LaunchSelector {
 
   /// Matches the kernel's names. Call it once per symbol; the state lives as long as the selector.
   KernelState& introduce(std::shared_ptr<const Kernel> kernel);
-  /// Whether a path meets the filter's `inside` and its NVTX expressions. Call it once per range. `domains`
-  /// is as for NvtxExpression::matches.
-  bool admits(const Path& path, const Path& domains = {});
+  /// Whether a path meets the filter's `inside` and its NVTX expressions. Call it once per range. `facts`
+  /// has an entry for each range of the path, or none.
+  bool admits(const Path& path, const std::vector<NvtxFacts>& facts = {});
   /// Whether every path below this one is admitted if this one is.
   [[nodiscard]] bool admits_all_below() const;
 
+  /// Whether it is an NCCL kernel, and launches are replayed.
+  [[nodiscard]] bool would_hang(const Kernel& kernel) const;
   /// Whether the kernel's name alone leaves it out. Unlike `rules_out`, this counts no launch.
   static bool rejects_name(const KernelState& kernel);
   /// Whether the kernel's name, or a `count` that is used up, decides it; `select` is then not called. It
@@ -71,15 +79,17 @@ class RangeSelector {
   RangeSelector& operator=(const RangeSelector&) = delete;
 
   /// Whether the filter's names take the range that `path` ends in. Call it once per path. A range in an
-  /// NVTX domain also answers to `DOMAIN@NAME`.
-  bool matches(const Path& path, const char* domain = nullptr);
+  /// NVTX domain also answers to `DOMAIN@NAME`, and to the name that tables give it.
+  bool matches(const Path& path, bool is_nvtx = false, const char* domain = nullptr);
+  /// A range that matches has opened while `from_start` is off and no profiler window is open.
+  void note_match_outside_window();
   /// Remembers the name of an NVTX range, for messages.
   void note_nvtx(const std::string& name);
   /// Counts one entry of a range. `parent` is empty for an outermost range.
   RangeChoice choose(std::string_view name, bool matches, const RangeChoice& parent);
 
   /// Diagnostics: that no range was selected, with the nearest names, or that a regex hit its match limit.
-  [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
+  [[nodiscard]] std::vector<Diagnostic> diagnostics(bool hears_nvtx = false) const;
   /// For a filter with no names: how to select the NVTX ranges that were seen, if any were.
   [[nodiscard]] std::optional<Diagnostic> nvtx_not_selected() const;
 

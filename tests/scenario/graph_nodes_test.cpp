@@ -243,3 +243,11 @@ TEST_CASE("annotate gives a graph's nodes the counters of a run without the grap
   for (const Record& kernel : of_kind(both.report, Kind::kernel)) counts.push_back(warps(kernel));
   CHECK(counts == std::vector<double>{3, 5, 3, 5});
 }
+
+TEST_CASE("a range filter's skip and count apply to the replays of a range, and not to its capture") {
+  cudaStream_t stream = new_stream();
+  Session session(following_nodes().ranges(RangeFilter().name("layer1").skip(1).count(1)));
+  cudaGraphExec_t model = executable_of(two_layers(stream));
+  for (const char* step : {"a", "b", "c"}) replay_in(step, model, stream);
+  CHECK(full_names(session.report(), Kind::range) == Names{"b/layer1"});
+}

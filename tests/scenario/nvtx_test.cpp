@@ -1,4 +1,6 @@
 // The program's NVTX ranges as kprof's input, through NVIDIA's own NVTX headers.
+#include <cuda_profiler_api.h>
+
 #include <nvtx3/nvtx3.hpp>
 
 #include "timeline_scenario.hpp"
@@ -281,4 +283,84 @@ TEST_CASE("a range that kprof emits as NVTX does not come back as a second one [
   const Range range("own");
   run(Idle::first);
   CHECK(full_names(session.report(), Kind::kernel) == Names{"own/first"});
+}
+
+TEST_CASE("a thread's own labels do not keep its launches out of another thread's selected range [sim]") {
+  create_context();
+  for (const Mode mode : {Mode::ranges, Mode::kernels, Mode::timeline}) {
+    Session session(hearing_nvtx().mode(mode).ranges("backward"));
+    {
+      const nvtx3::scoped_range range("backward");
+      std::thread([] {
+        const nvtx3::scoped_range label("MmBackward");
+        run(Idle::first);
+      }).join();
+    }
+    const Report report = session.report();
+    CHECK(report.at("backward").launches() == 1);
+    if (mode != Mode::ranges) CHECK(full_names(report, Kind::kernel) == Names{"backward/MmBackward/first"});
+  }
+}
+
+TEST_CASE("a launch is not inside a started range that has ended [sim]") {
+  Session session(hearing_nvtx().mode(Mode::kernels).filter(KernelFilter().nvtx_exclude("A")));
+  const nvtxRangeId_t a = nvtxRangeStartA("A");
+  const nvtxRangeId_t b = nvtxRangeStartA("B");
+  nvtxRangePushA("step");
+  run(Idle::first);
+  nvtxRangeEnd(a);
+  run(Idle::second);
+  nvtxRangeEnd(b);
+  run(Idle::third);
+  nvtxRangePop();
+  CHECK(full_names(session.report()) == Names{"B/step/second", "step/third"});
+}
+
+TEST_CASE("hundreds of started ranges neither use up the depth nor hide the outermost pushed range [sim]") {
+  Session session(
+      hearing_nvtx().mode(Mode::kernels).ranges("forward").filter(KernelFilter().nvtx_include("[forward")));
+  for (int i = 0; i < 300; ++i) nvtxRangeStartA(("request " + std::to_string(i)).c_str());
+  nvtxRangePushA("forward");
+  run(Idle::first, 4);
+  nvtxRangePop();
+  const Report report = session.report();
+  CHECK(warps(report.at("forward")) == 4);
+  CHECK(report.diagnostics().empty());
+}
+
+TEST_CASE("a range's name is a filter, as tables and summaries print it [sim]") {
+  const auto selected_by = [](const RangeFilter& filter) {
+    Session session(hearing_nvtx().ranges(filter));
+    for (const char* step : {"step 1", "step 2"}) {
+      const nvtx3::scoped_range outer(step);
+      for (const char* operation : {"aten::mm, seq = 1", "aten::add, seq = 1"}) {
+        const nvtx3::scoped_range inner(operation);
+        run(Idle::first);
+      }
+      const nvtx3::scoped_range_in<LibraryDomain> in_domain("Sum");
+      run(Idle::second);
+    }
+    Names paths;
+    for (const Record& record : session.report().records())
+      paths.push_back(record.path().front() + (record.path().size() > 1 ? "/" + record.name() : ""));
+    return paths;
+  };
+  const auto named = [](const char* list) { return RangeFilter().set("name", list); };
+  const Names products{"step 1/aten::mm, seq = 1", "step 2/aten::mm, seq = 1"};
+  CHECK(selected_by(named("aten::mm, seq = 1")) == products);
+  CHECK(selected_by(named("aten::mm, seq = *")) == products);
+  CHECK(selected_by(named("step 2/Sum{nvtx_domain=library}")) == Names{"step 2/Sum"});
+  CHECK(selected_by(named("step */Sum")) == Names{"step 1/Sum", "step 2/Sum"});
+  CHECK(selected_by(named("step *").skip(1)) == Names{"step 2"});
+  CHECK(selected_by(named("regex:^step")) == Names{"step 1", "step 2"});
+  CHECK(selected_by(named("regex:^step 1/S")) == Names{"step 1/Sum"});
+}
+
+TEST_CASE("a range that begins just before the profiler's start is told so [sim]") {
+  Session session(hearing_nvtx().ranges("outer").from_start(false));
+  const nvtx3::scoped_range outer("outer");
+  CUDA_OK(cudaProfilerStart());
+  nvtx_step();
+  CUDA_OK(cudaProfilerStop());
+  CHECK_CONTAINS(diagnostic(session.report(), "no_range_matched"), "no profiler window was open");
 }

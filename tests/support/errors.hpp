@@ -17,12 +17,12 @@ std::string error_of(Action action) {
   return "nothing was thrown";
 }
 
-#define CHECK_CONTAINS(whole, part)                                                               \
-  do {                                                                                            \
-    const std::string searched_text(whole);                                                       \
-    const std::string sought_text(part);                                                          \
-    CHECK_MESSAGE(searched_text.find(sought_text) != std::string::npos, searched_text, " lacks ", \
-                  sought_text);                                                                   \
+#define CHECK_CONTAINS(whole, part)                                                                   \
+  do {                                                                                                \
+    const std::string searched_text(whole); /* NOLINT(performance-unnecessary-copy-initialization) */ \
+    const std::string sought_text(part);                                                              \
+    CHECK_MESSAGE(searched_text.find(sought_text) != std::string::npos, searched_text, " lacks ",     \
+                  sought_text);                                                                       \
   } while (false)
 
 #define CHECK_ERROR(expression, part) CHECK_CONTAINS(error_of([&] { static_cast<void>(expression); }), part)

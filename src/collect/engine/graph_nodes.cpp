@@ -29,9 +29,7 @@ class GraphNodes::Replay final : public NodeSelector {
          bool selects_launch, KernelTest passes)
       : owner_(owner),
         paths_(std::move(paths)),
-        launch_{around.scope,
-                around.ranges ? around.ranges->innermost(Origin::range).choice : select::RangeChoice{},
-                nullptr},
+        launch_{around.scope, choice_of(around), nullptr},
         selects_launch_(selects_launch),
         passes_(std::move(passes)) {}
 
@@ -62,6 +60,11 @@ class GraphNodes::Replay final : public NodeSelector {
     select::RangeChoice choice;
     std::shared_ptr<const model::Subject> subject;  // null unless it is a captured range that gets a record
   };
+
+  static select::RangeChoice choice_of(const Scopes::Surroundings& around) {
+    const auto& ranges = around.lender ? around.lender : around.own;
+    return ranges ? ranges->innermost(Origin::range).choice : select::RangeChoice{};
+  }
 
   static std::shared_ptr<const Path> path_of(const Entered& range) {
     if (!range.scope) return std::make_shared<Path>();

@@ -1,6 +1,7 @@
 #include "collect/engine/open_ranges.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace kprof::collect {
 
@@ -61,6 +62,7 @@ bool ThreadRanges::add(const RangePointer& range, std::uint64_t parent_id, const
 
   open_.push_back(std::move(entry));
   if (range->choice.selected) selected_.push_back(range);
+  if (!range->scope->match.is_incidental) ++not_incidental_;
   is_chain_ = nests;
   update_current(range->scope);
   return true;
@@ -87,6 +89,9 @@ bool ThreadRanges::remove(const OpenRange& range) {
     open_[later].lost_an_ancestor = true;
     if (open_[later].parent_id == range.id) open_[later].parent_id = open_[position].parent_id;
   }
+  if (range.scope->origin == Origin::nvtx_start && (position + 1 < open_.size() || !labels.is_empty()))
+    has_outlived_a_start_ = true;
+  if (!range.scope->match.is_incidental) --not_incidental_;
   if (range.choice.selected)
     selected_.erase(std::prev(std::find(selected_.rbegin(), selected_.rend(), open_[position].range).base()));
   open_.erase(open_.begin() + static_cast<std::ptrdiff_t>(position));
@@ -110,23 +115,30 @@ std::vector<PathStep> ThreadRanges::path() const {
   std::vector<PathStep> steps(scope ? scope->depth : 0);
   for (; scope; scope = scope->parent) steps[scope->depth - 1].scope = scope;
   const base::Lock lock(mutex_);
+  std::unordered_multiset<std::string_view> started;
   for (const Entry& entry : open_) {
     const OpenRange& range = *entry.range;
+    if (range.scope->origin == Origin::nvtx_start) started.insert(range.scope->name);
     if (range.scope->depth <= steps.size() && steps[range.scope->depth - 1].scope == range.scope)
       steps[range.scope->depth - 1] = {range.scope, range.id, range.labels};
   }
+  const auto has_ended = [&](const PathStep& step) {
+    return step.scope->origin == Origin::nvtx_start && started.extract(step.scope->name).empty();
+  };
+  steps.erase(std::remove_if(steps.begin(), steps.end(), has_ended), steps.end());
   return steps;
 }
 
-std::uint64_t ThreadRanges::newest_for(const Context& context) const {
-  const bool launches_here = launches_on == &context;
+std::uint64_t ThreadRanges::newest_for(const Context& context, bool with_incidental) const {
+  const bool lends_incidental = with_incidental && launches_on == &context;
   const base::Lock lock(mutex_);
   for (auto entry = open_.rbegin(); entry != open_.rend(); ++entry) {
     const OpenRange& range = *entry->range;
     const Context* own = range.context;
-    if (range.scope->match.is_incidental ? launches_here : own == nullptr || own == &context) return range.id;
+    if (range.scope->match.is_incidental ? lends_incidental : own == nullptr || own == &context)
+      return range.id;
   }
-  return launches_here && !labels.is_empty() ? 1 : 0;  // a label has no id, and counts as the oldest range
+  return lends_incidental && !labels.is_empty() ? 1 : 0;  // a label has no id, and counts as the oldest range
 }
 
 std::shared_ptr<ThreadRanges> OpenRanges::of_thread(ThreadId thread) {
@@ -169,13 +181,15 @@ std::optional<ThreadRanges::Parent> OpenRanges::find(std::uint64_t id) const {
 }
 
 // It allocates nothing, since it is on the path of a launch that may yet be filtered out.
-std::shared_ptr<ThreadRanges> OpenRanges::working_for(const Context& context) const {
+std::shared_ptr<ThreadRanges> OpenRanges::lender_for(const ThreadRanges& own, const Context& context) const {
+  if (!own.has_only_incidental()) return nullptr;
+  const bool with_incidental = own.is_empty();
   const base::Lock lock(mutex_);
   std::shared_ptr<ThreadRanges> chosen;
   std::uint64_t newest = 0;
   for (const auto& each : threads_) {
     auto ranges = each.lock();
-    const std::uint64_t id = ranges && ranges->thread != 0 ? ranges->newest_for(context) : 0;
+    const std::uint64_t id = ranges && ranges->thread != 0 ? ranges->newest_for(context, with_incidental) : 0;
     if (id <= newest) continue;
     newest = id;
     chosen = std::move(ranges);

@@ -90,16 +90,19 @@ class ThreadRanges {
   /// Oldest first.
   [[nodiscard]] std::vector<RangePointer> all() const;
 
-  /// The ranges that a launch would be in now, the outermost first.
+  /// The ranges that a launch would be in now, the outermost first, less started NVTX ranges that have ended.
   [[nodiscard]] std::vector<PathStep> path() const;
 
   [[nodiscard]] bool is_empty() const {
     return is_empty_.load(std::memory_order_relaxed) && labels.is_empty();
   }
+  [[nodiscard]] bool has_only_incidental() const { return not_incidental_ == 0; }
+  /// Whether a started NVTX range has ever ended before a range inside it, whose scope then still names it.
+  [[nodiscard]] bool has_outlived_a_start() const { return has_outlived_a_start_; }
   /// Changes whenever a range is listed or removed.
   [[nodiscard]] std::uint64_t version() const { return version_.load(std::memory_order_relaxed); }
   /// The id of the newest range that could take a launch on this context, or zero.
-  [[nodiscard]] std::uint64_t newest_for(const Context& context) const;
+  [[nodiscard]] std::uint64_t newest_for(const Context& context, bool with_incidental) const;
   /// Calls `visit` with each selected range, oldest first, and returns the scope that the thread is in.
   template <class Visit>
   ScopePointer visit_selected(Visit visit) const {
@@ -128,6 +131,8 @@ class ThreadRanges {
   void update_current(ScopePointer of_running_task) KPROF_REQUIRES(mutex_);
 
   std::atomic<bool> is_empty_{true};
+  std::atomic<int> not_incidental_{0};
+  std::atomic<bool> has_outlived_a_start_{false};
   std::atomic<std::uint64_t> version_{0};
   mutable base::Mutex mutex_{base::Rank::thread_ranges};
   std::vector<Entry> open_ KPROF_GUARDED_BY(mutex_);  // in the order of their ids
@@ -145,8 +150,10 @@ class OpenRanges {
   [[nodiscard]] std::vector<RangePointer> all() const;
   [[nodiscard]] std::optional<ThreadRanges::Parent> find(std::uint64_t id) const;
   /// A thread with no range of its own works for the thread that last opened one on its context, as
-  /// autograd's thread does. Null if there is none.
-  [[nodiscard]] std::shared_ptr<ThreadRanges> working_for(const Context& context) const;
+  /// autograd's thread does. Incidental ranges do not stop it from working for a thread that has others. Null
+  /// if there is none.
+  [[nodiscard]] std::shared_ptr<ThreadRanges> lender_for(const ThreadRanges& own,
+                                                         const Context& context) const;
 
  private:
   [[nodiscard]] std::vector<std::shared_ptr<ThreadRanges>> threads() const;

@@ -41,17 +41,22 @@ std::shared_ptr<const model::Subject> Scope::subject(Labels labels) const {
   return labelled;
 }
 
-Path Scope::domains() const {
-  Path all(depth);
-  for (const Scope* step = this; step != nullptr; step = step->parent.get()) {
-    if (step->domain != nullptr) all[step->depth - 1] = step->domain;
-  }
+std::vector<select::NvtxFacts> Scope::nvtx_facts() const {
+  std::vector<select::NvtxFacts> all(depth);
+  for (const Scope* step = this; step != nullptr; step = step->parent.get())
+    all[step->depth - 1] = {step->domain != nullptr ? step->domain : "", step->origin == Origin::nvtx_start};
   return all;
 }
 
-ScopePointer ScopeCache::find(const ScopePointer& parent, std::string_view name, Origin origin,
+ScopePointer ScopeCache::find(const ScopePointer& outer, std::string_view name, Origin origin,
                               const Scope::Matcher& matcher, const char* domain) {
   constexpr std::size_t most_scopes = 1024;
+  // A server may start a range for each of hundreds of requests. They must not use up the depth, so from here
+  // on the newest takes the place of the one before it.
+  constexpr std::size_t deepest_start = 64;
+  const bool takes_its_place = origin == Origin::nvtx_start && outer && outer->origin == Origin::nvtx_start &&
+                               outer->depth >= deepest_start;
+  const ScopePointer& parent = takes_its_place ? outer->parent : outer;
   const std::uint64_t hash = hash_below(parent, name);
   const auto known = by_path_hash_.find(hash);
   if (known != by_path_hash_.end()) {

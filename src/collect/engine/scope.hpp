@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "model/model.hpp"
+#include "select/selector.hpp"
 
 namespace kprof::collect {
 
@@ -39,8 +40,8 @@ class Scope : public std::enable_shared_from_this<Scope> {
   [[nodiscard]] const std::shared_ptr<const model::Subject>& subject() const;
   /// The same with labels.
   [[nodiscard]] std::shared_ptr<const model::Subject> subject(Labels labels) const;
-  /// The NVTX domain of each range of the path. The default domain is empty.
-  [[nodiscard]] Path domains() const;
+  /// For each range of the path.
+  [[nodiscard]] std::vector<select::NvtxFacts> nvtx_facts() const;
   [[nodiscard]] bool is_nvtx() const { return origin == Origin::nvtx_push || origin == Origin::nvtx_start; }
 
   const std::shared_ptr<const Scope> parent;  ///< Null for an outermost range.
@@ -64,7 +65,7 @@ using ScopePointer = std::shared_ptr<const Scope>;
 /// lock. It forgets all when it is full, so ranges with ever new names do not grow it.
 class ScopeCache {
  public:
-  ScopePointer find(const ScopePointer& parent, std::string_view name, Origin origin,
+  ScopePointer find(const ScopePointer& outer, std::string_view name, Origin origin,
                     const Scope::Matcher& matcher, const char* domain = nullptr);
 
  private:

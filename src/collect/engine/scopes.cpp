@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/text/strings.hpp"
+#include "select/filter_data.hpp"
 
 namespace kprof::collect {
 namespace {
@@ -33,7 +34,7 @@ State state_of(OpenRange& range) {
 
 Scopes::Scopes(std::uint64_t engine_id, Recorder& recorder, Contexts& contexts, Collectors& collectors,
                const RangeFilter& filter, select::LaunchSelector& launch_selector, bool from_start,
-               NvtxUse nvtx)
+               NvtxUse nvtx, Captures* replayed_captures)
     : engine_id_(engine_id),
       recorder_(recorder),
       contexts_(contexts),
@@ -42,6 +43,7 @@ Scopes::Scopes(std::uint64_t engine_id, Recorder& recorder, Contexts& contexts, 
       matcher_(matcher_of(selector_, filter, launch_selector, nvtx)),
       from_start_(from_start),
       nvtx_(nvtx),
+      counted_captures_(filter.data().skip || filter.data().count ? replayed_captures : nullptr),
       window_scope_(std::make_shared<Scope>(nullptr, "profiler", Origin::window,
                                             [](const Scope&) { return Scope::Match{}; })) {}
 
@@ -72,11 +74,18 @@ std::shared_ptr<const model::Subject> Scopes::subject_for(Thread& thread, std::s
       ->subject(std::move(labels));
 }
 
+std::vector<PathStep> Scopes::Surroundings::path() const {
+  std::vector<PathStep> steps = lender ? lender->path() : std::vector<PathStep>();
+  for (PathStep& step : own->path()) steps.push_back(std::move(step));
+  return steps;
+}
+
 std::vector<PathStep> Scopes::path_for_node(Thread& thread) {
-  std::shared_ptr<ThreadRanges> ranges = ranges_of(thread);
-  const ContextState* context = thread.cache_for(engine_id_).context;
-  if (ranges->is_empty() && context != nullptr) ranges = open_.working_for(*context);
-  return ranges ? ranges->path() : std::vector<PathStep>();
+  Surroundings around;
+  around.own = ranges_of(thread);
+  if (const ContextState* context = thread.cache_for(engine_id_).context)
+    around.lender = open_.lender_for(*around.own, *context);
+  return around.path();
 }
 
 select::RangeChoice Scopes::choose(const Thread& thread, const Scope& scope,
@@ -86,7 +95,14 @@ select::RangeChoice Scopes::choose(const Thread& thread, const Scope& scope,
     return measurement->takes_ranges ? selector_.choose(scope.name, scope.match.by_range_filter, {true, true})
                                      : select::RangeChoice{};
   }
-  if (thread.muted || thread.in_uncounted_run || !is_profiling()) return {};
+  if (thread.muted || thread.in_uncounted_run) return {};
+  if (!is_profiling()) {
+    if (scope.match.by_range_filter) selector_.note_match_outside_window();
+    return {};
+  }
+  // Its replays are the entries that do the work.
+  if (!parent.outermost && counted_captures_ != nullptr && counted_captures_->began_on_this_thread())
+    return {};
   return count_entry(scope, parent);
 }
 
@@ -229,6 +245,18 @@ void Scopes::bind(OpenRange& range, ContextState& context) {
   if (before == State::waiting) --waiting_;
 }
 
+// Calls `visit` with each selected range, and returns the scope of them all.
+template <class Visit>
+ScopePointer Scopes::visit_ranges(const Surroundings& around, Visit visit) {
+  ScopePointer lent = around.lender ? around.lender->visit_selected(visit) : nullptr;
+  ScopePointer own = around.own->visit_selected(visit);
+  if (!lent && !around.own->has_outlived_a_start()) return own;
+  if (lent && !own && !around.lender->has_outlived_a_start()) return lent;
+  ScopePointer joined;
+  for (const PathStep& step : around.path()) joined = find_below(around.own->scopes, joined, *step.scope);
+  return joined;
+}
+
 Scopes::Surroundings Scopes::enter(Thread& thread, ContextState& context, bool is_launch) {
   Surroundings around;
   const std::uint64_t window = open_window_;
@@ -236,11 +264,14 @@ Scopes::Surroundings Scopes::enter(Thread& thread, ContextState& context, bool i
   if (is_launch && window != 0 && context.window != window) add_window(context);
 
   if (listed_ != 0 || nvtx_ != NvtxUse::none) {
-    around.ranges = ranges_of(thread);
-    if (is_launch) around.ranges->launches_on.store(&context, std::memory_order_relaxed);
-    if (around.ranges->is_empty()) around.ranges = open_.working_for(context);
+    around.own = ranges_of(thread);
+    if (is_launch) around.own->launches_on.store(&context, std::memory_order_relaxed);
+    if (listed_ != 0 || around.own->is_empty()) around.lender = open_.lender_for(*around.own, context);
   }
-  if (is_launch && waiting_ != 0) bind_waiting(around.ranges.get(), context, true);
+  if (is_launch && waiting_ != 0) {
+    bind_waiting(around.lender.get(), context, false);
+    bind_waiting(around.own.get(), context, true);
+  }
 
   std::vector<RangePointer> on_other_context;
   const auto count = [&](const RangePointer& range) {
@@ -254,7 +285,7 @@ Scopes::Surroundings Scopes::enter(Thread& thread, ContextState& context, bool i
       on_other_context.push_back(range);
     }
   };
-  if (around.ranges) around.scope = around.ranges->visit_selected(count);
+  if (around.own) around.scope = visit_ranges(around, count);
   visit_windows(context, count);
   for (const RangePointer& range : on_other_context) {
     recorder_.diagnose({"other_context",
@@ -274,7 +305,8 @@ void Scopes::list_measured(const Surroundings& around, const Context& context, c
     if (range->context == &context && range->binding.collector.get() == &collector)
       ranges.push_back(range->binding.bound);
   };
-  if (around.ranges) around.ranges->visit_selected(add);
+  if (around.lender) around.lender->visit_selected(add);
+  if (around.own) around.own->visit_selected(add);
   visit_windows(context, add);
 }
 

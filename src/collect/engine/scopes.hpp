@@ -16,8 +16,10 @@ class Scopes {
   /// Ranges deeper than this are left out, since each record holds its whole path.
   static constexpr std::size_t deepest = 256;
 
+  /// `replayed_captures` is null unless a graph's launch enters the ranges that were captured in it.
   Scopes(std::uint64_t engine_id, Recorder& recorder, Contexts& contexts, Collectors& collectors,
-         const RangeFilter& filter, select::LaunchSelector& launch_selector, bool from_start, NvtxUse nvtx);
+         const RangeFilter& filter, select::LaunchSelector& launch_selector, bool from_start, NvtxUse nvtx,
+         Captures* replayed_captures);
 
   void start() { running_ = true; }
   /// Opens no more ranges, and ends those that are open for this reason, which is a literal.
@@ -55,7 +57,11 @@ class Scopes {
     bool in_selected_range = false;
     /// False if `from_start` is off and no profiler window is open.
     bool is_profiling = false;
-    std::shared_ptr<ThreadRanges> ranges;  ///< Null outside every range.
+    std::shared_ptr<ThreadRanges> own;     ///< The thread's ranges. Null if no thread can have any.
+    std::shared_ptr<ThreadRanges> lender;  ///< Those of the thread that it works for, or null.
+
+    /// The lender's ranges, and then the thread's own.
+    [[nodiscard]] std::vector<PathStep> path() const;
   };
   /// For a launch, it first binds the ranges that were waiting for one, and then counts it in each.
   Surroundings enter(Thread& thread, ContextState& context, bool is_launch);
@@ -82,7 +88,9 @@ class Scopes {
   /// The id that the next range will have at the least.
   static std::uint64_t next_range_id();
   [[nodiscard]] bool has_had_window() const { return windows_opened_ != 0; }
-  [[nodiscard]] std::vector<Diagnostic> diagnostics() const { return selector_.diagnostics(); }
+  [[nodiscard]] std::vector<Diagnostic> diagnostics() const {
+    return selector_.diagnostics(nvtx_ != NvtxUse::none);
+  }
   [[nodiscard]] std::optional<Diagnostic> nvtx_not_selected() const {
     return nvtx_ == NvtxUse::labels ? selector_.nvtx_not_selected() : std::nullopt;
   }
@@ -98,6 +106,8 @@ class Scopes {
   ThreadRanges::Parent parent_of(ThreadRanges& ranges, const Opening& opening);
   select::RangeChoice choose(const Thread& thread, const Scope& scope, const select::RangeChoice& parent,
                              const ContextState* context);
+  template <class Visit>
+  ScopePointer visit_ranges(const Surroundings& around, Visit visit);
   void owe_record(OpenRange& range, Binding::State state, Outcome refusal);
   void add_window(ContextState& context);
   void bind_waiting(const ThreadRanges* ranges, ContextState& context, bool with_windows);
@@ -117,6 +127,7 @@ class Scopes {
   const Scope::Matcher matcher_;
   const bool from_start_;
   const NvtxUse nvtx_;
+  Captures* const counted_captures_;  // null unless skip and count apply to the replays of captured ranges
 
   OpenRanges open_;
   const std::shared_ptr<ThreadRanges> windows_ = open_.of_thread(0);

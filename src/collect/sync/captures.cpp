@@ -32,6 +32,13 @@ Captures::Capture* Captures::holding(nvidia::Stream stream) {
   return nullptr;
 }
 
+bool Captures::began_on_this_thread() {
+  if (!any()) return false;
+  const base::Lock lock(mutex_);
+  return std::any_of(open_.begin(), open_.end(),
+                     [](const Capture& capture) { return capture.thread == std::this_thread::get_id(); });
+}
+
 bool Captures::swallows(nvidia::Stream stream) {
   const base::Lock lock(mutex_);
   Capture* capture = holding(stream);

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <set>
+#include <thread>
 #include <vector>
 
 #include "base/mutex.hpp"
@@ -27,6 +28,7 @@ class Captures {
   };
 
   [[nodiscard]] bool any() const { return any_.load(std::memory_order_acquire); }
+  [[nodiscard]] bool began_on_this_thread();
   /// Whether a launch on this stream is recorded into a graph instead of being run.
   bool swallows(nvidia::Stream stream);
 
@@ -53,6 +55,7 @@ class Captures {
     std::vector<std::uintptr_t> streams;  // the first began it
     std::vector<void*> events;
     bool may_have_kernels = false;
+    std::thread::id thread = std::this_thread::get_id();
   };
 
   Capture* holding(nvidia::Stream stream) KPROF_REQUIRES(mutex_);

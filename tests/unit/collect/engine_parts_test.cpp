@@ -73,8 +73,8 @@ TEST_CASE_FIXTURE(OneThread, "a thread with no range works for the one that has 
   kprof::collect::Context used;
   const kprof::collect::Context other;
   open("forward", nullptr)->context = &used;
-  CHECK(all.working_for(used) == ranges);
-  CHECK(all.working_for(other) == nullptr);
+  CHECK(all.lender_for(ThreadRanges(9), used) == ranges);
+  CHECK(all.lender_for(ThreadRanges(9), other) == nullptr);
 }
 
 TEST_CASE_FIXTURE(OneThread, "a thread forgets old scopes, so endless new names do not grow it") {

@@ -11,7 +11,9 @@ namespace {
 
 bool nvtx_matches(const char* expression, const Path& path, const Path& domains = {}) {
   select::Matcher matcher;
-  return select::NvtxExpression(expression).matches(path, domains, matcher);
+  std::vector<select::NvtxFacts> facts;
+  for (const std::string& domain : domains) facts.push_back({domain});
+  return select::NvtxExpression(expression).matches(path, facts, matcher);
 }
 
 }  // namespace
