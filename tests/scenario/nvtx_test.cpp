@@ -208,6 +208,7 @@ TEST_CASE("an NVTX range that began before the session ends none of the session'
 TEST_CASE("each thread has its own NVTX path [sim]") {
   create_context();
   Session session(hearing_nvtx().mode(Mode::kernels));
+  nvtxInitialize(nullptr);  // NVTX's own first call is a data race, if threads make it at once
   on_threads(4, [](int thread) {
     for (int i = 0; i < 20; ++i) {
       const nvtx3::scoped_range range("thread" + std::to_string(thread));

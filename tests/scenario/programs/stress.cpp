@@ -297,6 +297,7 @@ int main(int argc, char** argv) {
   const auto first = static_cast<unsigned>(std::stoul(argv[1]));
   const auto last = first + static_cast<unsigned>(std::stoul(argv[2])) - 1;
   simulator::record_events(false);
+  nvtxInitialize(nullptr);  // NVTX's own first call is a data race, if threads make it at once
   if (implicit_session_samples()) kprof::Range("starts the implicit session").end();
   for (shared.seed = first; shared.seed < last; ++shared.seed) {
     alarm(200);
