@@ -198,6 +198,16 @@ TEST_CASE("a journalled timeline's range ends without waiting for its kernel") {
   CHECK(kernel_time > 490e6);
 }
 
+TEST_CASE("a wait for the GPU puts the finished launches in the journal") {
+  load_kernels();
+  const Session session(sampled().read_each_range(true).output("read_after_wait.json"));
+  run(Idle::first);
+  CUDA_OK(cudaDeviceSynchronize());
+  run(Idle::second);
+  CUDA_OK(cudaStreamSynchronize(nullptr));
+  CHECK(Report::load("read_after_wait.json.journal").records().size() == 2);
+}
+
 TEST_CASE("a capture outlives the session that ends during it") {
   cudaStream_t stream = new_stream();
   load_kernels();
