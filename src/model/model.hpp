@@ -32,6 +32,7 @@ struct Detail {
   std::vector<Table> tables = {};
   StoppedBy stopped_by = StoppedBy::repeats;
   Point::Data point = {};  ///< It has axes only in the record of a sweep's point.
+  std::uint64_t sweep = 0;  ///< Which of its process's sweeps the point belongs to, from 1.
 };
 
 /// A process that a report's records come from. It lets `merge` tell one job's files from another's.

@@ -177,6 +177,7 @@ void write_entry(io::JsonText& json, const Record::Data& record, const Placement
   json.close(']');
   if (!placement.labels.empty()) write_labels(json, placement.labels);
   if (record.detail && !record.detail->point.values.empty()) write_axes(json, record.detail->point);
+  if (record.detail && record.detail->sweep != 0) json.key("sweep").integer(record.detail->sweep);
   write_optional(json.key("device"), record.device < 0 ? std::nullopt : std::optional<int>(record.device));
   if (record.rank >= 0) json.key("rank").integer(record.rank);
   write_conditions(json, record);

@@ -154,7 +154,7 @@ void RecordReader::read_subject_and_values(io::JsonValue entry, Record::Data& re
 std::shared_ptr<const model::Detail> RecordReader::read_detail(io::JsonValue entry) {
   key_.clear();
   for (const auto* name :
-       {"reason", "launches", "selected_launches", "kernels", "samples", "tables", "stopped_by", "axes"}) {
+       {"reason", "launches", "selected_launches", "kernels", "samples", "tables", "stopped_by", "axes", "sweep"}) {
     entry[name].fingerprint(key_);
   }
   if (key_.empty()) return nullptr;
@@ -178,6 +178,7 @@ std::shared_ptr<const model::Detail> RecordReader::read_detail(io::JsonValue ent
     detail.tables = read_tables(entry["tables"]);
     if (entry["stopped_by"])
       detail.stopped_by = read_enum<StoppedBy>(entry["stopped_by"]).value_or(StoppedBy::repeats);
+    detail.sweep = entry["sweep"].count<std::uint64_t>();
     for (const io::JsonValue axis : entry["axes"].members()) {
       if (axis) detail.point.values.emplace_back(axis.key(), read_axis_value(axis));
     }

@@ -230,6 +230,23 @@ TEST_CASE("a saved sweep keeps the types of its axes, and its labels stay texts 
   CHECK_CONTAINS(to_string(loaded), "gemm: a sweep of 2 points");
 }
 
+TEST_CASE("sweeps of one name stay apart and whole, saved and merged [sim]") {
+  create_context();
+  Session session;
+  for (const std::vector<int>& tiles : {std::vector{1, 2}, {3, 4, 1}, {5, 6}})
+    session.sweep("gemm", Axes().add("tile", tiles), run_tile, warm_sweep());
+  const auto points_in = [](const Report& report) {
+    std::vector<std::vector<std::int64_t>> all;
+    for (const Sweep& sweep : sweeps(report)) all.push_back(tiles_of(sweep.records()));
+    return all;
+  };
+  using Points = std::vector<std::vector<std::int64_t>>;
+  const Report saved = Report::parse(to_string(session.report(), Format::json));
+  CHECK(points_in(saved) == Points{{1, 2}, {1, 3, 4}, {5, 6}});
+  CHECK(points_in(Report::merge({saved, saved})) ==
+        Points{{1, 2}, {1, 3, 4}, {5, 6}, {1, 2}, {1, 3, 4}, {5, 6}});
+}
+
 TEST_CASE("axes that make no sense are refused [sim]") {
   CHECK_ERROR(Axes().add("tile", std::vector<int>()), "has no values");
   CHECK_ERROR(Axes().add("tile", {1, 2, 1}), "has \"1\" twice");

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
 #include <tuple>
 
 #include "base/text/coded_error.hpp"
@@ -25,12 +25,9 @@ bool ties_with(const RankedRow& row, const RankedRow& best) {
   return *row.time - *best.time <= std::hypot(row.noise * *row.time, best.noise * *best.time);
 }
 
-// What the records of one sweep have in common.
+// Each process numbers its own sweeps. The axes are here so that no damaged file gives a table ragged rows.
 auto sweep_key(const Record& point) {
-  std::vector<std::string> labels;
-  for (const Label& label : model::unshared_labels(point.labels(), model::labels_of(point.point().data())))
-    labels.insert(labels.end(), {label.key, label.value});
-  return std::tuple(point.rank(), point.device(), point.path(), point.point().axes(), labels);
+  return std::tuple(point.rank(), point.data().detail->sweep, point.point().axes());
 }
 
 }  // namespace
@@ -76,23 +73,14 @@ std::vector<Record> Sweep::ties() const {
   return tied;
 }
 
-// A point that comes a second time begins another sweep of the same name.
 std::vector<Sweep> sweeps(const Report& report) {
-  struct Latest {
-    std::size_t position = 0;
-    std::set<decltype(Point::Data::values)> points;
-  };
   std::vector<std::vector<Record>> groups;
-  std::map<decltype(sweep_key(report.records().front())), Latest> latest_by_key;
+  std::map<decltype(sweep_key(report.records().front())), std::size_t> positions;
   for (const Record& record : report.records()) {
     if (!analyze::is_sweep_point(record)) continue;
-    const auto& point = record.data().detail->point.values;
-    Latest& latest = latest_by_key[sweep_key(record)];
-    if (latest.points.empty() || !latest.points.insert(point).second) {
-      latest = {groups.size(), {point}};
-      groups.emplace_back();
-    }
-    groups[latest.position].push_back(record);
+    const auto [position, is_new] = positions.try_emplace(sweep_key(record), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[position->second].push_back(record);
   }
   std::vector<Sweep> all;
   all.reserve(groups.size());

@@ -1,6 +1,7 @@
 #include "collect/measure/sweeper.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "analyze/sweep/ranking.hpp"
 #include "base/text/strings.hpp"
@@ -10,6 +11,9 @@
 
 namespace kprof::collect {
 namespace {
+
+// Sweeps are numbered across sessions, since several sessions may write to one file.
+std::atomic<std::uint64_t> sweeps_begun{0};
 
 // What a sweep knows of one point.
 struct SweptPoint {
@@ -174,6 +178,7 @@ class Sweeper {
   void describe_point(Record::Data& record, std::size_t position) const {
     auto detail = record.detail ? *record.detail : model::Detail();
     detail.point = points_[position].point.data();
+    detail.sweep = number_;
     detail.stopped_by = race_.stopped_by(position).value_or(StoppedBy::repeats);
     record.detail = std::make_shared<model::Detail>(std::move(detail));
   }
@@ -224,6 +229,7 @@ class Sweeper {
 
   const MeasuringThread& measuring_;
   const std::string name_;
+  const std::uint64_t number_ = ++sweeps_begun;
   const SweepOptions::Data& options_;
   MeasureOptions::Data each_;
   const std::function<void()> launch_;
