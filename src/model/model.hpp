@@ -83,6 +83,8 @@ Stats stats_of(std::vector<double> samples);
 /// How far the true median may lie from that of the samples, as a share of it: the wider side of a 95%
 /// confidence interval that assumes no distribution. Under six samples, the interval is their whole range.
 double median_noise(std::vector<double> samples);
+/// The variance of a median, as a share of the variance of one sample.
+double median_variance(std::size_t samples);
 
 }  // namespace kprof::model
 

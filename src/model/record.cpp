@@ -227,4 +227,8 @@ double model::median_noise(std::vector<double> samples) {
   return median == 0 ? 0 : farthest / std::abs(median);
 }
 
+double model::median_variance(std::size_t samples) {
+  return (samples > 2 ? M_PI / 2 : 1) / static_cast<double>(samples);
+}
+
 }  // namespace kprof

@@ -48,7 +48,7 @@ std::string launch_shape(Dim3 grid, Dim3 block) {
 std::string how_timing_ended(const Record& record) {
   if (record.stopped_by() == StoppedBy::repeats) return "";
   if (record.stopped_by() == StoppedBy::slower)
-    return "timing stopped as it was clearly slower than the best";
+    return "timing stopped early as it trailed the best";
   const char* metric = record.get("kernel_time") ? "kernel_time" : "elapsed";
   if (!record.get(metric)) return "";
   const std::vector<double> times = record.stats(metric).samples;

@@ -1,6 +1,7 @@
 // Session::sweep, and the stopping rule of Session::measure.
 #include <cmath>
 #include <map>
+#include <random>
 
 #include "kprof/kprof.h"
 #include "timeline_scenario.hpp"
@@ -100,6 +101,38 @@ TEST_CASE("points whose times differ by less than their noise are ties [sim]") {
   const Sweep sweep = session.sweep("gemm", Axes().add("tile", {1, 2, 6}), work, warm_sweep().finalists(1));
   CHECK(tiles_of(sweep.ties()) == std::vector<std::int64_t>{2});
   CHECK(sweep.records().back().passes() == 1);  // The best is explained against it.
+}
+
+TEST_CASE("equal points with jitter seldom give a speed-up, though some are stopped early [sim]") {
+  create_context();
+  Session session;
+  const Axes axes = Axes().add("tile", {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12});
+  int speed_ups = 0;
+  int stopped_early = 0;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::mt19937 random(seed);
+    std::normal_distribution<double> time(100'000, 2000);
+    const Sweep sweep = session.sweep(
+        "gemm", axes, [&](const Point&) { run_for(std::lround(time(random))); }, warm_sweep().finalists(0));
+    const bool says_faster = to_string(sweep).find("faster") != std::string::npos;
+    CHECK(says_faster == (sweep.ties().size() < 11));
+    speed_ups += says_faster ? 1 : 0;
+    for (const Record& tie : sweep.ties()) stopped_early += tie.stopped_by() == StoppedBy::slower ? 1 : 0;
+  }
+  CHECK(speed_ups <= 4);
+  CHECK(stopped_early > 0);
+}
+
+TEST_CASE("a sweep's sentence agrees with its table on small differences [sim]") {
+  create_context();
+  Session session;
+  const auto sweep_of = [&](const std::vector<int>& times) {
+    const auto work = [](const Point& point) { run_for(point.integer("ns")); };
+    return to_string(session.sweep("gemm", Axes().add("ns", times), work, warm_sweep()));
+  };
+  CHECK_CONTAINS(sweep_of({2000, 2400}), "Against ns=2400: 1.2x faster");
+  CHECK_CONTAINS(sweep_of({100'000, 100'400}), "Against ns=100400: 1.004x faster");
+  CHECK_CONTAINS(sweep_of({992, 1024}), "in a tie with 1 other point");  // one tick of the GPU's timer
 }
 
 TEST_CASE("a point that fails to launch or throws is marked, and the sweep goes on") {

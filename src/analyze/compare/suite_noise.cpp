@@ -5,6 +5,7 @@
 
 #include "analyze/compare/distributions.hpp"
 #include "analyze/compare/statistics.hpp"
+#include "model/model.hpp"
 
 namespace kprof::analyze {
 namespace {
@@ -85,11 +86,6 @@ std::vector<Jitter> moderated_jitters(const std::vector<SuiteTime>& times) {
     jitter = {std::max(jitter.variance, mixed.variance), mixed.degrees};
   }
   return jitters;
-}
-
-/// The variance of a median, as a share of the variance of one sample.
-double median_variance(std::size_t samples) {
-  return (samples > 2 ? M_PI / 2 : 1) / static_cast<double>(samples);
 }
 
 struct Change {
@@ -200,7 +196,7 @@ SuiteNoise suite_noise(const std::vector<SuiteTime>& times) {
   double least_allowed = times[0].allowed;
   for (std::size_t i = 0; i < times.size(); ++i) {
     const SuiteTime& time = times[i];
-    const double share = median_variance(time.base_samples) + median_variance(time.current_samples);
+    const double share = model::median_variance(time.base_samples) + model::median_variance(time.current_samples);
     changes.push_back({time.change, share * jitters[i].variance});
     amounts.push_back(time.change);
     least_allowed = std::min(least_allowed, time.allowed);

@@ -70,6 +70,8 @@ std::string explain_equal_times(const TimeChange& change) {
          (despite.empty() ? "" : ", despite " + despite);
 }
 
+}  // namespace
+
 std::string explain_real_change(const TimeChange& change) {
   const double before = change.before.time;
   const double after = change.after.time;
@@ -91,8 +93,6 @@ std::string explain_real_change(const TimeChange& change) {
   }
   return sentence + text::join(texts, ", ");
 }
-
-}  // namespace
 
 std::string explain_change(const RecordPool& before, const RecordPool& after) {
   const RecordPool old_ones = usable_records(before);

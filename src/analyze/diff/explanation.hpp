@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "analyze/compare/pairing.hpp"
+#include "analyze/diff/time_change.hpp"
 
 // The one sentence that says how the time changed, and why.
 namespace kprof::analyze {
@@ -21,5 +22,7 @@ inline constexpr std::string_view nothing_changed = "not timed, and no change of
 std::string explain_change(const Record& before, const Record& after);
 /// The same for the repeats of a range or a launch. Neither pool may be empty.
 std::string explain_change(const RecordPool& before, const RecordPool& after);
+/// The same where the caller has judged that the change is no noise. Both times must be positive.
+std::string explain_real_change(const TimeChange& change);
 
 }  // namespace kprof::analyze

@@ -42,8 +42,8 @@ std::string change_text(std::string_view label, double before, double after, std
 
 std::string speed_text(double before, double after) {
   const double ratio = std::max(before, after) / std::min(before, after);
-  const std::string figure =
-      ratio >= 9.95 ? text::quantity(std::round(ratio)) : text::fixed(ratio, ratio < 1.195 ? 2 : 1);
+  const int decimals = ratio < 1.005 ? 3 : ratio < 1.195 ? 2 : 1;
+  const std::string figure = ratio >= 9.95 ? text::quantity(std::round(ratio)) : text::fixed(ratio, decimals);
   return figure + (after < before ? "x faster" : "x slower");
 }
 

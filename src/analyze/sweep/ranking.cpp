@@ -5,6 +5,8 @@
 #include <map>
 #include <tuple>
 
+#include "analyze/compare/distributions.hpp"
+#include "analyze/sweep/sweep_jitter.hpp"
 #include "base/text/coded_error.hpp"
 #include "base/text/strings.hpp"
 
@@ -13,16 +15,20 @@ namespace {
 
 using RankedRow = Sweep::Data::Row;
 
-RankedRow row_of_point(const Record& point) {
-  if (!point.get("kernel_time")) return {point, std::nullopt};
-  const Stats time = point.stats("kernel_time");
-  return {point, time.median, model::median_noise(time.samples), time.samples.size()};
+// How many standard errors a time's noise spans. Among many equal points, some two always lie far apart, so
+// each pair gets an equal share of a 5% chance of that (Bonferroni's correction).
+double standard_errors_among(std::size_t points) {
+  const auto count = static_cast<double>(std::max<std::size_t>(points, 2));
+  return analyze::normal_cutoff(0.05 / (count * (count - 1)));
 }
 
-// A point that was stopped as clearly slower may have too few samples to show its noise.
 bool ties_with(const RankedRow& row, const RankedRow& best) {
-  if (!row.time || !best.time || row.record.stopped_by() == StoppedBy::slower) return false;
-  return *row.time - *best.time <= std::hypot(row.noise * *row.time, best.noise * *best.time);
+  // The GPU's timer ticks every 32 ns, so samples that agree exactly may still be a tick away from the truth.
+  constexpr double two_ticks = 64;
+  constexpr double assumed_noise = 0.02;
+  if (!row.time || !best.time) return false;
+  const auto doubt = [&](const RankedRow& each) { return each.noise.value_or(assumed_noise) * *each.time; };
+  return *row.time - *best.time <= std::max(std::hypot(doubt(row), doubt(best)), two_ticks);
 }
 
 // Each process numbers its own sweeps. The axes are here so that no damaged file gives a table ragged rows.
@@ -35,7 +41,26 @@ auto sweep_key(const Record& point) {
 Sweep analyze::rank_points(const std::vector<Record>& points) {
   auto sweep = std::make_shared<Sweep::Data>();
   std::vector<RankedRow>& rows = sweep->rows;
-  for (const Record& point : points) rows.push_back(row_of_point(point));
+  SweepJitter sweep_jitter;
+  std::size_t timed_points = 0;
+  for (const Record& point : points) {
+    if (!point.get("kernel_time")) {
+      rows.push_back({point});
+      continue;
+    }
+    const Stats time = point.stats("kernel_time");
+    rows.push_back({point, time.median, model::median_noise(time.samples), time.samples.size()});
+    sweep_jitter.add(time.samples);
+    ++timed_points;
+  }
+  // A few samples can agree by luck, and one always does. So no point is known better than the jitter allows.
+  const std::optional<double> jitter = sweep_jitter.estimate();
+  const double errors = standard_errors_among(timed_points);
+  for (RankedRow& row : rows) {
+    if (!jitter) row.noise.reset();
+    if (jitter && row.noise)
+      row.noise = std::max(*row.noise, errors * *jitter * std::sqrt(model::median_variance(row.samples)));
+  }
   std::stable_sort(rows.begin(), rows.end(), [](const RankedRow& a, const RankedRow& b) {
     return a.time.value_or(INFINITY) < b.time.value_or(INFINITY);
   });

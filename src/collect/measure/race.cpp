@@ -3,19 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/model.hpp"
+#include "analyze/sweep/sweep_jitter.hpp"
 
 namespace kprof::collect {
 namespace {
-
-// The standard deviation of a time, as a share of it, from the steps between successive times. Drift and a
-// few stray times do not inflate it. It is raised where it rests on few steps.
-double jitter_of(const std::vector<double>& steps) {
-  constexpr double median_step_of_unit_jitter = 0.954;
-  if (steps.empty()) return INFINITY;
-  return model::stats_of(steps).median / median_step_of_unit_jitter *
-         (1 + 4.0 / static_cast<double>(steps.size()));
-}
 
 struct Standing {
   double log_time = INFINITY;
@@ -45,21 +36,20 @@ void Race::withdraw(std::size_t point) { runners_[point].is_withdrawn = true; }
 std::vector<bool> Race::find_clearly_slower() const {
   constexpr double standard_errors = 2.5;
   std::vector<Standing> standings(runners_.size());
-  std::vector<double> steps;
+  analyze::SweepJitter sweep_jitter;
   for (std::size_t point = 0; point < runners_.size(); ++point) {
     const Runner& runner = runners_[point];
     if (runner.is_withdrawn || runner.samples.empty()) continue;
-    std::vector<double> logs;
-    if (runner.warm_up) logs.push_back(*runner.warm_up);
-    logs.insert(logs.end(), runner.samples.begin(), runner.samples.end());
-    for (double& time : logs) time = std::log(std::max(time, 1.0));
-    for (std::size_t i = 1; i < logs.size(); ++i) steps.push_back(std::abs(logs[i] - logs[i - 1]));
+    std::vector<double> times = runner.samples;
+    if (runner.warm_up) times.insert(times.begin(), *runner.warm_up);
+    sweep_jitter.add(times);
     // A disturbance only ever slows a run, so of the middle two times the faster counts.
-    std::sort(logs.begin(), logs.end());
-    standings[point] = {logs[(logs.size() - 1) / 2], static_cast<double>(logs.size())};
+    std::sort(times.begin(), times.end());
+    standings[point] = {analyze::SweepJitter::log_of(times[(times.size() - 1) / 2]),
+                        static_cast<double>(times.size())};
   }
 
-  const double jitter = jitter_of(steps);
+  const double jitter = sweep_jitter.estimate().value_or(INFINITY);
   const Standing leader =
       *std::min_element(standings.begin(), standings.end(),
                         [](const Standing& a, const Standing& b) { return a.log_time < b.log_time; });

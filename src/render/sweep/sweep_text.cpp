@@ -53,7 +53,7 @@ io::TextTable table_of_points(const Sweep& sweep) {
     for (const auto& [axis, value] : row.record.data().detail->point.values)
       cells.push_back(model::axis_text(value));
     cells.insert(cells.end(),
-                 {figure("kernel_time", "ns"), row.samples > 1 ? text::quantity(100 * row.noise, "%") : "",
+                 {figure("kernel_time", "ns"), row.noise ? text::quantity(100 * *row.noise, "%") : "",
                   ratio_to_best(row, rows.front()), samples_text(row), figure("achieved_bandwidth", "byte/s"),
                   figure("achieved_flops", "flop/s"), figure("registers", ""),
                   figure("local_memory_per_thread", "byte"), figure("theoretical_occupancy", "%"),
@@ -93,9 +93,11 @@ std::string sweep_conclusion(const Sweep& sweep) {
   const std::size_t ties = sweep.ties().size();
   std::string words = "The best is " + name_of_point(best) +
                       (ties > 0 ? ", in a tie with " + text::counted(ties, "other point") + "." : ".");
-  if (const SweepRow* next = sweep.data().runner_up())
-    words +=
-        " Against " + name_of_point(*next) + ": " + analyze::explain_change(next->record, best.record) + ".";
+  // The table's rule for ties has decided that the two differ, and `kprof diff`'s rule must not overrule it.
+  if (const SweepRow* next = sweep.data().runner_up(); next != nullptr && *best.time > 0) {
+    words += " Against " + name_of_point(*next) + ": " +
+             analyze::explain_real_change({{&next->record, *next->time}, {&best.record, *best.time}}) + ".";
+  }
   return words;
 }
 
