@@ -22,7 +22,7 @@ class KPROF_API SweepOptions {
   /// Called before every run of a point, outside the measurement.
   SweepOptions& setup(std::function<void(const Point&)> callback);
   /// Called once for each point, when its first run has finished. If it returns false or throws, the point is
-  /// `rejected`.
+  /// `rejected`. If CUDA refused the launch, it is still called, and its answer is ignored.
   SweepOptions& check(std::function<bool(const Point&)> is_right);
   /// How many of the fastest points get counters. Default: 3.
   SweepOptions& finalists(int points);

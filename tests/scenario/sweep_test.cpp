@@ -172,6 +172,28 @@ TEST_CASE("a check sees each point's result once, and a wrong result cannot win 
   CHECK_ERROR(sweep.records().back()["kernel_time"], "rejected");
 }
 
+TEST_CASE("a failed launch's pending error does not fail the next point, or its reason says what to do") {
+  create_context();
+  Session session;
+  const Axes axes = Axes().add("threads", {2048, 64, 256});
+  const auto work = [](const Point& point) {
+    cudaLaunchKernel(address(Idle::first), 1, point.integer("threads"), nullptr, 0, nullptr);
+  };
+  const auto has_no_error = [](const Point&) { return cudaGetLastError() == cudaSuccess; };
+  session.sweep("checked", axes, work, SweepOptions().check(has_no_error));
+  CHECK(status(session.report().at("checked{threads=2048}")) == "launch_failed");
+  CHECK(status(session.report().at("checked{threads=64}")) == "ok");
+
+  const auto peeking_work = [&](const Point& point) {
+    work(point);
+    if (cudaPeekAtLastError() != cudaSuccess) throw std::runtime_error("CUDA failed");
+  };
+  session.sweep("peeks", axes, peeking_work);
+  CHECK_CONTAINS(session.report().at("peeks{threads=256}").reason(), "the launch of threads=2048 had failed");
+  session.sweep("clears", axes, peeking_work, SweepOptions().setup(has_no_error));
+  CHECK(status(session.report().at("clears{threads=64}")) == "ok");
+}
+
 TEST_CASE("a kernel's fault ends a sweep, which keeps the times that it has [sim]") {
   create_context();
   Session session;

@@ -36,13 +36,15 @@ class Sweeper {
         name_(name),
         options_(options),
         each_(with_sweep_defaults(options.measure.data())),
-        launch_([this, &launch] { guarded("work", Status::launch_failed, launch); }),
+        launch_([this, &launch] {
+          if (!current().has_failed()) guarded("work", Status::launch_failed, launch);
+        }),
         race_(points.size(), each_, options.prune),
         progress_("sweep " + text::quote(name), options.progress) {
     for (const Point& point : points) points_.push_back({point});
     each_.setup = [this, shared = each_.setup] {
       if (shared) shared();
-      if (options_.setup) guarded("setup", Status::launch_failed, options_.setup);
+      if (options_.setup && !current().has_failed()) guarded("setup", Status::launch_failed, options_.setup);
     };
   }
 
@@ -69,7 +71,7 @@ class Sweeper {
 
   void guarded(const std::string& role, Status status, const std::function<void(const Point&)>& callback) {
     try {
-      if (!current().has_failed()) callback(current().point);
+      callback(current().point);
     } catch (const Error&) {
       throw;
     } catch (const std::exception& error) {
@@ -136,16 +138,28 @@ class Sweeper {
   std::optional<Repeat> take_sample(SampleTaker& taker, const Route& route) {
     if (current().has_failed()) return std::nullopt;
     Repeat sample = taker.take_sample(route);
+    const bool has_thrown = current().has_failed();
     const Record::Data& own = sample.back();
     if (!own.usable() || !time_of(sample)) {
       const std::string reason = own.detail ? own.detail->reason : "";
       fail({own.usable() ? Status::unavailable : own.status,
             reason.empty() ? "it launched no kernel" : reason});
     }
-    if (options_.check && !std::exchange(current().is_checked, true)) check_result();
+    if (options_.check && !has_thrown && !std::exchange(current().is_checked, true)) check_result();
+    if (own.status == Status::launch_failed) {
+      failed_launch_ = current_;
+    } else if (!current().has_failed()) {
+      failed_launch_.reset();
+    } else if (failed_launch_) {
+      current().failure.reason += "; the launch of " + model::point_text(points_[*failed_launch_].point.data()) +
+                                  " had failed before it, and if that error was still pending, call "
+                                  "cudaGetLastError() in the sweep's setup";
+    }
     return current().has_failed() ? std::nullopt : std::optional(std::move(sample));
   }
 
+  // A point whose launch failed is checked too, and keeps its first failure. The launch's error is pending in
+  // the program's CUDA runtime, which kprof cannot reach, and the next point's check would take the blame.
   void check_result() {
     work_.call_unmeasured([this] {
       guarded("check", Status::rejected, [this](const Point& point) {
@@ -239,6 +253,7 @@ class Sweeper {
 
   std::vector<SweptPoint> points_;
   std::size_t current_ = 0;
+  std::optional<std::size_t> failed_launch_;  // the latest point with one, until another point runs well
   ContextState* context_ = nullptr;
   bool has_counters_apart_ = false;  // the times come from a Timer, so counters take runs of their own
   Outcome cut_short_;                // why the sweep could not go on
