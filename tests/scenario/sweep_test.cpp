@@ -194,6 +194,30 @@ TEST_CASE("a failed launch's pending error does not fail the next point, or its 
   CHECK(status(session.report().at("clears{threads=64}")) == "ok");
 }
 
+TEST_CASE("if the leader fails while it is counted, the next point is timed in full and counted [sim]") {
+  create_context();
+  Session session;
+  int runs = 0;
+  const auto work = [&](const Point& point) {
+    // The warm-up and six timed runs come before the counters.
+    if (point.integer("tile") == 1 && ++runs > 7) throw std::runtime_error("out of memory");
+    run_tile(point);
+  };
+  const Sweep sweep = session.sweep("gemm", six_tiles(), work, warm_sweep().finalists(1));
+  CHECK(tiles_of(sweep.records()) == std::vector<std::int64_t>{2, 3, 4, 5, 6, 1});
+  CHECK(sweep.best().stopped_by() == StoppedBy::precision);
+  CHECK(sweep.best().stats("kernel_time").samples == std::vector<double>(6, 20'000));
+  CHECK(warps(sweep.best()) == 2);
+  CHECK(warps(sweep.records()[1]) == 3);
+}
+
+TEST_CASE("what is no std::exception passes through a sweep [sim]") {
+  create_context();
+  Session session;
+  struct Cancelled {};
+  CHECK_THROWS_AS(session.sweep("gemm", six_tiles(), [](const Point&) { throw Cancelled(); }), Cancelled);
+}
+
 TEST_CASE("a kernel's fault ends a sweep, which keeps the times that it has [sim]") {
   create_context();
   Session session;

@@ -51,7 +51,8 @@ class Sweeper {
   std::vector<Record> run() {
     try {
       time_points();
-      if (has_counters_apart_ && cut_short_.status == Status::ok) count_finalists();
+      // When a finalist fails, the points that were stopped as slower than it are back in the race.
+      while (has_counters_apart_ && cut_short_.status == Status::ok && !count_finalists()) time_points();
     } catch (...) {
       cut_short_ = {Status::unavailable, "it was interrupted"};
       const auto has_times = [](const SweptPoint& each) { return !each.timed.empty(); };
@@ -106,19 +107,24 @@ class Sweeper {
       if (has_counters_apart_ && !timer.emplace(measuring_, *context_).route().collector)
         throw MeasurementStopped(timer->refusal().reason, timer->refusal().status);
       taker.warm_up();
-      race(taker, timer ? timer->route() : own);
+      const Route route = timer ? timer->route() : own;
+      if (!std::exchange(has_warmed_up_, true)) warm_up_points(taker, route);
+      race(taker, route);
     } catch (const Error& error) {
       cut_short_ = {Status::unavailable, measuring_.outcome_after(error, work_).reason};
     }
   }
 
-  void race(SampleTaker& taker, const Route& route) {
+  void warm_up_points(SampleTaker& taker, const Route& route) {
     for (current_ = 0; current_ < points_.size(); ++current_) {
       for (int run = 0; run < each_.warmup; ++run) {
         if (const auto sample = take_sample(taker, route)) race_.add_warm_up(current_, *time_of(*sample));
       }
       progress_.show("warming up", current_ + 1, points_.size());
     }
+  }
+
+  void race(SampleTaker& taker, const Route& route) {
     for (std::size_t round = 1;; ++round) {
       const std::vector<std::size_t> turns = race_.next_round();
       if (turns.empty()) return;
@@ -128,6 +134,7 @@ class Sweeper {
         if (auto sample = take_sample(taker, route)) {
           race_.add_sample(current_, *time_of(*sample), std::chrono::steady_clock::now() - start);
           current().timed.push_back(std::move(*sample));
+          current().counted.clear();  // it holds the earlier times alone
         }
         progress_.show("timing round " + std::to_string(round), turn + 1, turns.size());
       }
@@ -215,14 +222,19 @@ class Sweeper {
     return finalists;
   }
 
-  void count_finalists() {
+  // False if one of them failed.
+  bool count_finalists() {
+    bool all_ran = true;
     const std::vector<std::size_t> finalists = pick_finalists();
     for (std::size_t done = 0; done < finalists.size(); ++done) {
       current_ = finalists[done];
+      if (!current().counted.empty()) continue;
       current().counted =
           count_after_timing(measuring_, name_, launch_, options_of(current()), current().timed);
+      if (current().has_failed()) all_ran = false;
       progress_.show("collecting counters", done + 1, finalists.size());
     }
+    return all_ran;
   }
 
   std::vector<Record> keep_records() {
@@ -255,6 +267,7 @@ class Sweeper {
   std::size_t current_ = 0;
   std::optional<std::size_t> failed_launch_;  // the latest point with one, until another point runs well
   ContextState* context_ = nullptr;
+  bool has_warmed_up_ = false;
   bool has_counters_apart_ = false;  // the times come from a Timer, so counters take runs of their own
   Outcome cut_short_;                // why the sweep could not go on
 };
