@@ -40,6 +40,11 @@ class KPROF_API Point {
   detail::SharedData<Data> data_;
 };
 
+namespace detail {
+/// 0.1f becomes 0.1, and not 0.10000000149011612.
+KPROF_API std::vector<double> as_written(const std::vector<float>& values);
+}  // namespace detail
+
 /// What a sweep varies. Its points are all the combinations of the axes' values.
 class KPROF_API Axes {
  public:
@@ -53,6 +58,8 @@ class KPROF_API Axes {
       return add_booleans(axis, values);
     } else if constexpr (std::is_integral_v<Value>) {
       return add_integers(axis, std::vector<std::int64_t>(values.begin(), values.end()));
+    } else if constexpr (std::is_same_v<Value, float>) {
+      return add_numbers(axis, detail::as_written(values));
     } else if constexpr (std::is_floating_point_v<Value>) {
       return add_numbers(axis, std::vector<double>(values.begin(), values.end()));
     } else {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <set>
 
@@ -87,6 +88,16 @@ std::string Point::text(std::string_view axis) const { return model::axis_text(v
 double Point::number(std::string_view axis) const {
   return type(axis) == AxisType::integer ? static_cast<double>(integer(axis))
                                          : typed_value_on<double>(*this, axis);
+}
+
+std::vector<double> detail::as_written(const std::vector<float>& values) {
+  std::vector<double> numbers;
+  for (const float value : values) {
+    std::array<char, 32> digits{};
+    const char* end = std::to_chars(digits.begin(), digits.end(), value, std::chars_format::scientific).ptr;
+    std::from_chars(digits.data(), end, numbers.emplace_back(value));
+  }
+  return numbers;
 }
 
 Axes::Axes() : data_(std::make_shared<Data>()) {}

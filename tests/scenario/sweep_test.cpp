@@ -326,6 +326,17 @@ TEST_CASE("sweeps of one name stay apart and whole, saved and merged [sim]") {
         Points{{1, 2}, {1, 3, 4}, {5, 6}, {1, 2}, {1, 3, 4}, {5, 6}});
 }
 
+TEST_CASE("an axis of floats holds the numbers as they were written [sim]") {
+  create_context();
+  Session session;
+  const Sweep sweep = session.sweep("gemm", Axes().add("alpha", {0.1F}), [](const Point& point) {
+    CHECK(static_cast<float>(point.number("alpha")) == 0.1F);
+    run(Idle::first);
+  });
+  CHECK(sweep.best().point().text("alpha") == "0.1");
+  CHECK(sweep.best().labels() == Labels{{"alpha", "0.1"}});
+}
+
 TEST_CASE("axes that make no sense are refused [sim]") {
   CHECK_ERROR(Axes().add("tile", std::vector<int>()), "has no values");
   CHECK_ERROR(Axes().add("tile", {1, 2, 1}), "has \"1\" twice");

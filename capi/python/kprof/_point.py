@@ -40,7 +40,9 @@ def _as_stored(values: list[Any]) -> tuple[str, Any, list[Any]]:
     if all(isinstance(value, numbers.Integral) and abs(int(value)) < 2**62 for value in values):
         return "integers", ctypes.c_int64, [int(value) for value in values]
     if all(isinstance(value, numbers.Real) for value in values):
-        return "numbers", ctypes.c_double, [float(value) for value in values]
+        # NumPy's float32 prints as 0.1, but widens to 0.10000000149011612.
+        written = [str(value) if hasattr(value, "dtype") else value for value in values]
+        return "numbers", ctypes.c_double, [float(value) for value in written]
     return "texts", ctypes.c_char_p, [str(value) for value in values]
 
 
