@@ -73,11 +73,16 @@ std::vector<std::string> Suite::notes() const {
     } else if (noise.trend == SuiteNoise::Trend::many_slower) {
       notes.push_back(metric + " clearly rose in " + std::to_string(noise.slower) + " of " + records +
                       " and fell in " + std::to_string(noise.faster) + ", which is too one-sided for noise");
+    } else if (noise.drift > largest_drift) {
+      notes.push_back(metric + " changed in many of the " + records + ": the changes scatter by " +
+                      percent_of_log(noise.drift) + ", and no more than " + percent_of_log(largest_drift) +
+                      " is taken for drift");
     }
     if (times.excused > 0) {
       notes.push_back(metric + " rose in " + text::counted(times.excused, "record") +
                       " by no more than chance gives in a suite of " + std::to_string(times.changes.size()) +
-                      ", whose drift between the two runs is " + percent_of_log(noise.drift));
+                      ", whose drift between the two runs is " + (noise.drift > largest_drift ? "taken as " : "") +
+                      percent_of_log(std::min(noise.drift, largest_drift)));
     }
     if (times.strays > 0) {
       notes.push_back(metric + " rose in " + text::counted(times.strays, "record") +

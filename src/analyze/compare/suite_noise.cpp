@@ -12,8 +12,6 @@ namespace {
 
 // How often an unchanged suite may fail each of three tests: of its times, of its median and of its balance.
 constexpr double false_alarm_rate = 0.01;
-// Where most kernels have really changed, the changes look like drift. So drift excuses only this factor.
-constexpr double largest_drift_factor = 1.25;
 // A timer's resolution can make samples equal. Jitter below this decides no verdict.
 constexpr double least_jitter = 0.002;
 
@@ -203,8 +201,8 @@ SuiteNoise suite_noise(const std::vector<SuiteTime>& times) {
   }
   const Drift drift = robust_drift(changes, least_allowed);
   // A machine that runs a little slower today is drift too, but only up to the allowed change.
-  const double common =
-      moved_as_a_whole(times, -1) ? 0 : std::clamp(drift.common, -least_allowed, least_allowed);
+  const bool is_no_drift = moved_as_a_whole(times, -1) || drift.variance > squared(largest_drift);
+  const double common = is_no_drift ? 0 : std::clamp(drift.common, -least_allowed, least_allowed);
 
   SuiteNoise result;
   result.median_change = upper_median(std::move(amounts));
@@ -226,7 +224,7 @@ SuiteNoise suite_noise(const std::vector<SuiteTime>& times) {
   // Bonferroni's correction: each time gets an equal share of the false alarms.
   const double cutoff = normal_cutoff(false_alarm_rate / static_cast<double>(times.size()));
   const double by_drift =
-      std::min(student_cutoff(cutoff, drift.degrees) * result.drift, std::log(largest_drift_factor));
+      std::min(student_cutoff(cutoff, drift.degrees) * result.drift, cutoff * largest_drift);
   for (std::size_t i = 0; i < times.size(); ++i) {
     const double by_jitter = student_cutoff(cutoff, jitters[i].degrees) * std::sqrt(changes[i].variance);
     const double by_machine = std::max(0.0, times[i].change < 0 ? -common : common);

@@ -12,6 +12,10 @@ namespace kprof::analyze {
 /// A smaller suite cannot show its drift, and each of its times is judged alone.
 constexpr std::size_t smallest_suite = 10;
 
+/// Where most kernels have really changed, the changes look like drift. So drift is believed only up to this
+/// standard deviation.
+constexpr double largest_drift = 0.04;
+
 /// How the samples of a time scatter within one run.
 struct Jitter {
   double variance = 0;

@@ -166,6 +166,22 @@ TEST_CASE("improvements elsewhere do not hide a regression") {
   CHECK(failed_gates(against_ones(factors)) == "t0 regressed in kernel_time");
 }
 
+TEST_CASE("real changes of many records are not taken for drift") {
+  for (const int others : {9, 11, 49, 199}) {
+    for (const double most_gained : {0.1, 0.15, 0.3}) {
+      Factors factors{1.2};
+      for (int i = 0; i < others; ++i) factors.push_back(1 - most_gained * i / others);
+      CHECK(failed_gates(against_ones(factors)) == "t0 regressed in kernel_time");
+    }
+  }
+
+  Factors spread;
+  for (int i = 0; i < 50; ++i) spread.push_back(0.8 + 0.4 * i / 49);
+  const Comparison comparison = against_ones(spread);
+  CHECK(comparison.records.back().verdict == Verdict::regressed);
+  CHECK_CONTAINS(comparison.notes.at(0), "kernel_time changed in many of the 50 records");
+}
+
 TEST_CASE("a time of zero is judged alone, and does not spoil the suite") {
   const Comparison comparison = compare(suite_of(steady(50, {0})), suite_of(drifting(50, {1, 1.07})));
   CHECK(comparison.failures == std::vector<std::string>{"t0 regressed in kernel_time"});
