@@ -146,7 +146,11 @@ void write_csv(std::ostream& out, const Report& report, const ReportView& view) 
   out << csv_identity_titles;
   for (const auto& axis : axes) out << ',' << csv_text_cell("axis." + axis);
   for (const auto& title : metrics.titles()) out << ',' << title;
-  for (const KeyFigure& column : view.columns) out << ',' << csv_text_cell(column.title);
+  // Every axis has its column already.
+  std::vector<KeyFigure> chosen;
+  std::copy_if(view.columns.begin(), view.columns.end(), std::back_inserter(chosen),
+               [](const KeyFigure& column) { return column.axis.empty(); });
+  for (const KeyFigure& column : chosen) out << ',' << csv_text_cell(column.title);
   out << '\n';
   for (const Record* record : records) {
     auto cells = csv_identity(*record);
@@ -157,7 +161,7 @@ void write_csv(std::ostream& out, const Report& report, const ReportView& view) 
       metrics.fill(record->data().subject->facts, cells.data() + first_metric);
       metrics.fill(record->data().values, cells.data() + first_metric);
     }
-    for (const KeyFigure& column : view.columns) {
+    for (const KeyFigure& column : chosen) {
       const auto value = column.stored_in(*record);
       cells.push_back(value ? text::number(*value) : "");
     }

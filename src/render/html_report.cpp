@@ -48,6 +48,13 @@ std::string page_number(std::optional<double> value) {
   return text::number(has_idle_digits ? std::round(*value * 1000) / 1000 : *value);
 }
 
+std::string page_figure(const KeyFigure& figure, const Record& record) {
+  const model::AxisValue* value = figure.on_axis(record);
+  if (value == nullptr) return page_number(figure.of(record));
+  const std::string spelt = model::axis_text(*value);
+  return std::holds_alternative<std::string>(*value) ? page_string(spelt) : spelt;
+}
+
 std::string page_list(const std::vector<std::string>& items) { return "[" + text::join(items, ",") + "]"; }
 
 template <class Items, class ToJson>
@@ -89,7 +96,7 @@ class PageRecords {
   void write(std::ostream& out) {
     out << "\"columns\":" << page_list(figures_, [](auto& figure) {
       return page_list(
-          {page_string(figure.title), page_string(figure.unit), figure.adds_up ? "true" : "false"});
+          {page_string(figure.title), page_string(figure.unit), figure.adds_up ? "true" : "false", figure.axis.empty() ? "false" : "true"});
     });
     out << ",\n\"order\":" << order_json() << ",\n\"records\":[";
     const auto rows = tree_order(report_.records());
@@ -121,7 +128,7 @@ class PageRecords {
                                      page_string(launches_text(record)), page_string(status_text(record))});
     return page_list({
         pool_.refer(identity),
-        page_list(figures_, [&](auto& figure) { return page_number(figure.of(record)); }),
+        page_list(figures_, [&](auto& figure) { return page_figure(figure, record); }),
         span_json(row),
         page_list(describe_record(record, names_), [&](auto& line) { return pool_.refer_to_text(line); }),
         page_list(record.findings(),

@@ -78,6 +78,14 @@ std::optional<double> KeyFigure::stored_in(const Record& record) const {
   return record.data().usable() ? of(record) : record.data().find(metric);
 }
 
+const model::AxisValue* KeyFigure::on_axis(const Record& record) const {
+  if (axis.empty() || !record.data().detail) return nullptr;
+  for (const auto& [name, value] : record.data().detail->point.values) {
+    if (name == axis) return &value;
+  }
+  return nullptr;
+}
+
 std::vector<KeyFigure> key_figures(const Report& report, std::size_t most) {
   const auto& records = report.records();
   // Records with the same columns hold the same metrics, so a few of each sort answer for a million.

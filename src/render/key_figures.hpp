@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kprof/report.hpp"
+#include "model/point.hpp"
 
 // The few figures that stand for a record in a table.
 namespace kprof::render {
@@ -19,11 +20,14 @@ struct KeyFigure {
   std::string unit;
   std::string metric;
   bool adds_up = false;  ///< Whether its sum over records means anything.
+  std::string axis{};    ///< Set if it is a sweep's axis. Then only `on_axis` has its values.
 
   /// Nothing for a record whose values cannot be trusted.
   [[nodiscard]] std::optional<double> of(const Record& record) const;
   /// As `of`, whatever the record's status.
   [[nodiscard]] std::optional<double> stored_in(const Record& record) const;
+  /// Null unless the record is a point of a sweep with this axis.
+  [[nodiscard]] const model::AxisValue* on_axis(const Record& record) const;
 };
 
 /// The most telling of the figures that the report has.

@@ -65,6 +65,7 @@ io::TextTable record_table(const Report& report, const std::vector<TreeRow>& row
     for (const auto& figure : figures) {
       const auto value = figure.of(record);
       cells.push_back(value ? text::quantity(*value, figure.unit) : "");
+      if (const model::AxisValue* on_axis = figure.on_axis(record)) cells.back() = model::axis_text(*on_axis);
     }
     cells.emplace_back(record.status() == Status::ok ? "" : to_string(record.status()));
     cells.push_back(leading_findings(record));
@@ -125,10 +126,11 @@ void write_record(Document& document, const std::string& title, const Record& re
 void write_records(Document& document, const Report& report, const DisplayNames& names, Format format,
                    const ReportView& view) {
   const bool every_record = format == Format::table || format == Format::details;
+  const bool is_long = !every_record && report.records().size() > most_records_in_full;
   if (model::is_build_report(report.data()) && format != Format::details && view.is_default()) {
     write_build_table(document, report, names, every_record);
     write_reasons(document, report, names);
-  } else if (!every_record && report.records().size() > most_records_in_full) {
+  } else if (is_long && !view.names_an_axis()) {
     const auto costliest = write_summary(document, report, names, view);
     write_rank_summary(document, report, names);
     write_reasons(document, report, names);
@@ -139,7 +141,7 @@ void write_records(Document& document, const Report& report, const DisplayNames&
   } else {
     const auto rows = view.rows(report, names);
     document.table(record_table(report, rows, names, view));
-    if (format == Format::table) {
+    if (format == Format::table || is_long) {
       write_reasons(document, report, names);
     } else {
       write_rank_summary(document, report, names);

@@ -261,3 +261,10 @@ def test_the_table_opens_with_the_chosen_columns_in_the_chosen_order(open_report
     expect(names(page)).to_have_text(["least", "mid", "most"])
     expect(page.locator("#records th")).to_have_text(["name", "duration", "registers", "findings"])
     expect(page.locator("th[aria-sort=ascending]")).to_have_text("registers")
+
+
+def test_an_axis_is_a_column_of_the_records(open_report, tmp_path):
+    records = [range_record("gemm", axes={"tile": tile, "layout": HOSTILE}) for tile in (64, 8, 1024)]
+    report = save_report(tmp_path / "r.json", records)
+    page = open_report(report, "--columns", "tile,axis.layout", "--sort", "tile:asc")
+    expect(page.locator("tr.record td.figure")).to_have_text(["8", HOSTILE, "64", HOSTILE, "1024", HOSTILE])

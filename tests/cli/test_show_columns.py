@@ -83,6 +83,7 @@ def test_csv_keeps_its_identity_columns_and_base_units(kprof, few):
         (["--columns", "dram_byte"], 'did you mean "dram_bytes"'),
         (["--sort", "dram__bytes_reed.sum"], 'did you mean "dram__bytes_read.sum"'),
         (["--columns", "bank_conflicts"], 'the metric set "memory" collects it'),
+        (["--sort", "axis.tile"], "the report holds no sweep"),
         (["--columns", ","], "one or more names"),
         (["--sort", "duration:up"], "asc"),
         (["--sort", "duration", "--format", "json"], "apply only to"),
@@ -122,3 +123,32 @@ def test_a_table_is_arranged_by_its_own_columns(kprof, tmp_path):
         "5,cudaLaunchKernel",
     ]
     assert "launch_id" in kprof(*command, "--sort", "launch", code=2).stderr
+
+
+def save_sweep(path, tiles):
+    """A larger tile is faster, and its layout comes earlier in the alphabet."""
+    points = [{"tile": tile, "layout": f"={9999 - tile}"} for tile in tiles]
+    records = [
+        range_record("gemm", axes=point, sweep=1, values={"kernel_time": 1e6 / point["tile"]})
+        for point in points
+    ]
+    return save_report(path, [range_record("other"), *records])
+
+
+@pytest.mark.parametrize("tiles", [[64, 8, 1024], range(1, 31)])
+@pytest.mark.parametrize(
+    ("sort", "descending"), [("axis.tile", True), ("tile:asc", False), ("layout", True), ("time", False)]
+)
+def test_an_axis_is_a_column_and_sorts_by_its_type(kprof, tmp_path, tiles, sort, descending):
+    command = ("show", save_sweep(tmp_path / "r.json", tiles), "--columns", "tile", "--sort", sort)
+    wanted = [str(tile) for tile in sorted(tiles, reverse=descending)]
+    titles, *rows, last = table_after(kprof(*command).stdout, "name")
+    assert (titles[1], [row[1] for row in rows], last) == ("tile", wanted, ["other"])
+    rows = list(csv.DictReader(io.StringIO(kprof(*command, "--format", "csv").stdout)))
+    assert [row["axis.tile"] for row in rows] == [*wanted, ""]
+
+
+def test_a_wrong_axis_is_refused_with_the_right_ones(kprof, tmp_path):
+    report = save_sweep(tmp_path / "r.json", [8])
+    assert "the axes are layout, tile" in kprof("show", report, "--sort", "axis.block", code=2).stderr
+    assert 'did you mean "layout"' in kprof("show", report, "--columns", "layot", code=2).stderr

@@ -31,9 +31,10 @@ function tableColumns(grouped) {
     const key = (row) => (row.launches ? parseInt(row.launches.replaceAll(",", ""), 10) : null);
     columns.push({ title: "launches", style: "figure", key, text: (row) => row.launches });
   }
-  report.columns.forEach(([title, unit, adds], i) => {
+  report.columns.forEach(([title, unit, adds, isAxis], i) => {
     if (grouped && !adds) return;
-    columns.push({ title, style: "figure", key: (row) => row.figures[i], text: (row) => quantity(row.figures[i], unit) });
+    const key = (row) => row.figures[i];
+    columns.push({ title, style: "figure", key, text: isAxis ? key : (row) => quantity(key(row), unit) });
   });
   columns.push({ title: "findings", style: "verdict", key: (row) => verdictOf(row.longest ?? row) || null });
   return columns;
@@ -57,7 +58,7 @@ class RecordTable {
     this.scroller.addEventListener("keydown", (event) => this.step(event));
     byId("search").addEventListener("input", () => this.arrange());
     byId("group").addEventListener("change", () => this.reset());
-    byId("group").checked = records.length > mostRecordsListed;
+    byId("group").checked = records.length > mostRecordsListed && !report.columns.some(([, , , isAxis]) => isAxis);
     this.reset();
   }
 

@@ -1,6 +1,7 @@
 #include "render/view/report_view.hpp"
 
 #include <array>
+#include <map>
 #include <set>
 
 #include "base/text/coded_error.hpp"
@@ -41,8 +42,42 @@ bool is_a_total(const std::string& metric) {
          std::count(own_totals.begin(), own_totals.end(), metric) != 0;
 }
 
+constexpr std::string_view axis_prefix = "axis.";
+
+// By name, with a value that shows the axis's type.
+std::map<std::string, const model::AxisValue*> axes_in(const Report& report) {
+  std::map<std::string, const model::AxisValue*> axes;
+  for (const Record& record : report.records()) {
+    if (!record.data().detail) continue;
+    for (const auto& [name, value] : record.data().detail->point.values) axes.try_emplace(name, &value);
+  }
+  return axes;
+}
+
+// Two sweeps may give one axis different types. Numbers then come before texts.
+using AxisKey = std::variant<long double, std::string>;
+
+std::optional<AxisKey> key_on_axis(const model::AxisValue* value) {
+  if (value == nullptr) return std::nullopt;
+  return std::visit(
+      [](const auto& each) -> AxisKey {
+        if constexpr (std::is_arithmetic_v<std::decay_t<decltype(each)>>) {
+          return static_cast<long double>(each);
+        } else {
+          return each;
+        }
+      },
+      *value);
+}
+
 [[noreturn]] void refuse_name(const Report& report, const std::string& option, const std::string& name) {
   const std::string start = option + ": no record has a value for " + text::quote(name);
+  std::vector<std::string> axes;
+  for (const auto& [axis, value] : axes_in(report)) axes.push_back(axis);
+  if (text::starts_with(name, axis_prefix)) {
+    throw text::CodedError("not_measured", start + (axes.empty() ? "; the report holds no sweep"
+                                                                 : "; the axes are " + text::join(axes, ", ")));
+  }
   if (const auto set = model::set_collecting(name); !set.empty())
     throw text::CodedError("not_measured", start + "; the metric set " + text::quote(set) + " collects it");
   if (model::find_short_name(name) != nullptr || model::find_own_value(name) != nullptr)
@@ -50,6 +85,7 @@ bool is_a_total(const std::string& metric) {
 
   std::vector<std::string> known = model::short_names();
   known.insert(known.end(), {"kernel_time", "elapsed"});
+  known.insert(known.end(), axes.begin(), axes.end());
   if (option == "sort") known.emplace_back("name");
   std::set<const model::Columns*> seen;
   for (const Record& record : report.records()) {
@@ -75,6 +111,10 @@ KeyFigure figure_named(const Report& report, const std::string& option, const st
     // A report with no records has diagnostics to show, which say more than an error would.
     if (records.empty() || std::any_of(records.begin(), records.end(), has_it)) return figure;
   }
+  const std::string axis = text::starts_with(name, axis_prefix) ? name.substr(axis_prefix.size()) : name;
+  if (axes_in(report).count(axis) != 0) return {name, "", std::string(axis_prefix) + axis, false, axis};
+  // A sweep's table has this title for it.
+  if (name == "time") return figure_named(report, option, "kernel_time");
   refuse_name(report, option, name);
 }
 
@@ -86,8 +126,16 @@ ReportView::ReportView(const Report& report, const FormatOptions& options) {
   if (wanted.sort == "name") {
     order = {std::nullopt, wanted.descending.value_or(false)};
   } else if (!wanted.sort.empty()) {
-    order = {figure_named(report, "sort", wanted.sort), wanted.descending.value_or(true)};
+    const KeyFigure figure = figure_named(report, "sort", wanted.sort);
+    const bool is_text =
+        !figure.axis.empty() && std::holds_alternative<std::string>(*axes_in(report).at(figure.axis));
+    order = {figure, wanted.descending.value_or(!is_text)};
   }
+}
+
+bool ReportView::names_an_axis() const {
+  const std::vector<KeyFigure> named = figures({});
+  return std::any_of(named.begin(), named.end(), [](const KeyFigure& figure) { return !figure.axis.empty(); });
 }
 
 std::vector<KeyFigure> ReportView::figures(const std::vector<KeyFigure>& usual) const {
@@ -100,18 +148,20 @@ std::vector<KeyFigure> ReportView::figures(const std::vector<KeyFigure>& usual) 
 std::vector<TreeRow> ReportView::rows(const Report& report, const DisplayNames& names) const {
   std::vector<TreeRow> all = tree_order(report.records());
   if (!order) return all;
-  std::vector<std::optional<double>> values;
-  std::vector<std::optional<std::string>> full_names;
-  for (TreeRow& row : all) {
-    row = {row.record};
-    if (order->figure) {
-      values.push_back(order->figure->of(*row.record));
-    } else {
-      full_names.emplace_back(row_name(row, names));
-    }
+  for (TreeRow& row : all) row = {row.record};
+  const auto sort_by = [&](const auto& key_of) {
+    std::vector<decltype(key_of(all.front()))> keys;
+    keys.reserve(all.size());
+    for (const TreeRow& row : all) keys.push_back(key_of(row));
+    sort_by_keys(all, keys, order->descending);
+  };
+  if (!order->figure) {
+    sort_by([&](const TreeRow& row) { return std::optional(row_name(row, names)); });
+  } else if (order->figure->axis.empty()) {
+    sort_by([&](const TreeRow& row) { return order->figure->of(*row.record); });
+  } else {
+    sort_by([&](const TreeRow& row) { return key_on_axis(order->figure->on_axis(*row.record)); });
   }
-  order->figure ? sort_by_keys(all, values, order->descending)
-                : sort_by_keys(all, full_names, order->descending);
   return all;
 }
 

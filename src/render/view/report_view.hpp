@@ -21,6 +21,8 @@ struct ReportView {
   ReportView(const Report& report, const FormatOptions& options);
 
   [[nodiscard]] bool is_default() const { return columns.empty() && !order; }
+  /// Whether a column or the order is a sweep's axis, which has no total over several records.
+  [[nodiscard]] bool names_an_axis() const;
   /// The chosen columns, or else the `usual` ones. The figure that sorts the rows is always among them.
   [[nodiscard]] std::vector<KeyFigure> figures(const std::vector<KeyFigure>& usual) const;
   /// The records as a tree, or if they are sorted, as a list in which each has its full name.
