@@ -28,9 +28,13 @@ class TextTable {
   [[nodiscard]] std::string plain(std::string_view indent = {}) const;
   [[nodiscard]] std::string markdown() const;
 
- private:
+  // For a caller that lays it out itself.
+  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] const std::vector<std::vector<std::string>>& rows() const { return rows_; }
+  /// The positions of the columns that have a cell.
   [[nodiscard]] std::vector<std::size_t> used_columns() const;
 
+ private:
   std::vector<Column> columns_;
   std::vector<std::vector<std::string>> rows_;
 };

@@ -207,6 +207,27 @@ def test_a_sweep_is_plotted_against_the_axis_that_is_chosen(open_report, tmp_pat
     expect(page.locator("#details h2")).to_contain_text("gemm{layout=nt,tile=32}")
 
 
+def test_a_sweep_has_its_ranked_table_under_the_plot(open_report, tmp_path):
+    records = [
+        range_record(
+            "gemm",
+            axes={"tile": tile, "layout": HOSTILE},
+            labels={"tile": str(tile)},
+            values={"kernel_time": time, "launch__registers_per_thread": tile // 2},
+            samples={"kernel_time": [time] * 6},
+        )
+        for tile, time in ((32, 4000), (64, 2010), (128, 2000))
+    ]
+    page = open_report(save_report(tmp_path / "r.json", records))
+    titles = ["tile", "layout", "time", "noise", "vs best", "samples", "registers"]
+    expect(page.locator(".sweep th")).to_have_text(titles)
+    rows = page.locator(".sweep tbody tr")
+    expect(rows.first.locator("td")).to_have_text(["128", HOSTILE, "2.00 us", "0.0%", "best", "6", "64"])
+    expect(rows.locator("td:nth-child(5)")).to_have_text(["best", "tie", "2.00x"])
+    rows.last.click()
+    expect(page.locator("#details h2")).to_contain_text("gemm{tile=32}")
+
+
 def test_a_report_with_no_records_shows_its_diagnostics(open_report, tmp_path):
     diagnostics = [{"code": "no_gpu", "message": "There is no GPU", "fix": "Attach one"}]
     page = open_report(save_report(tmp_path / "r.json", [], diagnostics=diagnostics))

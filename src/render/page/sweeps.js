@@ -1,4 +1,4 @@
-// For each sweep, a metric against an axis. Points come from sweep_page.cpp, the fastest first.
+// For each sweep, a metric against an axis, and its table. Points come from sweep_page.cpp, the fastest first.
 
 function sweepCard(sweep, onSelect) {
   const menu = (label, choices) =>
@@ -14,7 +14,20 @@ function sweepCard(sweep, onSelect) {
   const controls = html("p", {}, metric, " against ", axis, ...(sweep.axes.length > 1 ? [", a line for each ", series] : []));
   if (sweep.metrics.length > 0) draw();
   return html("section", { class: "card sweep" }, html("h2", {}, sweep.title), html("p", {}, sweep.conclusion),
-    ...(sweep.metrics.length > 0 ? [controls, plot] : []));
+    ...(sweep.metrics.length > 0 ? [controls, plot] : []), sweepTable(sweep, onSelect));
+}
+
+function sweepTable(sweep, onSelect) {
+  const mostRows = 1000;
+  const { columns, rows } = sweep.table;
+  const lines = rows.slice(0, mostRows).map((cells, i) => {
+    const line = html("tr", {}, ...cells.map((cell, column) => html("td", { class: columns[column][1] }, cell)));
+    line.addEventListener("click", () => onSelect(records[sweep.points[i].row]));
+    return line;
+  });
+  const heading = html("tr", {}, ...columns.map(([title, style]) => html("th", { class: style }, title)));
+  const rest = rows.length > mostRows ? [html("p", { class: "faint" }, `and ${quantity(rows.length - mostRows, "")} more`)] : [];
+  return html("div", { class: "points" }, html("table", {}, html("thead", {}, heading), html("tbody", {}, ...lines)), ...rest);
 }
 
 // An axis's values stand evenly spaced, since they are as a rule powers of two or names.

@@ -31,6 +31,30 @@ std::string samples_text(const SweepRow& row) {
   return row.time ? (ran_out ? "time limit at " : "") + std::to_string(row.samples) : "";
 }
 
+// Each reason once, however many points share it.
+std::vector<std::string> troubles_of(const Sweep& sweep) {
+  constexpr std::size_t most = 10;
+  std::vector<std::pair<const SweepRow*, std::size_t>> troubled;
+  for (const SweepRow& row : sweep.data().rows) {
+    if (row.record.status() == Status::ok) continue;
+    const auto same = std::find_if(troubled.begin(), troubled.end(), [&](const auto& known) {
+      return known.first->record.reason() == row.record.reason();
+    });
+    if (same != troubled.end()) ++same->second;
+    if (same == troubled.end() && troubled.size() < most) troubled.emplace_back(&row, 0);
+  }
+  std::vector<std::string> lines;
+  lines.reserve(troubled.size());
+  for (const auto& [first, more] : troubled) {
+    lines.push_back(name_of_point(*first) +
+                    (more > 0 ? " and " + std::to_string(more) + " more are " : " is ") +
+                    status_text(first->record));
+  }
+  return lines;
+}
+
+}  // namespace
+
 io::TextTable table_of_points(const Sweep& sweep) {
   constexpr auto right = io::TextTable::right;
   const std::vector<SweepRow>& rows = sweep.data().rows;
@@ -62,30 +86,6 @@ io::TextTable table_of_points(const Sweep& sweep) {
   }
   return table;
 }
-
-// Each reason once, however many points share it.
-std::vector<std::string> troubles_of(const Sweep& sweep) {
-  constexpr std::size_t most = 10;
-  std::vector<std::pair<const SweepRow*, std::size_t>> troubled;
-  for (const SweepRow& row : sweep.data().rows) {
-    if (row.record.status() == Status::ok) continue;
-    const auto same = std::find_if(troubled.begin(), troubled.end(), [&](const auto& known) {
-      return known.first->record.reason() == row.record.reason();
-    });
-    if (same != troubled.end()) ++same->second;
-    if (same == troubled.end() && troubled.size() < most) troubled.emplace_back(&row, 0);
-  }
-  std::vector<std::string> lines;
-  lines.reserve(troubled.size());
-  for (const auto& [first, more] : troubled) {
-    lines.push_back(name_of_point(*first) +
-                    (more > 0 ? " and " + std::to_string(more) + " more are " : " is ") +
-                    status_text(first->record));
-  }
-  return lines;
-}
-
-}  // namespace
 
 std::string sweep_conclusion(const Sweep& sweep) {
   const SweepRow& best = sweep.data().rows.front();

@@ -5,6 +5,9 @@
 
 namespace kprof::render {
 
+/// A row for each point, the best first.
+io::TextTable table_of_points(const Sweep& sweep);
+
 /// Which point is the best, what it ties with, and why it beats the next. It holds users' text unescaped.
 std::string sweep_conclusion(const Sweep& sweep);
 
