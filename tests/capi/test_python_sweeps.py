@@ -132,7 +132,7 @@ def test_copy(kprof, blocks):
 def test_tiles(kprof):
     kprof.configure(metrics="basic")
     sweep = kprof.sweep({"tile": [1]}, lambda point: driver.launch("gemm", 5), "best")
-    assert isinstance(sweep, kprof.Sweep) and sweep.best.passes > 1
+    assert isinstance(sweep, kprof.Sweep) and sweep.best["warps_launched"] == 5 and sweep.best.passes > 1
 """
 
 
@@ -158,3 +158,21 @@ def test_a_run_of_pytest_gives_one_report(run_pytest, tmp_path, workers):
 def test_a_test_that_cannot_measure_fails_unless_skipping_is_allowed(run_pytest):
     assert "3 failed" in run_pytest(fault="no_permission", code=1)
     assert "3 skipped" in run_pytest(fault="no_permission", env={"KPROF_UNMEASURED": "skip"})
+
+
+def test_skipping_hides_no_budget_on_a_value_that_was_measured(run_pytest, tmp_path):
+    (tmp_path / "test_gpu.py").write_text("""
+import driver
+
+def test_over_budget(kprof):
+    assert kprof.measure(lambda: driver.launch("copy"))["registers"] <= 1
+
+def test_within_budget(kprof):
+    assert kprof.measure(lambda: driver.launch("copy"))["registers"] <= 255
+
+def test_launches_nothing(kprof):
+    kprof.measure(lambda: driver.launch("copy"))
+    assert kprof.measure(lambda: None)["registers"] <= 255
+""")
+    output = run_pytest(fault="no_permission", env={"KPROF_UNMEASURED": "skip"}, code=1)
+    assert "2 failed, 1 passed" in output

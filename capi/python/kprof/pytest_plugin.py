@@ -13,15 +13,16 @@ import kprof as package
 
 _OUTPUT = pytest.StashKey[Path]()
 _HAS_WRITTEN = pytest.StashKey[bool]()
+_SHORTFALLS = pytest.StashKey[set[str]]()  # Why the machine could not measure all of a test's values.
 
 
 class Fixture:
     """Measures for one test. It also has the package's names, which the fixture hides: `kprof.range`."""
 
-    def __init__(self, test: str, config: pytest.Config) -> None:
+    def __init__(self, test: pytest.Item) -> None:
         self._test = test
-        self._config = config
-        self._options: dict[str, Any] = {"metrics": config.getoption("kprof_metrics")}
+        self._config = test.config
+        self._options: dict[str, Any] = {"metrics": test.config.getoption("kprof_metrics")}
         self._session: package.Session | None = None
 
     def configure(self, **options: Any) -> None:
@@ -31,7 +32,9 @@ class Fixture:
 
     def measure(self, work: Callable[[], object], name: str = "", **options: Any) -> package.Record:
         """As `Session.measure`. A name tells a test's measurements apart."""
-        return self._unless_skipped(self._start().measure(self._name(name), work, **options))
+        record = self._start().measure(self._name(name), work, **options)
+        self._note_shortfalls([record])
+        return record
 
     def sweep(
         self,
@@ -42,7 +45,7 @@ class Fixture:
     ) -> package.Sweep:
         """As `Session.sweep`."""
         sweep = self._start().sweep(self._name(name), axes, work, **options)
-        self._unless_skipped(sweep.records[0])
+        self._note_shortfalls(sweep.records)
         return sweep
 
     def stop(self) -> None:
@@ -55,7 +58,7 @@ class Fixture:
         return getattr(package, name)
 
     def _name(self, own: str) -> str:
-        return f"{self._test}/{own}" if own else self._test
+        return f"{self._test.nodeid}/{own}" if own else self._test.nodeid
 
     def _start(self) -> package.Session:
         if self._session is None:
@@ -66,19 +69,29 @@ class Fixture:
             self._config.stash[_HAS_WRITTEN] = True
         return self._session
 
-    @staticmethod
-    def _unless_skipped(record: package.Record) -> package.Record:
-        if os.environ.get("KPROF_UNMEASURED") == "skip" and record.status in ("unavailable", "incomplete"):
-            pytest.skip(f"kprof: {record.reason}")
-        return record
+    def _note_shortfalls(self, records: Iterable[package.Record]) -> None:
+        reasons = (record.reason for record in records if record.status in ("unavailable", "incomplete"))
+        self._test.stash.setdefault(_SHORTFALLS, set()).update(reasons)
 
 
 @pytest.fixture
 def kprof(request: pytest.FixtureRequest) -> Iterator[Fixture]:
     """`kprof.measure(work)["dram_bytes"]` gives a GPU counter of what `work` launches."""
-    fixture = Fixture(request.node.nodeid, request.config)
+    fixture = Fixture(request.node)
     yield fixture
     fixture.stop()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+    """Skips a test that read a value which the machine could not measure, if that is allowed."""
+    error = call.excinfo.value if call.excinfo else None
+    if not isinstance(error, package.Error) or error.code != "not_measured":
+        return
+    # The error quotes its record's reason, which tells it from a mistake with another record.
+    is_shortfall = any(reason in str(error) for reason in item.stash.get(_SHORTFALLS, ()))
+    if is_shortfall and os.environ.get("KPROF_UNMEASURED") == "skip":
+        call.excinfo = pytest.CallInfo.from_call(lambda: pytest.skip(f"kprof: {error}"), call.when).excinfo
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
