@@ -1,12 +1,14 @@
 """Sweeps, do_bench and the pytest plug-in, with the build's own Python package on the simulator."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
 import pytest
 
 WARPS = "sm__warps_launched.sum"
+PLUGINS = ("-p", "kprof.pytest_plugin", "-p", "no:cacheprovider")
 PRELUDE = "import ctypes, time, driver, kprof\ndriver.start()\n"
 
 
@@ -139,8 +141,7 @@ def test_tiles(kprof):
 @pytest.fixture
 def run_pytest(python, tmp_path):
     (tmp_path / "test_gpu.py").write_text(TESTS)
-    plugins = ("-p", "kprof.pytest_plugin", "-p", "no:cacheprovider")
-    return lambda *arguments, **options: python("-m", "pytest", "-q", *plugins, *arguments, **options).stdout
+    return lambda *arguments, **options: python("-m", "pytest", "-q", *PLUGINS, *arguments, **options).stdout
 
 
 @pytest.mark.parametrize("workers", ["0", "2"])
@@ -153,6 +154,30 @@ def test_a_run_of_pytest_gives_one_report(run_pytest, tmp_path, workers):
         "test_gpu.py::test_copy[3]": 3,
         "test_gpu.py::test_tiles/best": 5,
     }
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+@pytest.mark.parametrize(("output", "written"), [("parts/100%%.json", "100%"), ("parts/%p.json", r"\d+")])
+def test_kprof_output_takes_placeholders_and_gets_the_ranges_too(python, tmp_path, workers, output, written):
+    (tmp_path / "test_gpu.py").write_text("""
+import driver
+
+def test_range_before(kprof):
+    with kprof.range("before"):
+        driver.launch("copy", 1)
+
+def test_measure(kprof):
+    kprof.measure(lambda: driver.launch("copy", 2))
+
+def test_range_after(kprof):
+    with kprof.range("after"):
+        driver.launch("copy", 3)
+""")
+    result = python("-m", "pytest", "-q", "-s", *PLUGINS, "-n", workers, env={"KPROF_OUTPUT": output})
+    (report,) = (tmp_path / "parts").iterdir()
+    assert re.fullmatch(written, report.stem)
+    assert set(re.findall("kprof: .*", result.stdout + result.stderr)) == {f"kprof: wrote {report}"}
+    assert sorted(record["values"][WARPS] for record in json.loads(report.read_text())["records"]) == [1, 2, 3]
 
 
 def test_a_test_that_cannot_measure_fails_unless_skipping_is_allowed(run_pytest):

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
+import shutil
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +14,8 @@ import pytest
 
 import kprof as package
 
-_OUTPUT = pytest.StashKey[Path]()
+_OUTPUT = pytest.StashKey[str]()  # An output path, which may have placeholders such as %p.
+_PARTS = pytest.StashKey[str]()  # The folder in which the workers of pytest-xdist write.
 _HAS_WRITTEN = pytest.StashKey[bool]()
 _SHORTFALLS = pytest.StashKey[set[str]]()  # Why the machine could not measure all of a test's values.
 
@@ -62,9 +66,7 @@ class Fixture:
 
     def _start(self) -> package.Session:
         if self._session is None:
-            # A session's output is a pattern, in which a percent sign is written twice.
-            output = str(self._config.stash[_OUTPUT]).replace("%", "%%")
-            options: dict[str, Any] = {"output": output, **self._options}
+            options: dict[str, Any] = {"output": self._config.stash[_OUTPUT], **self._options}
             self._session = package.Session(**options)
             self._config.stash[_HAS_WRITTEN] = True
         return self._session
@@ -104,37 +106,50 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
-def _parts_of(report: Path) -> list[Path]:
-    """Each worker of pytest-xdist is a process, and writes a part of its own."""
-    start = f"{report.name}.gw"
-    names = os.listdir(report.parent) if report.parent.is_dir() else []
-    return [
-        report.with_name(name)
-        for name in sorted(names)
-        if name.startswith(start) and name[len(start) :].isdigit()
-    ]
+def _output_in(folder: object, name: str) -> str:
+    return os.path.join(str(folder).replace("%", "%%"), name)
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    name = config.getoption("kprof_output") or os.environ.get("KPROF_OUTPUT") or "kprof-pytest.json"
-    report = config.invocation_params.dir / os.path.expanduser(name)
+    variables = pytest.MonkeyPatch()
     if worker := getattr(config, "workerinput", None):
-        report = report.with_name(f"{report.name}.{worker['workerid']}")
+        output = _output_in(worker["kprof_parts"], f"{worker['workerid']}-%p.json")
+        # As under `kprof run`, the library then does not announce the temporary file at exit.
+        variables.setenv("KPROF_SET_BY_COMMAND", "KPROF_OUTPUT", prepend=",")
     else:
-        for stale in _parts_of(report):
-            stale.unlink()
-    config.stash[_OUTPUT] = report
+        config.add_cleanup(variables.undo)
+        name = config.getoption("kprof_output") or os.environ.get("KPROF_OUTPUT") or "kprof-pytest.json"
+        output = _output_in(config.invocation_params.dir, os.path.expanduser(name))
+    config.stash[_OUTPUT] = output
+    # The variable also starts the implicit session, whose ranges belong in the same report.
+    if os.environ.get("KPROF_OUTPUT"):
+        variables.setenv("KPROF_OUTPUT", output)
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    """pytest-xdist calls this before it starts each worker."""
+    if _PARTS not in node.config.stash:
+        node.config.stash[_PARTS] = tempfile.mkdtemp(prefix="kprof-pytest-")
+    node.workerinput["kprof_parts"] = node.config.stash[_PARTS]
+
+
+# It comes after pytest-xdist has waited for its workers, whose implicit sessions write only at exit.
+@pytest.hookimpl(trylast=True)
 def pytest_sessionfinish(session: pytest.Session) -> None:
-    report = session.config.stash[_OUTPUT]
-    if parts := _parts_of(report):
-        package.Report.merge(package.Report.load(part) for part in parts).save(str(report).replace("%", "%%"))
-        session.config.stash[_HAS_WRITTEN] = True
-        for part in parts:
-            part.unlink()
+    stash = session.config.stash
+    if _PARTS not in stash:
+        return
+    # A worker that crashed has left only a journal, which is found under its report's name.
+    files = (str(file).removesuffix(".journal") for file in Path(stash[_PARTS]).iterdir())
+    if parts := sorted({file for file in files if file.endswith(".json")}):
+        package.Report.merge(package.Report.load(part) for part in parts).save(stash[_OUTPUT])
+        stash[_HAS_WRITTEN] = True
+    shutil.rmtree(stash[_PARTS])
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
     if config.stash.get(_HAS_WRITTEN, False):
-        terminalreporter.write_line(f"kprof: wrote {config.stash[_OUTPUT]}")
+        known = {"%%": "%", "%p": str(os.getpid()), "%h": os.uname().nodename}
+        path = re.sub("%.", lambda found: known.get(found[0], found[0]), config.stash[_OUTPUT])
+        terminalreporter.write_line(f"kprof: wrote {path}")
