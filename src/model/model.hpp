@@ -31,7 +31,7 @@ struct Detail {
   std::map<std::string, std::vector<double>> samples;  ///< By exact metric name, where there were repeats.
   std::vector<Table> tables = {};
   StoppedBy stopped_by = StoppedBy::repeats;
-  Point::Data point = {};  ///< It has axes only in the record of a sweep's point.
+  Point::Data point = {};   ///< It has axes only in the record of a sweep's point.
   std::uint64_t sweep = 0;  ///< Which of its process's sweeps the point belongs to, from 1.
 };
 

@@ -47,8 +47,7 @@ std::string launch_shape(Dim3 grid, Dim3 block) {
 // Under a stopping rule, the time has more repeats than the counters.
 std::string how_timing_ended(const Record& record) {
   if (record.stopped_by() == StoppedBy::repeats) return "";
-  if (record.stopped_by() == StoppedBy::slower)
-    return "timing stopped early as it trailed the best";
+  if (record.stopped_by() == StoppedBy::slower) return "timing stopped early as it trailed the best";
   const char* metric = record.get("kernel_time") ? "kernel_time" : "elapsed";
   if (!record.get(metric)) return "";
   const std::vector<double> times = record.stats(metric).samples;

@@ -95,8 +95,8 @@ class PageRecords {
 
   void write(std::ostream& out) {
     out << "\"columns\":" << page_list(figures_, [](auto& figure) {
-      return page_list(
-          {page_string(figure.title), page_string(figure.unit), figure.adds_up ? "true" : "false", figure.axis.empty() ? "false" : "true"});
+      return page_list({page_string(figure.title), page_string(figure.unit),
+                        figure.adds_up ? "true" : "false", figure.axis.empty() ? "false" : "true"});
     });
     out << ",\n\"order\":" << order_json() << ",\n\"records\":[";
     const auto rows = tree_order(report_.records());

@@ -153,8 +153,8 @@ void RecordReader::read_subject_and_values(io::JsonValue entry, Record::Data& re
 
 std::shared_ptr<const model::Detail> RecordReader::read_detail(io::JsonValue entry) {
   key_.clear();
-  for (const auto* name :
-       {"reason", "launches", "selected_launches", "kernels", "samples", "tables", "stopped_by", "axes", "sweep"}) {
+  for (const auto* name : {"reason", "launches", "selected_launches", "kernels", "samples", "tables",
+                           "stopped_by", "axes", "sweep"}) {
     entry[name].fingerprint(key_);
   }
   if (key_.empty()) return nullptr;

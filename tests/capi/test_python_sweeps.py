@@ -177,7 +177,11 @@ def test_range_after(kprof):
     (report,) = (tmp_path / "parts").iterdir()
     assert re.fullmatch(written, report.stem)
     assert set(re.findall("kprof: .*", result.stdout + result.stderr)) == {f"kprof: wrote {report}"}
-    assert sorted(record["values"][WARPS] for record in json.loads(report.read_text())["records"]) == [1, 2, 3]
+    assert sorted(record["values"][WARPS] for record in json.loads(report.read_text())["records"]) == [
+        1,
+        2,
+        3,
+    ]
 
 
 def test_a_test_that_cannot_measure_fails_unless_skipping_is_allowed(run_pytest):

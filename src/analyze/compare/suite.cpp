@@ -81,7 +81,8 @@ std::vector<std::string> Suite::notes() const {
     if (times.excused > 0) {
       notes.push_back(metric + " rose in " + text::counted(times.excused, "record") +
                       " by no more than chance gives in a suite of " + std::to_string(times.changes.size()) +
-                      ", whose drift between the two runs is " + (noise.drift > largest_drift ? "taken as " : "") +
+                      ", whose drift between the two runs is " +
+                      (noise.drift > largest_drift ? "taken as " : "") +
                       percent_of_log(std::min(noise.drift, largest_drift)));
     }
     if (times.strays > 0) {

@@ -194,7 +194,8 @@ SuiteNoise suite_noise(const std::vector<SuiteTime>& times) {
   double least_allowed = times[0].allowed;
   for (std::size_t i = 0; i < times.size(); ++i) {
     const SuiteTime& time = times[i];
-    const double share = model::median_variance(time.base_samples) + model::median_variance(time.current_samples);
+    const double share =
+        model::median_variance(time.base_samples) + model::median_variance(time.current_samples);
     changes.push_back({time.change, share * jitters[i].variance});
     amounts.push_back(time.change);
     least_allowed = std::min(least_allowed, time.allowed);

@@ -8,7 +8,7 @@ namespace kprof {
 struct Sweep::Data {
   struct Row {
     Record record;
-    std::optional<double> time{};  ///< The median `kernel_time`, unless the point failed.
+    std::optional<double> time{};   ///< The median `kernel_time`, unless the point failed.
     std::optional<double> noise{};  ///< As a share of the time. Unknown if no point was timed twice.
     std::size_t samples = 0;
     bool is_tie = false;  ///< The best itself is none.

@@ -158,7 +158,8 @@ class Sweeper {
     } else if (!current().has_failed()) {
       failed_launch_.reset();
     } else if (failed_launch_) {
-      current().failure.reason += "; the launch of " + model::point_text(points_[*failed_launch_].point.data()) +
+      current().failure.reason += "; the launch of " +
+                                  model::point_text(points_[*failed_launch_].point.data()) +
                                   " had failed before it, and if that error was still pending, call "
                                   "cudaGetLastError() in the sweep's setup";
     }

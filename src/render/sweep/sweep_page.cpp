@@ -53,7 +53,10 @@ void write_page_table(io::JsonText& json, const io::TextTable& table) {
   json.open('{').key("columns").open('[');
   for (const std::size_t i : used) {
     const auto& [title, align] = table.columns()[i];
-    json.open('[').string(text::printable(title)).string(align == io::TextTable::right ? "figure" : "").close(']');
+    json.open('[')
+        .string(text::printable(title))
+        .string(align == io::TextTable::right ? "figure" : "")
+        .close(']');
   }
   json.close(']').key("rows").open('[');
   for (const auto& cells : table.rows()) {

@@ -75,8 +75,9 @@ std::optional<AxisKey> key_on_axis(const model::AxisValue* value) {
   std::vector<std::string> axes;
   for (const auto& [axis, value] : axes_in(report)) axes.push_back(axis);
   if (text::starts_with(name, axis_prefix)) {
-    throw text::CodedError("not_measured", start + (axes.empty() ? "; the report holds no sweep"
-                                                                 : "; the axes are " + text::join(axes, ", ")));
+    throw text::CodedError(
+        "not_measured",
+        start + (axes.empty() ? "; the report holds no sweep" : "; the axes are " + text::join(axes, ", ")));
   }
   if (const auto set = model::set_collecting(name); !set.empty())
     throw text::CodedError("not_measured", start + "; the metric set " + text::quote(set) + " collects it");
@@ -135,7 +136,8 @@ ReportView::ReportView(const Report& report, const FormatOptions& options) {
 
 bool ReportView::names_an_axis() const {
   const std::vector<KeyFigure> named = figures({});
-  return std::any_of(named.begin(), named.end(), [](const KeyFigure& figure) { return !figure.axis.empty(); });
+  return std::any_of(named.begin(), named.end(),
+                     [](const KeyFigure& figure) { return !figure.axis.empty(); });
 }
 
 std::vector<KeyFigure> ReportView::figures(const std::vector<KeyFigure>& usual) const {
