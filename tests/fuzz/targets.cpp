@@ -132,6 +132,7 @@ void fuzz_cubin(std::string_view input) {
   if (!accepted([&] { cubin.emplace(std::make_shared<std::string>(input)); })) return;
   constexpr std::size_t most_instructions = 24;
   analyze::SourceProfile profile;
+  if (!cubin->functions().empty()) static_cast<void>(cubin->callees_of(cubin->functions().back()));
   for (const symbols::Cubin::Function& function : cubin->functions()) {
     if (profile.size() >= most_instructions) break;
     for (const std::uint64_t offset : {std::size_t{0}, function.code.size() / 32 * 16, function.code.size()})

@@ -6,6 +6,8 @@ file(GLOB cases CONFIGURE_DEPENDS *.cpp *.cu)
 list(FILTER cases EXCLUDE REGEX "/kernels\\.cu$")
 add_executable(scenarios ${cases})
 target_link_libraries(scenarios PRIVATE scenario_kernels kprof::kprof kprof_test_main)
+target_compile_definitions(scenarios PRIVATE KPROF_TEST_CUBINS="${PROJECT_BINARY_DIR}/tests/cubins")
+add_dependencies(scenarios test_cubins)
 
 kprof_unity_cuda(scenarios)
 

@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "source_scenario.hpp"
 #include "support/c_api.hpp"
 
@@ -225,6 +227,40 @@ TEST_CASE("the kernels of a graph get their lines, and no earlier kernel is take
   CHECK(of_kind(report, Kind::kernel).size() == 2);
   check_has_its_lines(report.at("inside"));
   CHECK(report.at("graph").launches() == 3);
+}
+
+TEST_CASE("a callee that is linked separately stays with its caller, in a graph and after it [sim]") {
+  create_context();
+  Session session(source_mode());
+  std::ifstream file(KPROF_TEST_CUBINS "/linked.cubin", std::ios::binary);
+  const std::string cubin(std::istreambuf_iterator<char>(file), {});
+  CUmodule module = nullptr;
+  DRIVER_OK(cuModuleLoadData, &module, cubin.data());
+  cudaStream_t stream = new_stream();
+  const auto launch = [&](const char* name, std::uint64_t ns) {
+    CUfunction function = nullptr;
+    DRIVER_OK(cuModuleGetFunction, &function, module, name);
+    simulator::script_kernel(ns);
+    DRIVER_OK(cuLaunchKernel, function, 1000, 1, 1, 32, 1, 1, 0, stream, nullptr, nullptr);
+  };
+  simulator::script_stall("calling", 0, "wait", 1);
+  simulator::script_callee_stall("calling", "_Z5apartfPKf", 0x10, "long_scoreboard", 3);
+  CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  launch("calling", ns_for_64_samples);
+  launch("nested", 2 * ns_for_64_samples);
+  CUDA_OK(cudaGraphLaunch(instantiate(stream), stream));
+  launch("calling", ns_for_64_samples);
+  launch("nested", 2 * ns_for_64_samples);
+
+  const auto kernels = of_kind(session.report(), Kind::kernel);
+  CHECK(kernels.size() == 4);
+  for (const Record& kernel : kernels) {
+    CAPTURE(kernel.name());
+    CHECK_MESSAGE(status(kernel) == "ok", kernel.reason());
+    const bool is_caller = kernel.name() == "calling";
+    CHECK(kernel.table("functions").rows() == (is_caller ? 2 : 1));
+    CHECK(kernel["pc_samples"] == doctest::Approx((is_caller ? 1 : 2) * samples_of_all_sms).epsilon(0.001));
+  }
 }
 
 TEST_CASE("a kernel filter leaves graphs unsampled, even where graph nodes are followed") {

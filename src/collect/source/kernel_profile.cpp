@@ -61,6 +61,19 @@ void SourceTotals::apply(Record::Data& record) const {
                             text::counted(launches(), "launch", "launches") + ": " + first_miss.reason);
 }
 
+void KernelProfile::set_cubin(CubinMatch match) {
+  callees.reset();
+  cubin = std::move(match);
+}
+
+bool KernelProfile::calls(const std::string& symbol) {
+  const auto& kernel = first_launch.subject->kernel;
+  const symbols::Cubin::Function* own = cubin.cubin && kernel ? cubin.cubin->find(kernel->mangled) : nullptr;
+  if (own == nullptr) return false;
+  if (!callees) callees = cubin.cubin->callees_of(*own);
+  return callees->count(symbol) != 0;
+}
+
 SourceTotals KernelProfile::add(const std::string& symbol,
                                 const std::vector<nvidia::SourceReading::Figure>& figures, bool are_counts) {
   SourceTotals added;

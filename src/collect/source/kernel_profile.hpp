@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,7 +37,12 @@ struct KernelProfile {
   analyze::SourceProfile instructions;
   SourceTotals totals;
   bool is_in_graph = false;
+  /// From the cubin, once `calls` has needed them.
+  std::optional<std::set<std::string_view>> callees;
 
+  void set_cubin(CubinMatch match);
+  /// Whether its cubin shows that the kernel calls this device function.
+  bool calls(const std::string& symbol);
   /// Adds one function's figures. Returns their totals, which it leaves to the caller to add.
   SourceTotals add(const std::string& symbol, const std::vector<nvidia::SourceReading::Figure>& figures,
                    bool are_counts);

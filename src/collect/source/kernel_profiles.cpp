@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text/strings.hpp"
 #include "collect/core/launch_record.hpp"
 #include "symbols/kernel_names.hpp"
 
@@ -21,6 +22,36 @@ void keep_shared_path(Record::Data& record, const Path& path) {
   auto subject = std::make_shared<model::Subject>(*record.subject);
   subject->path.resize(static_cast<std::size_t>(shared_end - own.begin()));
   record.subject = std::move(subject);
+}
+
+// A kernel that ran in one launch of a graph, and what it gave there.
+struct GraphKernel {
+  KernelProfile* profile;
+  SourceTotals launch;
+};
+
+// CUPTI does not say who called a device function. Of the kernels that can have, the busiest is taken. Null
+// if no kernel of the function's cubin has figures.
+GraphKernel* caller_among(std::vector<GraphKernel>& kernels, const std::string& callee,
+                          std::uint64_t cubin_hash) {
+  std::vector<GraphKernel*> callers;
+  std::vector<GraphKernel*> in_its_cubin;
+  for (GraphKernel& kernel : kernels) {
+    if (kernel.profile->cubin.hash != cubin_hash) continue;
+    in_its_cubin.push_back(&kernel);
+    if (kernel.profile->calls(callee)) callers.push_back(&kernel);
+  }
+  if (callers.empty()) callers = in_its_cubin;  // it is called through a pointer
+  if (callers.empty()) return nullptr;
+  GraphKernel* busiest = *std::max_element(callers.begin(), callers.end(), [](auto* a, auto* b) {
+    return a->launch.samples + a->launch.executions < b->launch.samples + b->launch.executions;
+  });
+  if (callers.size() > 1) {
+    add_shortfall(busiest->profile->first_launch, "it has all the figures of " +
+                                                      text::quote(symbols::name_kernel(callee).function) +
+                                                      ", which other kernels of its graph may call too");
+  }
+  return busiest;
 }
 
 }  // namespace
@@ -69,7 +100,7 @@ KernelProfile& KernelProfiles::profile_of(const Work& work, const CubinMatch* cu
     if (can_ask && !attributes)
       add_shortfall(profile.first_launch, "the driver did not give its registers and static shared memory");
   }
-  if (cubin != nullptr && profile.instructions.empty()) profile.cubin = *cubin;
+  if (cubin != nullptr && profile.instructions.empty()) profile.set_cubin(*cubin);
   if (work.kernel) last_by_symbol_[work.kernel->mangled] = last_ = &profile;
   return profile;
 }
@@ -104,10 +135,11 @@ SourceTotals KernelProfiles::add_launch(const Work& work, const nvidia::SourceRe
   KernelProfile& profile = profile_of(work, cubin && !is_hidden ? &*cubin : nullptr, true);
 
   for (const auto& [function, figures] : reading.functions) {
-    const auto earlier = last_by_symbol_.find(function.symbol);
-    if (earlier != last_by_symbol_.end() && earlier->second != &profile) {
-      add_late_function(*earlier->second, function, reading);
+    KernelProfile* earlier = earlier_owner(function.symbol);
+    if (earlier != nullptr && earlier != &profile && !profile.calls(function.symbol)) {
+      add_late_function(*earlier, function, reading);
     } else {
+      if (function.symbol != symbol) last_callers_[function.symbol] = &profile;
       launch.add(profile.add(function.symbol, figures, reading.is_counted));
     }
   }
@@ -122,19 +154,40 @@ SourceTotals KernelProfiles::add_graph_kernels(const Work& graph, const nvidia::
   node.call.grid = node.call.block = {0, 0, 0};
   node.call.shape_known = false;
   node.occurrence = 0;
-  SourceTotals all;
+  std::vector<GraphKernel> kernels;
+  std::vector<std::pair<nvidia::SourceReading::Function, std::uint64_t>>
+      callees;  // with their cubins' hashes
   for (const auto& [function, figures] : reading.functions) {
+    const CubinMatch cubin = cubins_.find(function, reading.is_counted, launch_began);
+    if (cubin.cubin && !cubin.cubin->find(function.symbol)->is_kernel) {
+      callees.emplace_back(function, cubin.hash);
+      continue;
+    }
     const auto known = last_by_symbol_.find(function.symbol);
     node.kernel = known != last_by_symbol_.end()
                       ? known->second->first_launch.subject->kernel
                       : std::make_shared<Kernel>(symbols::name_kernel(function.symbol));
-    const CubinMatch cubin = cubins_.find(function, reading.is_counted, launch_began);
     KernelProfile& profile = profile_of(node, &cubin, true);
     profile.is_in_graph = true;
-    SourceTotals own = profile.add(function.symbol, figures, reading.is_counted);
-    all.add(own);
-    own.add(one_launch(reading));
-    count(profile, own);
+    kernels.push_back({&profile, profile.add(function.symbol, figures, reading.is_counted)});
+  }
+  for (const auto& [function, cubin_hash] : callees) {
+    GraphKernel* caller = caller_among(kernels, function.symbol, cubin_hash);
+    if (caller == nullptr) {
+      KernelProfile* earlier = earlier_owner(function.symbol);
+      add_late_function(earlier != nullptr ? *earlier : profile_of(graph, nullptr, true), function, reading);
+      continue;
+    }
+    last_callers_[function.symbol] = caller->profile;
+    caller->launch.add(
+        caller->profile->add(function.symbol, reading.functions.at(function), reading.is_counted));
+  }
+
+  SourceTotals all;
+  for (auto& [profile, launch] : kernels) {
+    all.add(launch);
+    launch.add(one_launch(reading));
+    count(*profile, launch);
   }
   return all;
 }
@@ -147,17 +200,25 @@ SourceTotals KernelProfiles::add_missed_launch(const Work& work, const Outcome& 
   return launch;
 }
 
+// The profile that a function's late samples belong to: the kernel's own, or that of its last known caller.
+KernelProfile* KernelProfiles::earlier_owner(const std::string& symbol) const {
+  if (const auto kernel = last_by_symbol_.find(symbol); kernel != last_by_symbol_.end())
+    return kernel->second;
+  const auto caller = last_callers_.find(symbol);
+  return caller != last_callers_.end() && caller->second->calls(symbol) ? caller->second : nullptr;
+}
+
 void KernelProfiles::add_late_function(KernelProfile& profile,
                                        const nvidia::SourceReading::Function& function,
                                        const nvidia::SourceReading& reading) {
-  if (profile.instructions.empty()) profile.cubin = cubins_.find(function, reading.is_counted, 0);
+  if (profile.instructions.empty()) profile.set_cubin(cubins_.find(function, reading.is_counted, 0));
   profile.totals.add(profile.add(function.symbol, reading.functions.at(function), reading.is_counted));
 }
 
 void KernelProfiles::add_late(const nvidia::SourceReading& reading) {
   for (const auto& [function, figures] : reading.functions) {
-    const auto known = last_by_symbol_.find(function.symbol);
-    KernelProfile* profile = known != last_by_symbol_.end() ? known->second : last_;
+    KernelProfile* profile = earlier_owner(function.symbol);
+    if (profile == nullptr) profile = last_;
     if (profile != nullptr) add_late_function(*profile, function, reading);
   }
 }
@@ -165,6 +226,7 @@ void KernelProfiles::add_late(const nvidia::SourceReading& reading) {
 std::list<KernelProfile> KernelProfiles::take() {
   configurations_.clear();
   last_by_symbol_.clear();
+  last_callers_.clear();
   last_ = nullptr;
   doubled_.clear();
   return std::exchange(profiles_, {});

@@ -15,8 +15,8 @@ namespace kprof::collect {
 /// grow with the number of launches.
 ///
 /// A graph's launch has a profile with totals alone, and each kernel that ran in it has one with no grid. A
-/// function that is not the launched kernel is one that the kernel calls, unless it was launched earlier:
-/// then these are its late samples. Not thread-safe.
+/// device function's figures go to the kernel that calls it. Samples that come a launch late go to their own
+/// kernel. Not thread-safe.
 class KernelProfiles {
  public:
   KernelProfiles(Recorder& recorder, Cubins& cubins) : recorder_(recorder), cubins_(cubins) {}
@@ -52,6 +52,7 @@ class KernelProfiles {
   KernelProfile& profile_of(const Work& work, const CubinMatch* cubin, bool has_run);
   SourceTotals add_graph_kernels(const Work& graph, const nvidia::SourceReading& reading,
                                  Cubins::Moment launch_began);
+  KernelProfile* earlier_owner(const std::string& symbol) const;
   void add_late_function(KernelProfile& profile, const nvidia::SourceReading::Function& function,
                          const nvidia::SourceReading& reading);
   void count(KernelProfile& profile, const SourceTotals& launch);
@@ -61,6 +62,7 @@ class KernelProfiles {
   std::list<KernelProfile> profiles_;
   std::map<Key, Configuration> configurations_;
   std::map<std::string, KernelProfile*> last_by_symbol_;
+  std::map<std::string, KernelProfile*> last_callers_;  // by the device function's symbol
   KernelProfile* last_ = nullptr;
   std::vector<const KernelProfile*> doubled_;
 };

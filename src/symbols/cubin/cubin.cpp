@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "kprof/error.hpp"
 #include "symbols/cubin/byte_reader.hpp"
 
 namespace kprof::symbols {
@@ -30,7 +31,7 @@ Cubin::Cubin(std::shared_ptr<const std::string> bytes)
     if (symbol.name.empty()) continue;
     ByteReader section(elf_.contents(symbol.start.section), "the code of one of its functions");
     const std::string_view code = section.skip(symbol.start.offset).rest().substr(0, symbol.size);
-    functions_.push_back({symbol.name, symbol.start, code});
+    functions_.push_back({symbol.name, symbol.start, code, symbol.is_kernel});
   }
   std::stable_sort(functions_.begin(), functions_.end(),
                    [](const Function& a, const Function& b) { return comes_before(a.start, b.start); });
@@ -40,6 +41,27 @@ Cubin::Cubin(std::shared_ptr<const std::string> bytes)
 const Cubin::Function* Cubin::find(std::string_view symbol) const {
   const auto found = by_symbol_.find(symbol);
   return found != by_symbol_.end() ? found->second : nullptr;
+}
+
+// A call to a function in another section needs a relocation.
+std::set<std::string_view> Cubin::callees_of(const Function& kernel) const {
+  std::set<std::string_view> callees;
+  std::set<std::uint32_t> reached{kernel.start.section};
+  try {
+    for (std::vector<std::uint32_t> unread{kernel.start.section}; !unread.empty();) {
+      const ElfFile::Relocations relocations = elf_.relocations_of(unread.back());
+      unread.pop_back();
+      for (const auto& [position, relocation] : relocations) {
+        if (reached.insert(relocation.symbol.section).second) unread.push_back(relocation.symbol.section);
+      }
+    }
+  } catch (const Error&) {
+    // The sections that were reached so far still count.
+  }
+  for (const Function& function : functions_) {
+    if (!function.is_kernel && reached.count(function.start.section) != 0) callees.insert(function.symbol);
+  }
+  return callees;
 }
 
 const LineTable& Cubin::line_table() const {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -29,6 +30,7 @@ class Cubin {
     std::string_view symbol;
     CodeAddress start;
     std::string_view code;
+    bool is_kernel = false;
   };
 
   /// Throws Error for bytes that are no cubin, or a damaged one.
@@ -40,6 +42,9 @@ class Cubin {
   /// Null if it has no function with this symbol.
   [[nodiscard]] const Function* find(std::string_view symbol) const;
   [[nodiscard]] bool has_function(std::string_view symbol) const { return find(symbol) != nullptr; }
+
+  /// The symbols of the device functions that a kernel can reach. It can miss a call through a pointer.
+  [[nodiscard]] std::set<std::string_view> callees_of(const Function& kernel) const;
 
   /// The innermost frame of the instruction at `offset`. Null without `-lineinfo`, or past the function's
   /// end. Throws Error if the line table is damaged.

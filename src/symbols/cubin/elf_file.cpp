@@ -40,7 +40,8 @@ void ElfFile::read_symbols() {
   std::uint64_t name_bytes = 0;
   for (ByteReader entries(contents(*table), "its symbol table"); !entries.done();) {
     const auto entry = entries.read<Elf64_Sym>();
-    Symbol symbol{{}, {entry.st_shndx, entry.st_value}, entry.st_size};
+    constexpr unsigned entry_point = 0x10;  // NVIDIA's flag in `st_other`
+    Symbol symbol{{}, {entry.st_shndx, entry.st_value}, entry.st_size, (entry.st_other & entry_point) != 0};
     if (entry.st_shndx == SHN_XINDEX) {
       symbol.start.section = ByteReader(wide_indices, "its table of section numbers")
                                  .skip(symbols_.size() * sizeof(Elf64_Word))

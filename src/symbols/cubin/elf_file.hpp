@@ -24,6 +24,7 @@ class ElfFile {
     std::string_view name;  ///< Only for a function.
     CodeAddress start;
     std::uint64_t size = 0;
+    bool is_kernel = false;
   };
 
   /// Says what an address in a section stands for.

@@ -108,6 +108,12 @@ void kprof_sim_script_stall(const char* kernel, uint64_t offset, const char* rea
   sim::script().stalls.push_back({kernel, offset, reason, weight});
 }
 
+void kprof_sim_script_callee_stall(const char* kernel, const char* callee, uint64_t offset,
+                                   const char* reason, uint64_t weight) {
+  const Locked lock;
+  sim::script().stalls.push_back({kernel, offset, reason, weight, callee});
+}
+
 void kprof_sim_script_count(const char* kernel, uint64_t offset, const char* metric, uint64_t value) {
   const Locked lock;
   sim::script().counts.push_back({kernel, offset, metric, value});

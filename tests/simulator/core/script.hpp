@@ -25,6 +25,7 @@ struct ScriptedInstruction {
   uint64_t offset = 0;
   std::string name;  ///< A plain stall reason, or a SASS metric.
   uint64_t value = 0;
+  std::string callee{};  ///< The symbol of the function that has the instruction, unless the kernel has.
 };
 
 struct ScriptedResources {

@@ -2,6 +2,7 @@
 
 #include <cupti_pcsampling.h>
 
+#include "core/binary.hpp"
 #include "core/memory.hpp"
 
 namespace sim {
@@ -30,12 +31,13 @@ Context& context_to_profile(CUcontext handle) {
 }
 
 std::vector<ScriptedInstruction> scripted_for(const std::vector<ScriptedInstruction>& entries,
-                                              const Operation& kernel, uint64_t instructions) {
+                                              const Operation& kernel, const Gpu& gpu) {
   std::vector<ScriptedInstruction> found;
   for (const ScriptedInstruction& entry : entries) {
     if (!contains(kernel.symbol, entry.kernel)) continue;
-    if (entry.offset % 16 != 0 || entry.offset / 16 >= instructions)
-      bad_setup(std::string(kernel.symbol) + " has no instruction at " + std::to_string(entry.offset));
+    const std::string function = entry.callee.empty() ? kernel.symbol : entry.callee;
+    if (entry.offset % 16 != 0 || entry.offset / 16 >= kernel.binary->instructions_of(function, gpu))
+      bad_setup(function + " has no instruction at " + std::to_string(entry.offset));
     found.push_back(entry);
   }
   return found;

@@ -39,6 +39,6 @@ Context& context_to_profile(CUcontext handle);
 
 /// The entries for this kernel, which must have their offsets.
 std::vector<ScriptedInstruction> scripted_for(const std::vector<ScriptedInstruction>& entries,
-                                              const Operation& kernel, uint64_t instructions);
+                                              const Operation& kernel, const Gpu& gpu);
 
 }  // namespace sim

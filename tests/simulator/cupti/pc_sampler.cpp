@@ -129,7 +129,7 @@ void PcSampler::sample(const Operation& kernel, uint32_t crc) {
   dropped_ += dropped;
   count -= dropped;
 
-  std::vector<ScriptedInstruction> stalls = scripted_for(script().stalls, kernel, instructions);
+  std::vector<ScriptedInstruction> stalls = scripted_for(script().stalls, kernel, gpu);
   if (stalls.empty()) stalls = usual_stalls(instructions);
   uint64_t all_weights = 0;
   for (const ScriptedInstruction& stall : stalls) all_weights += stall.value;
@@ -139,7 +139,8 @@ void PcSampler::sample(const Operation& kernel, uint32_t crc) {
     weights += stall.value;
     const uint64_t samples = count * weights / std::max<uint64_t>(all_weights, 1) - given;
     given += samples;
-    if (samples != 0) taken_[{crc, kernel.symbol, stall.offset}][index_of_reason(stall.name)] += samples;
+    const char* function = stall.callee.empty() ? kernel.symbol : intern(stall.callee);
+    if (samples != 0) taken_[{crc, function, stall.offset}][index_of_reason(stall.name)] += samples;
   }
 }
 

@@ -166,6 +166,19 @@ void read_every_line(const std::string& bytes) {
 
 }  // namespace
 
+TEST_CASE("a cubin tells kernels from device functions, and which kernel calls which") {
+  using Symbols = std::set<std::string_view>;
+  const Cubin linked = test_cubins::load("linked");
+  CHECK(linked.find("calling")->is_kernel);
+  CHECK_FALSE(linked.find("_Z5apartfPKf")->is_kernel);
+  CHECK(linked.callees_of(*linked.find("calling")) == Symbols{"_Z5apartfPKf"});
+  CHECK(linked.callees_of(*linked.find("nested")).empty());
+
+  // With -G, atomicAdd is a function that calls this one.
+  const Cubin debug = test_cubins::load("debug");
+  CHECK(debug.callees_of(*debug.find("intrinsics")).count("__iAtomicAdd") == 1);
+}
+
 TEST_CASE("every instruction has the line that CUPTI gives it") {
   for (const std::string name : {"sm_75", "sm_90", "sm_120", "linked", "debug"}) {
     CAPTURE(name);

@@ -130,6 +130,13 @@ inline void script_stall(const std::string& kernel, uint64_t offset, const std::
   KPROF_SIM_CALL(script_stall, kernel.c_str(), offset, reason.c_str(), weight);
 }
 
+/// The same, for an instruction of a function that the kernel calls and that was linked separately (`-rdc`).
+/// `callee` is its whole symbol.
+inline void script_callee_stall(const std::string& kernel, const std::string& callee, uint64_t offset,
+                                const std::string& reason, uint64_t weight = 1) {
+  KPROF_SIM_CALL(script_callee_stall, kernel.c_str(), callee.c_str(), offset, reason.c_str(), weight);
+}
+
 /// Each launch of such a kernel adds `value` to a SASS metric, by CUPTI's name, at that instruction.
 inline void script_count(const std::string& kernel, uint64_t offset, const std::string& metric,
                          uint64_t value) {

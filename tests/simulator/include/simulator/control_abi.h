@@ -37,6 +37,8 @@ void kprof_sim_script_kernel(uint64_t duration_ns, int64_t start_ns);
 void kprof_sim_script_sample(uint64_t start_ns, uint64_t end_ns, size_t count, const char* const* patterns,
                              const double* values);
 void kprof_sim_script_stall(const char* kernel, uint64_t offset, const char* reason, uint64_t weight);
+void kprof_sim_script_callee_stall(const char* kernel, const char* callee, uint64_t offset,
+                                   const char* reason, uint64_t weight);
 void kprof_sim_script_count(const char* kernel, uint64_t offset, const char* metric, uint64_t value);
 void kprof_sim_script_resources(const char* kernel, uint32_t registers, uint32_t static_shared,
                                 uint32_t local);
