@@ -42,7 +42,8 @@ class KPROF_API Options {
   /// Reads and journals each range as it ends, whatever that costs. By default kprof changes to batches once
   /// reading has taken two seconds and over a tenth of the run.
   Options& read_each_range(bool strict = true);
-  /// The spacing of `timeline` mode's curves. Zero turns them off.
+  /// The spacing of `timeline` mode's curves. Zero turns them off. In `source` mode, the spacing of each SM's
+  /// samples, which kprof chooses for each kernel if this is unset or zero.
   Options& sample_interval(std::chrono::nanoseconds interval);
   /// Takes the program's NVTX ranges as ranges. They are only labels unless `ranges` selects them, or the
   /// mode is `timeline`. The session must start before the program's first NVTX call.

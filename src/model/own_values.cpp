@@ -89,6 +89,8 @@ const std::vector<MetricInfo>& own_values() {
         {"achieved_flops", "flop/s", "Declared floating-point operations over time"},
         {"pc_samples", "", "Samples of which instruction a warp was at, and what it waited for"},
         {"dropped_pc_samples", "", "Such samples that the GPU took but could not keep"},
+        {"unattributed_pc_samples", "", "Such samples for which CUPTI named no instruction"},
+        {"sampled_cycles", "cycle", "The cycles that all those samples stand for, added up over the SMs"},
         {"instruction_executions", "inst", "Instructions that warps executed, from the count of each"},
     };
     for (const Fact& fact : fact_table) all->push_back({fact.name, fact.unit, fact.description});

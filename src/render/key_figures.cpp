@@ -34,6 +34,7 @@ constexpr std::array counter_figures = {
     StandardFigure{"SMs active", "%", "sm_activity"},
     StandardFigure{"tensor", "%", "tensor_activity"},
     StandardFigure{"L2 hits", "%", "l2_hit_rate"},
+    StandardFigure{"SM cycles", "", "sampled_cycles", true},
     StandardFigure{"samples", "", "pc_samples", true},
     StandardFigure{"executed", "", "instruction_executions", true},
     StandardFigure{"max occupancy", "%", "theoretical_occupancy"},

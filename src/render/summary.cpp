@@ -74,8 +74,12 @@ std::vector<KeyFigure> summary_figures(const Report& report, const ReportView& v
   return view.figures(usual);
 }
 
-double samples_of(const Record& record) {
-  return record.get("pc_samples").value_or(record.get("instruction_executions").value_or(0));
+// Records are sampled at different periods, so their cycles compare and their samples do not.
+double source_cost_of(const Record& record) {
+  for (const char* name : {"sampled_cycles", "pc_samples", "instruction_executions"}) {
+    if (const auto cost = record.get(name)) return *cost;
+  }
+  return 0;
 }
 
 // Records of one name.
@@ -85,8 +89,8 @@ struct RecordGroup {
   TimeTally elapsed;
   TimeTally kernel_time;
   const Record* longest = nullptr;
-  /// What source mode has in place of times: samples, or else the instructions executed.
-  double samples = 0;
+  /// What source mode has in place of times: the cycles sampled, or else the instructions executed.
+  double source_cost = 0;
   /// The longest launch that has source lines, or that was traced and given counters from another run.
   const Record* longest_annotated = nullptr;
   std::vector<FigureTally> tallies;  ///< One for each of the summary's figures.
@@ -98,11 +102,11 @@ struct RecordGroup {
     const bool is_annotated = analyze::has_listing(record.data()) ||
                               (record.kind() == Kind::kernel && record.span() && record.passes() > 0);
     const auto claim = [](const Record& each) {
-      return std::tuple(analyze::has_listing(each.data()), kernel_time_of(each), samples_of(each));
+      return std::tuple(analyze::has_listing(each.data()), kernel_time_of(each), source_cost_of(each));
     };
     if (is_annotated && (longest_annotated == nullptr || claim(record) > claim(*longest_annotated)))
       longest_annotated = &record;
-    if (is_annotated) samples += samples_of(record);
+    if (is_annotated) source_cost += source_cost_of(record);
     if (whole) elapsed.add(*whole);
     if (kernels) kernel_time.add(*kernels);
     tallies.resize(figures.size());
@@ -132,8 +136,8 @@ std::vector<RecordGroup> group_records(const Report& report, const FoldedNames& 
     groups[place->second].add(record, figures);
   }
   std::stable_sort(groups.begin(), groups.end(), [](auto& a, auto& b) {
-    return std::tie(a.elapsed.total, a.kernel_time.total, a.samples) >
-           std::tie(b.elapsed.total, b.kernel_time.total, b.samples);
+    return std::tie(a.elapsed.total, a.kernel_time.total, a.source_cost) >
+           std::tie(b.elapsed.total, b.kernel_time.total, b.source_cost);
   });
   return groups;
 }

@@ -58,11 +58,12 @@ class SharedCubins {
       std::make_shared<std::weak_ptr<collect::Cubins>>();
 };
 
-auto measured_lines(const collect::CollectorTraits& own, const SharedCubins& cubins = {}) {
+auto measured_lines(const collect::CollectorTraits& own, const SharedCubins& cubins = {},
+                    std::int64_t sample_interval = 0) {
   const bool filter_skips_collectives = own.replays_kernels || own.finds_lines;
   return [=](Services& services) {
     return std::make_shared<collect::MeasuredLines>(services, cubins.join_or_start(services),
-                                                    !filter_skips_collectives);
+                                                    !filter_skips_collectives, sample_interval);
   };
 }
 
@@ -88,11 +89,12 @@ CollectorFactories timeline_mode(const Settings& settings) {
 CollectorFactories source_mode(const Settings& settings) {
   using Profiler = collect::SourceDeviceProfiler;
   const SharedCubins cubins;
-  const auto own = [cubins, counts = settings.instruction_counts](Services& services) {
-    return for_each_device<Profiler>({cubins.start(services), counts})(services);
+  const auto own = [cubins, counts = settings.instruction_counts,
+                    interval = settings.sample_interval](Services& services) {
+    return for_each_device<Profiler>({cubins.start(services), counts, interval})(services);
   };
   return {Profiler::traits, own, times_only(settings), tracing({0, false, ""}),
-          measured_lines(Profiler::traits, cubins)};
+          measured_lines(Profiler::traits, cubins, settings.sample_interval)};
 }
 
 // In the order of Mode.
@@ -102,7 +104,7 @@ constexpr std::array modes{
     ModeRow{timeline_mode, ModeRow::kernel_filter | ModeRow::sample_interval | ModeRow::api_calls,
             "timeline mode samples a set of its own",
             "Collect them in kernels mode, and join the two reports with `kprof annotate`."},
-    ModeRow{source_mode, ModeRow::kernel_filter | ModeRow::instruction_counts,
+    ModeRow{source_mode, ModeRow::kernel_filter | ModeRow::sample_interval | ModeRow::instruction_counts,
             "source mode gives source lines",
             "For both, call Session::measure in ranges mode with MeasureOptions::source."},
 };

@@ -58,7 +58,8 @@ std::string why_replay_state_is_unused(const collect::Settings& settings) {
 
 std::string why_sample_interval_is_unused(const collect::Settings& settings) {
   if (row_of(settings.mode).takes(ModeRow::sample_interval) || settings.sample_interval == 0) return {};
-  return std::string("only timeline mode samples, and it is in ") + to_string(settings.mode) + " mode";
+  return std::string("only timeline and source modes take it, and it is in ") + to_string(settings.mode) +
+         " mode";
 }
 
 std::string why_api_calls_are_unused(const collect::Settings& settings) {
@@ -124,8 +125,8 @@ const std::vector<OptionRow>& option_table() {
        field<&Data::read_each_range>},
       {"sample_interval",
        "200us",
-       {"--sample-interval", "TIME", "The spacing of a timeline's curves; 0 turns them off", nullptr,
-        "timeline"},
+       {"--sample-interval", "TIME",
+        "The spacing of a timeline's curves (0 for none), or of source mode's samples", nullptr, "timeline"},
        parse_sample_interval,
        field<&Data::sample_interval>,
        why_sample_interval_is_unused},

@@ -119,7 +119,9 @@ collect::Settings explicit_settings(const Options& options) {
   settings.api_calls = all.api_calls.value();
   settings.instruction_counts = all.instruction_counts.value();
   configure_from_variables(settings);
-  settings.sample_interval = all.sample_interval.value();
+  // The default is a timeline's. In source mode kprof chooses for each kernel, unless the user has chosen.
+  const bool has_interval = options.data().sample_interval || text::variable("KPROF_SAMPLE_INTERVAL");
+  settings.sample_interval = has_interval || settings.mode != Mode::source ? all.sample_interval.value() : 0;
   settings.labels = model::normalised(all.labels);
   settings.remarks = unknown_variables();
   drop_misfits(options.data(), settings);

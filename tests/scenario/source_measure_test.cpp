@@ -76,8 +76,52 @@ TEST_CASE("a full sample buffer does not spoil the checkpoint, and the next run 
     run(Idle::first, 1000);
   };
   const Measurement m = session.measure("long", work, MeasureOptions().timed(false).restore_memory());
-  CHECK(m.reason().c_str() == Contains("it lacks 1 of 2 launches"));
+  CHECK(m.reason().c_str() != Contains("it lacks"));
   CHECK(m["pc_samples"] >= 10'000);
+}
+
+TEST_CASE("each kernel of a measurement has its share of the cycles, whatever its period [sim]") {
+  struct Launches {
+    std::uint64_t ns;
+    int count;
+  };
+  Launches slow{10'000, 1};
+  Launches quick{3'000, 1};
+  SUBCASE("of two short kernels") {}
+  SUBCASE("when the first run overflows") { slow.ns = 100'000'000, quick.ns = 30'000; }
+  SUBCASE("when many short launches follow a long one") { slow.ns = 10'000'000, quick.count = 1000; }
+  create_context();
+  Session session;
+  const JitKernel slow_kernel("slow", 10);
+  const JitKernel quick_kernel("quick", 20);
+  simulator::script_stall("slow", JitKernel::on_first_line, "wait");
+  simulator::script_stall("quick", JitKernel::on_first_line, "wait");
+  const auto launch = [](const JitKernel& kernel, Launches launches) {
+    for (int i = 0; i < launches.count; ++i) {
+      simulator::script_kernel(launches.ns);
+      kernel.launch();
+    }
+  };
+  const auto work = [&] { launch(slow_kernel, slow), launch(quick_kernel, quick); };
+  const Measurement m = session.measure("both", work, MeasureOptions().repeats(1).timed(false).source());
+  CHECK_MESSAGE(status(m) == "ok", m.reason());
+  CHECK(diagnostic(session.report(), "samples_lost") == "");
+  CHECK(lines_column(m, "line") == Integers{10, 20});
+  const double share = static_cast<double>(slow.ns) / static_cast<double>(slow.ns + quick.ns * quick.count);
+  CHECK(std::abs(m.table("lines").numbers("samples")[0] / m["pc_samples"] - share) < 0.01);
+  CHECK(sum_of(lines_column(m, "samples")) == m["pc_samples"]);
+}
+
+TEST_CASE("measure does not repeat for samples that have no instruction [fault=no_pcs_for_early_modules]") {
+  create_context();
+  const JitKernel kernel("stores");
+  const auto work = [&] {
+    simulator::script_kernel(1'000'000);
+    kernel.launch();
+  };
+  const Measurement m = Session().measure("early", work, MeasureOptions().source());
+  CHECK(m.reason().c_str() == Contains("CUPTI named no instruction"));
+  CHECK(m["sampled_cycles"] == doctest::Approx(1e6 * 1.98 * 132).epsilon(0.01));
 }
 
 TEST_CASE("measure gives up on a kernel that has no samples, and keeps its counters [fault=no_pc_samples]") {

@@ -165,6 +165,62 @@ TEST_CASE("a short kernel is sampled more often, and one that fills the buffer l
   CHECK(report.at("lasting")["pc_samples"] > 10'000);
 }
 
+TEST_CASE("launches of one kernel at different periods weigh by their cycles [sim]") {
+  create_context();
+  Session session(source_mode());
+  const JitKernel kernel("stores");
+  // The first launch gives 15 million samples, which makes the period of the second far longer.
+  for (const std::uint64_t offset : {JitKernel::on_first_line, JitKernel::on_second_line}) {
+    simulator::clear_script();
+    simulator::script_stall("stores", offset, "wait");
+    const Range range(offset == JitKernel::on_first_line ? "short" : "long");
+    launch_for(offset == JitKernel::on_first_line ? 30'000'000 : 90'000'000, kernel);
+  }
+  const Report report = session.report();
+  const Record record = only_kernel(report);
+  CHECK(lines_column(record, "line") == Integers{11, 10});
+  CHECK(record.table("lines").numbers("samples")[0] / record["pc_samples"] ==
+        doctest::Approx(0.75).epsilon(0.01));
+  CHECK(sum_of(lines_column(record, "samples")) == record["pc_samples"]);
+  CHECK(report.at("short")["sampled_cycles"] == doctest::Approx(30e6 * 1.98 * 132).epsilon(0.01));
+  CHECK(report.at("long")["sampled_cycles"] == doctest::Approx(90e6 * 1.98 * 132).epsilon(0.01));
+}
+
+TEST_CASE("a sample interval keeps the only launch of a long kernel [sim]") {
+  create_context();
+  Session session(source_mode().sample_interval(std::chrono::microseconds(100)));
+  launch_for(100'000'000, JitKernel("stores"));
+  check_has_its_lines(only_kernel(session.report()));
+  CHECK(sampling_periods() == std::vector<int>{17});  // 131,072 cycles are the most that fit in 100 us
+}
+
+TEST_CASE("a long kernel overflows only once, across reports and grids [sim]") {
+  create_context();
+  Session session(source_mode());
+  const JitKernel kernel("stores");
+  launch_for(1'000'000'000, kernel);
+  CHECK(diagnostic(session.take_report(), "samples_lost").c_str() == Contains("sample_interval"));
+  for (const unsigned blocks : {1000, 1001, 500}) {
+    launch_for(1'000'000'000, kernel, blocks);
+    check_has_its_lines(only_kernel(session.take_report()));
+  }
+}
+
+TEST_CASE(
+    "samples that CUPTI names no instruction for are counted and explained "
+    "[fault=no_pcs_for_early_modules]") {
+  create_context();
+  const JitKernel early("early");
+  Session session(source_mode().sample_interval(std::chrono::nanoseconds(256)));
+  launch_for(ns_for_64_samples, early);
+  launch_for(ns_for_64_samples, JitKernel("later"));  // as the reason advises
+  const Report report = session.report();
+  CHECK(report.at("early")["unattributed_pc_samples"] == samples_of_all_sms);
+  CHECK(report.at("early").reason().c_str() == Contains("named no instruction for 8448 of its 8448 samples"));
+  CHECK(report.at("early").reason().c_str() != Contains("launch it more often"));
+  check_has_its_lines(report.at("later"));
+}
+
 TEST_CASE("samples that come a launch late go to their own kernel [fault=late_pc_samples]") {
   create_context();
   Session session(source_mode());

@@ -151,7 +151,8 @@ void join_group(Report::Data& report, const std::vector<std::size_t>& group, con
         std::make_shared<std::vector<Finding>>(find_findings(*record, report.device_of(*record), lines));
     if (position == keeper) {
       set_listing(*record, listing);
-      for (const char* name : {"pc_samples", "dropped_pc_samples", "instruction_executions"}) {
+      for (const char* name : {"pc_samples", "dropped_pc_samples", "unattributed_pc_samples",
+                               "sampled_cycles", "instruction_executions"}) {
         if (const auto more = giver.find(name))
           record->values.set(name, *more + record->find(name).value_or(0));
       }

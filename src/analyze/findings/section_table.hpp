@@ -114,6 +114,8 @@ inline constexpr std::array line_table = {
 
     Line{source_section, "Samples", "pc_samples", ""},
     Line{source_section, "Samples dropped", "dropped_pc_samples", ""},
+    Line{source_section, "Samples with no instruction", "unattributed_pc_samples", ""},
+    Line{source_section, "SM cycles sampled", "sampled_cycles", ""},
     Line{source_section, "Instructions executed", "instruction_executions", ""},
 
     Line{stall_section, "Issued per scheduler and cycle", issue_rate, ""},

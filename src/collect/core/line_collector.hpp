@@ -12,6 +12,7 @@ struct SamplingProgress {
   std::uint64_t launches = 0;  ///< That were selected, whether they gave samples or not.
   std::int64_t samples = 0;
   bool keeps_failing = false;  ///< CUPTI has failed several launches in a row.
+  bool overflowed = false;     ///< A launch filled the GPU's buffer, and so is missing.
 };
 
 /// Finds the source lines of one Session::measure. It adds up the launches of all the runs that it is given,
@@ -22,6 +23,9 @@ struct SamplingProgress {
 class LineCollector : public Collector {
  public:
   virtual SamplingProgress progress() = 0;
+  /// Discards the runs so far, but keeps the periods that it has learnt from them. It frees device memory,
+  /// and `prepare_measurement` must follow.
+  virtual void start_afresh() = 0;
   /// From now on it counts what each instruction does, instead of sampling.
   virtual void count_instructions() = 0;
   /// Gives the measurement its tables and totals, and makes it `incomplete` if they fall short. Call it after

@@ -139,7 +139,11 @@ class Measurer {
         taker.between_checkpoints([&] { lines->prepare_measurement(*context_, !options_.restore_memory); });
       taker.run_for_lines();
     };
-    for (int runs = 0; wants_another_sampled_run(runs, lines->progress()); ++runs) run(runs == 0);
+    for (int fresh_starts = 0;; ++fresh_starts) {
+      for (int runs = 0; wants_another_sampled_run(runs, lines->progress()); ++runs) run(runs == 0);
+      if (!wants_fresh_start(fresh_starts, lines->progress())) break;
+      taker.between_checkpoints([&] { lines->start_afresh(); });
+    }
     if (!options_.instruction_counts) return;
     lines->count_instructions();
     run(true);

@@ -19,8 +19,17 @@ inline bool wants_another_sampled_run(int runs, const SamplingProgress& progress
   // By then a short kernel has had the shortest period and CUPTI's own, and a long one a period that fits.
   constexpr int most_runs_without_samples = 8;
   if (runs == 0) return true;
-  if (progress.launches == 0 || progress.samples >= ample_samples || progress.keeps_failing) return false;
+  if (progress.launches == 0 || progress.samples >= ample_samples || progress.keeps_failing ||
+      progress.overflowed)
+    return false;
   return runs < (progress.samples == 0 ? most_runs_without_samples : most_runs);
+}
+
+/// Runs that lack a launch would blame the other kernels' lines, so they are discarded. Each overflow makes
+/// the kernel's period about 2,000 times as long.
+inline bool wants_fresh_start(int fresh_starts, const SamplingProgress& progress) {
+  constexpr int most_fresh_starts = 3;
+  return progress.overflowed && fresh_starts < most_fresh_starts;
 }
 
 }  // namespace kprof::collect

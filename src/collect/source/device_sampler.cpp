@@ -34,6 +34,7 @@ nvidia::SourceReading DeviceSampler::stop() {
 
 void DeviceSampler::learn(SamplingPeriod& kernel, std::int64_t samples,
                           const nvidia::SourceReading& reading) {
+  samples += reading.unattributed_samples;
   if (period_) kernel.learn(*period_, samples, reading.dropped_samples, reading.overflowed);
   if (samples == 0 || std::exchange(has_had_samples_, true) || period_) return;
   sets_period_ = false;

@@ -1,5 +1,7 @@
 #include "collect/source/kernel_profile.hpp"
 
+#include <cmath>
+
 #include "base/text/strings.hpp"
 #include "collect/core/line_collector.hpp"
 
@@ -10,7 +12,15 @@ void judge_totals(Record::Data& record, const SourceTotals& totals) {
   if (totals.counted_launches != 0 && totals.executions == 0)
     add_shortfall(record, "CUPTI counted none of its instructions");
   if (totals.sampled_launches == 0) return;
-  if (totals.samples < analyze::samples_for_a_verdict) {
+  const std::string of_all =
+      " of its " + std::to_string(totals.samples + totals.dropped_samples + totals.unattributed_samples) +
+      " samples";
+  if (totals.unattributed_samples * 9 > totals.samples) {
+    add_shortfall(record,
+                  "CUPTI named no instruction for " + std::to_string(totals.unattributed_samples) + of_all +
+                      ", as can happen when a module is loaded before sampling begins; use instruction "
+                      "counts, or set sample_interval and load the module after a first sampled launch");
+  } else if (totals.samples < analyze::samples_for_a_verdict) {
     const std::string gave = text::counted(totals.sampled_launches, "launch", "launches") + " gave ";
     const std::string advice = totals.is_measurement
                                    ? "give it more work"
@@ -23,9 +33,8 @@ void judge_totals(Record::Data& record, const SourceTotals& totals) {
                             advice);
   }
   if (totals.dropped_samples * 9 > totals.samples) {
-    add_shortfall(record, "the GPU dropped " + std::to_string(totals.dropped_samples) + " of its " +
-                              std::to_string(totals.samples + totals.dropped_samples) +
-                              " samples, so the shares may be skewed");
+    add_shortfall(record, "the GPU dropped " + std::to_string(totals.dropped_samples) + of_all +
+                              ", so the shares may be skewed");
   }
 }
 
@@ -41,17 +50,22 @@ Diagnostic missing_cubin(const KernelProfile& kernel) {
 void SourceTotals::add(const SourceTotals& other) {
   samples += other.samples;
   dropped_samples += other.dropped_samples;
+  unattributed_samples += other.unattributed_samples;
+  cycles += other.cycles;
   executions += other.executions;
   sampled_launches += other.sampled_launches;
   counted_launches += other.counted_launches;
   missed_launches += other.missed_launches;
   first_miss.worsen(other.first_miss);
+  if (!overflow) overflow = other.overflow;
 }
 
 void SourceTotals::apply(Record::Data& record) const {
   if (sampled_launches != 0) {
     record.values.set("pc_samples", static_cast<double>(samples));
     record.values.set("dropped_pc_samples", static_cast<double>(dropped_samples));
+    record.values.set("unattributed_pc_samples", static_cast<double>(unattributed_samples));
+    record.values.set("sampled_cycles", cycles);
   }
   if (counted_launches != 0) record.values.set("instruction_executions", static_cast<double>(executions));
   if (missed_launches == 0) return;
@@ -74,17 +88,19 @@ bool KernelProfile::calls(const std::string& symbol) {
   return callees->count(symbol) != 0;
 }
 
-SourceTotals KernelProfile::add(const std::string& symbol,
-                                const std::vector<nvidia::SourceReading::Figure>& figures, bool are_counts) {
+SourceTotals KernelProfile::add(const nvidia::SourceReading& reading,
+                                const nvidia::SourceReading::Function& function) {
+  const bool are_counts = reading.is_counted;
   SourceTotals added;
-  analyze::SourceProfile::key_type place{symbol, 0};
-  for (const auto& figure : figures) {
+  analyze::SourceProfile::key_type place{function.symbol, 0};
+  for (const auto& figure : reading.functions.at(function)) {
     place.second = figure.offset;
-    analyze::InstructionFigures& instruction = instructions[place];
+    analyze::InstructionFigures& instruction = instructions[reading.period][place];
     (are_counts ? instruction.counts : instruction.stalls)[figure.name] += figure.value;
     if (!are_counts) added.samples += figure.value;
     if (are_counts && figure.name == "executions") added.executions += figure.value;
   }
+  added.cycles = std::ldexp(static_cast<double>(added.samples), reading.period);
   return added;
 }
 
@@ -92,11 +108,17 @@ void add_lines(Record::Data& record, const SourceTotals& totals,
                const std::vector<const KernelProfile*>& kernels, Recorder& recorder) {
   totals.apply(record);
   judge_totals(record, totals);
+  if (totals.overflow) recorder.diagnose(*totals.overflow);
 
+  std::vector<const FiguresByPeriod*> figures;
+  figures.reserve(kernels.size());
+  for (const KernelProfile* kernel : kernels) figures.push_back(&kernel->instructions);
+  const std::vector<analyze::SourceProfile> profiles = weigh_samples(figures);
   std::vector<model::Table> tables;
-  for (const KernelProfile* kernel : kernels) {
-    if (kernel->instructions.empty()) continue;
-    analyze::SourceTables made = analyze::source_tables(kernel->instructions, kernel->cubin.cubin.get());
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    const KernelProfile* kernel = kernels[i];
+    if (profiles[i].empty()) continue;
+    analyze::SourceTables made = analyze::source_tables(profiles[i], kernel->cubin.cubin.get());
     if (!kernel->cubin.cubin) made.diagnostic = missing_cubin(*kernel);
     if (made.diagnostic) {
       recorder.diagnose(*made.diagnostic);

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "analyze/source/source_tables.hpp"
 #include "collect/core/outcome.hpp"
 #include "collect/source/cubins.hpp"
+#include "collect/source/sample_weights.hpp"
 
 namespace kprof::collect {
 
@@ -15,12 +15,15 @@ namespace kprof::collect {
 struct SourceTotals {
   std::int64_t samples = 0;
   std::int64_t dropped_samples = 0;
+  std::int64_t unattributed_samples = 0;
+  double cycles = 0;  ///< That those three kinds of samples stand for, added up over the SMs.
   std::int64_t executions = 0;
   std::uint64_t sampled_launches = 0;
   std::uint64_t counted_launches = 0;
   std::uint64_t missed_launches = 0;
   Outcome first_miss;
-  bool is_measurement = false;  ///< The launches are those of a Session::measure.
+  std::optional<Diagnostic> overflow;  ///< Of the first launch that filled the GPU's buffer.
+  bool is_measurement = false;         ///< The launches are those of a Session::measure.
 
   void add(const SourceTotals& other);
   [[nodiscard]] std::uint64_t launches() const {
@@ -34,7 +37,7 @@ struct SourceTotals {
 struct KernelProfile {
   Record::Data first_launch;  ///< With no values. Its path is the part that all the launches share.
   CubinMatch cubin;
-  analyze::SourceProfile instructions;
+  FiguresByPeriod instructions;
   SourceTotals totals;
   bool is_in_graph = false;
   /// From the cubin, once `calls` has needed them.
@@ -44,8 +47,7 @@ struct KernelProfile {
   /// Whether its cubin shows that the kernel calls this device function.
   bool calls(const std::string& symbol);
   /// Adds one function's figures. Returns their totals, which it leaves to the caller to add.
-  SourceTotals add(const std::string& symbol, const std::vector<nvidia::SourceReading::Figure>& figures,
-                   bool are_counts);
+  SourceTotals add(const nvidia::SourceReading& reading, const nvidia::SourceReading::Function& function);
 };
 
 /// Gives the record its totals, and the tables of these kernels. It says what they lack, in the record's

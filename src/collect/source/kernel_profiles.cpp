@@ -1,6 +1,7 @@
 #include "collect/source/kernel_profiles.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text/strings.hpp"
 #include "collect/core/launch_record.hpp"
@@ -8,6 +9,15 @@
 
 namespace kprof::collect {
 namespace {
+
+// Beyond this, each kernel keeps the period of only one of its configurations when the profiles are taken.
+constexpr std::size_t most_kept_periods = 4096;
+
+double threads_of(const model::LaunchKey::Shape& shape) {
+  double threads = 1;
+  for (const std::uint32_t extent : shape) threads *= std::max(extent, 1U);
+  return threads;
+}
 
 SourceTotals one_launch(const nvidia::SourceReading& reading) {
   SourceTotals launch;
@@ -65,19 +75,34 @@ KernelProfiles::Key KernelProfiles::key_of(const Work& work) {
           call.graph};
 }
 
+SamplingPeriod& KernelProfiles::period_of(const Work& work) {
+  const Key key = key_of(work);
+  const auto next = periods_.lower_bound(key);
+  if (next != periods_.end() && next->first == key) return next->second;
+
+  // The keys are sorted by symbol and then by grid, so a neighbour is the most alike.
+  SamplingPeriod period(policy_);
+  for (const auto neighbour : {next, next != periods_.begin() ? std::prev(next) : periods_.end()}) {
+    if (!work.kernel || neighbour == periods_.end() || std::get<0>(neighbour->first) != std::get<0>(key))
+      continue;
+    period = neighbour->second.for_other_grid(threads_of(std::get<1>(key)) /
+                                              threads_of(std::get<1>(neighbour->first)));
+    break;
+  }
+  return periods_.emplace_hint(next, key, period)->second;
+}
+
 SamplingPeriod KernelProfiles::longest_period() const {
-  const auto longest = std::max_element(configurations_.begin(), configurations_.end(), [](auto& a, auto& b) {
-    const auto need = [](const Configuration& each) {
-      return std::pair(each.period.is_known(), each.period.choose({}));
-    };
+  const auto longest = std::max_element(periods_.begin(), periods_.end(), [](auto& a, auto& b) {
+    const auto need = [](const SamplingPeriod& each) { return std::pair(each.is_known(), each.choose({})); };
     return need(a.second) < need(b.second);
   });
-  return longest != configurations_.end() ? longest->second.period : SamplingPeriod();
+  return longest != periods_.end() ? longest->second : SamplingPeriod(policy_);
 }
 
 // A launch that shows no cubin is taken to be of the build that ran last.
 KernelProfile& KernelProfiles::profile_of(const Work& work, const CubinMatch* cubin, bool has_run) {
-  std::vector<KernelProfile*>& builds = configurations_[key_of(work)].builds;
+  std::vector<KernelProfile*>& builds = builds_[key_of(work)];
   const auto same = std::find_if(builds.rbegin(), builds.rend(), [&](const KernelProfile* build) {
     return cubin == nullptr || build->instructions.empty() || build->cubin.hash == cubin->hash;
   });
@@ -115,6 +140,9 @@ SourceTotals KernelProfiles::add_launch(const Work& work, const nvidia::SourceRe
                                         Cubins::Moment launch_began) {
   SourceTotals launch = one_launch(reading);
   launch.dropped_samples = reading.dropped_samples;
+  launch.unattributed_samples = reading.unattributed_samples;
+  launch.cycles =
+      std::ldexp(static_cast<double>(launch.dropped_samples + launch.unattributed_samples), reading.period);
   if (!work.kernel) {
     KernelProfile& graph = profile_of(work, nullptr, true);
     launch.add(add_graph_kernels(work, reading, launch_began));
@@ -140,7 +168,7 @@ SourceTotals KernelProfiles::add_launch(const Work& work, const nvidia::SourceRe
       add_late_function(*earlier, function, reading);
     } else {
       if (function.symbol != symbol) last_callers_[function.symbol] = &profile;
-      launch.add(profile.add(function.symbol, figures, reading.is_counted));
+      launch.add(profile.add(reading, function));
     }
   }
   count(profile, launch);
@@ -169,7 +197,7 @@ SourceTotals KernelProfiles::add_graph_kernels(const Work& graph, const nvidia::
                       : std::make_shared<Kernel>(symbols::name_kernel(function.symbol));
     KernelProfile& profile = profile_of(node, &cubin, true);
     profile.is_in_graph = true;
-    kernels.push_back({&profile, profile.add(function.symbol, figures, reading.is_counted)});
+    kernels.push_back({&profile, profile.add(reading, function)});
   }
   for (const auto& [function, cubin_hash] : callees) {
     GraphKernel* caller = caller_among(kernels, function.symbol, cubin_hash);
@@ -179,8 +207,7 @@ SourceTotals KernelProfiles::add_graph_kernels(const Work& graph, const nvidia::
       continue;
     }
     last_callers_[function.symbol] = caller->profile;
-    caller->launch.add(
-        caller->profile->add(function.symbol, reading.functions.at(function), reading.is_counted));
+    caller->launch.add(caller->profile->add(reading, function));
   }
 
   SourceTotals all;
@@ -192,10 +219,12 @@ SourceTotals KernelProfiles::add_graph_kernels(const Work& graph, const nvidia::
   return all;
 }
 
-SourceTotals KernelProfiles::add_missed_launch(const Work& work, const Outcome& outcome) {
+SourceTotals KernelProfiles::add_missed_launch(const Work& work, const Outcome& outcome,
+                                               std::optional<Diagnostic> overflow) {
   SourceTotals launch;
   launch.missed_launches = 1;
   launch.first_miss = outcome;
+  launch.overflow = std::move(overflow);
   count(profile_of(work, nullptr, false), launch);
   return launch;
 }
@@ -212,7 +241,7 @@ void KernelProfiles::add_late_function(KernelProfile& profile,
                                        const nvidia::SourceReading::Function& function,
                                        const nvidia::SourceReading& reading) {
   if (profile.instructions.empty()) profile.set_cubin(cubins_.find(function, reading.is_counted, 0));
-  profile.totals.add(profile.add(function.symbol, reading.functions.at(function), reading.is_counted));
+  profile.totals.add(profile.add(reading, function));
 }
 
 void KernelProfiles::add_late(const nvidia::SourceReading& reading) {
@@ -224,7 +253,15 @@ void KernelProfiles::add_late(const nvidia::SourceReading& reading) {
 }
 
 std::list<KernelProfile> KernelProfiles::take() {
-  configurations_.clear();
+  const bool keeps_one_each = periods_.size() > most_kept_periods;
+  for (auto each = periods_.begin(); each != periods_.end();) {
+    each->second.start_new_record();
+    const auto next = std::next(each);
+    if (keeps_one_each && next != periods_.end() && std::get<0>(next->first) == std::get<0>(each->first))
+      periods_.erase(each);
+    each = next;
+  }
+  builds_.clear();
   last_by_symbol_.clear();
   last_callers_.clear();
   last_ = nullptr;

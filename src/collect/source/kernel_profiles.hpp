@@ -19,16 +19,19 @@ namespace kprof::collect {
 /// kernel. Not thread-safe.
 class KernelProfiles {
  public:
-  KernelProfiles(Recorder& recorder, Cubins& cubins) : recorder_(recorder), cubins_(cubins) {}
+  KernelProfiles(Recorder& recorder, Cubins& cubins, const PeriodPolicy& policy)
+      : recorder_(recorder), cubins_(cubins), policy_(policy) {}
 
-  SamplingPeriod& period_of(const Work& work) { return configurations_[key_of(work)].period; }
+  /// A new configuration starts from what another of the same kernel has shown.
+  SamplingPeriod& period_of(const Work& work);
   /// The period of the kernel that needs the longest.
   [[nodiscard]] SamplingPeriod longest_period() const;
 
   /// Returns what the launch gave. `launch_began` is the Cubins' moment.
   SourceTotals add_launch(const Work& work, const nvidia::SourceReading& reading,
                           Cubins::Moment launch_began);
-  SourceTotals add_missed_launch(const Work& work, const Outcome& outcome);
+  SourceTotals add_missed_launch(const Work& work, const Outcome& outcome,
+                                 std::optional<Diagnostic> overflow = {});
   /// For samples that came after their launch's own reading.
   void add_late(const nvidia::SourceReading& reading);
 
@@ -36,17 +39,13 @@ class KernelProfiles {
   std::vector<const KernelProfile*> take_doubled() { return std::exchange(doubled_, {}); }
   /// In the order of their first launches.
   [[nodiscard]] const std::list<KernelProfile>& all() const { return profiles_; }
-  /// The same. It then starts afresh.
+  /// The same. It then starts afresh, but for what it has learnt about periods.
   std::list<KernelProfile> take();
 
  private:
   // The symbol, the grid and block, the cluster, the dynamic shared memory, and for a graph its handle.
   using Key = std::tuple<std::string, model::LaunchKey::Shape, std::array<std::uint32_t, 3>, std::uint32_t,
                          const void*>;
-  struct Configuration {
-    SamplingPeriod period;
-    std::vector<KernelProfile*> builds;  // the last one ran last
-  };
 
   static Key key_of(const Work& work);
   KernelProfile& profile_of(const Work& work, const CubinMatch* cubin, bool has_run);
@@ -59,8 +58,10 @@ class KernelProfiles {
 
   Recorder& recorder_;
   Cubins& cubins_;
+  const PeriodPolicy policy_;
+  std::map<Key, SamplingPeriod> periods_;
   std::list<KernelProfile> profiles_;
-  std::map<Key, Configuration> configurations_;
+  std::map<Key, std::vector<KernelProfile*>> builds_;  // the last one ran last
   std::map<std::string, KernelProfile*> last_by_symbol_;
   std::map<std::string, KernelProfile*> last_callers_;  // by the device function's symbol
   KernelProfile* last_ = nullptr;

@@ -18,8 +18,9 @@ namespace kprof::collect {
 /// Everything but `end_launch` and `interrupt` first waits for a launch that is under way. Thread-safe.
 class LaunchProfiler {
  public:
-  LaunchProfiler(Services& services, std::shared_ptr<Cubins> cubins, bool counts_instructions = false)
-      : services_(services), cubins_(std::move(cubins)), counts_(counts_instructions) {}
+  LaunchProfiler(Services& services, std::shared_ptr<Cubins> cubins, const PeriodPolicy& policy,
+                 bool counts_instructions = false)
+      : services_(services), cubins_(std::move(cubins)), policy_(policy), counts_(counts_instructions) {}
 
   /// From now on launches are counted, not sampled.
   void count_instructions();
@@ -74,6 +75,7 @@ class LaunchProfiler {
 
   Services& services_;
   const std::shared_ptr<Cubins> cubins_;
+  const PeriodPolicy policy_;
   /// From the end of `begin_launch` to the start of `end_launch`. No call to CUPTI is made under `mutex_`
   /// meanwhile.
   std::atomic<bool> awaits_exit_{false};
@@ -83,7 +85,7 @@ class LaunchProfiler {
   std::optional<ProfiledLaunch> profiled_ KPROF_GUARDED_BY(mutex_);
   DeviceSampler sampler_ KPROF_GUARDED_BY(mutex_){services_.recorder};
   DeviceInstructionCounter counter_ KPROF_GUARDED_BY(mutex_){services_.recorder};
-  KernelProfiles profiles_ KPROF_GUARDED_BY(mutex_){services_.recorder, *cubins_};
+  KernelProfiles profiles_ KPROF_GUARDED_BY(mutex_){services_.recorder, *cubins_, policy_};
   std::string chip_ KPROF_GUARDED_BY(mutex_);
   const void* last_graph_ KPROF_GUARDED_BY(mutex_) = nullptr;  // null if the last launch was a kernel's
   bool counts_ KPROF_GUARDED_BY(mutex_);

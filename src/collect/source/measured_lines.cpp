@@ -56,7 +56,14 @@ void MeasuredLines::finish() {
 SamplingProgress MeasuredLines::progress() {
   const SourceTotals totals = launches_.with_profiles(
       [](KernelProfiles& profiles, const std::string&) { return totals_of(profiles); });
-  return {totals.launches(), totals.samples, launches_.lasting_failure().has_value()};
+  return {totals.launches(), totals.samples + totals.unattributed_samples,
+          launches_.lasting_failure().has_value(), totals.overflow.has_value()};
+}
+
+// Turning the sampler off brings in the late samples, which would otherwise pass for the next run's.
+void MeasuredLines::start_afresh() {
+  if (!launches_.turn_off()) throw CaptureOpen();
+  launches_.with_profiles([](KernelProfiles& profiles, const std::string&) { profiles.take(); });
 }
 
 void MeasuredLines::count_instructions() {

@@ -9,8 +9,12 @@ namespace kprof::collect {
 class MeasuredLines final : public LineCollector {
  public:
   /// With `skips_collectives` it leaves out NCCL's kernels, for a session whose filter does not.
-  MeasuredLines(Services& services, std::shared_ptr<Cubins> cubins, bool skips_collectives)
-      : services_(services), launches_(services, std::move(cubins)), skips_collectives_(skips_collectives) {}
+  /// `sample_interval` is as in PeriodPolicy.
+  MeasuredLines(Services& services, std::shared_ptr<Cubins> cubins, bool skips_collectives,
+                std::int64_t sample_interval)
+      : services_(services),
+        launches_(services, std::move(cubins), {sample_interval, true}),
+        skips_collectives_(skips_collectives) {}
 
   [[nodiscard]] const CollectorTraits& traits() const override;
   void prepare_measurement(Context& context, bool may_enable_again) override;
@@ -24,6 +28,7 @@ class MeasuredLines final : public LineCollector {
   void interrupt() override { launches_.interrupt(); }
 
   SamplingProgress progress() override;
+  void start_afresh() override;
   void count_instructions() override;
   void add_lines_to(Record::Data& measurement) override;
 

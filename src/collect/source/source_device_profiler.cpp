@@ -14,7 +14,7 @@ constexpr std::size_t most_open_profiles = 1024;
 SourceDeviceProfiler::SourceDeviceProfiler(Services& services, const Options& options)
     : services_(services),
       facility_(options.counts_instructions ? Facility::sass_metrics : Facility::pc_sampling),
-      launches_(services, options.cubins, options.counts_instructions) {}
+      launches_(services, options.cubins, {options.sample_interval, false}, options.counts_instructions) {}
 
 // The launch may be part of the very work that a measurement is waiting for, so it does not wait for its
 // turn.

@@ -15,6 +15,7 @@ class SourceDeviceProfiler {
   struct Options {
     std::shared_ptr<Cubins> cubins;
     bool counts_instructions = false;
+    std::int64_t sample_interval = 0;  ///< As in PeriodPolicy.
   };
   static constexpr CollectorTraits traits = [] {
     CollectorTraits wanted;

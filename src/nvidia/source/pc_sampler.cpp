@@ -53,9 +53,11 @@ class PcBuffer {
   // The functions' names are never freed. CUPTI shares each with its activity records, which a later trace in
   // this process may still read.
   void copy_to(SourceReading& reading, const std::map<std::uint32_t, std::string>& plain_reasons) const {
-    // Nothing says whether the later calls for one range repeat this total, so it is not added up.
+    // Nothing says whether the later calls for one range repeat these totals, so they are not added up.
     reading.dropped_samples =
         std::max(reading.dropped_samples, static_cast<std::int64_t>(data.droppedSamples));
+    reading.unattributed_samples =
+        std::max(reading.unattributed_samples, static_cast<std::int64_t>(data.nonUsrKernelsTotalSamples));
     for (std::size_t i = 0; i < records_.size() && i < data.totalNumPcs; ++i) {
       const CUpti_PCSamplingPCData& record = records_[i];
       auto& figures = reading.functions[{record.functionName != nullptr ? record.functionName : "",
@@ -93,6 +95,7 @@ struct PcSampler::State {
   PcBuffer for_reading;
   std::vector<std::uint32_t> reason_indices;
   std::map<std::uint32_t, std::string> plain_reasons;
+  int period = 0;
   bool enabled = false;
   bool started = false;
 };
@@ -111,6 +114,7 @@ PcSampler::PcSampler(ContextHandle context, std::optional<int> period) : state_(
   try {
     learn_stall_reasons();
     configure(period);
+    state_->period = period ? *period : ask_for_period();
   } catch (...) {
     disable_quietly();
     throw;
@@ -176,6 +180,19 @@ void PcSampler::configure(std::optional<int> period) {
   for (const auto& attribute : attributes) set_attributes.check(attribute.attributeStatus);
 }
 
+// CUPTI's own period depends on the GPU. A refusal is no reason to do without samples, so it then guesses.
+int PcSampler::ask_for_period() {
+  constexpr int guess = 11;
+  CUpti_PCSamplingConfigurationInfo attribute{};
+  attribute.attributeType = CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_PERIOD;
+  auto params = KPROF_SAMPLING_PARAMS(ConfigurationInfo, pPCSamplingConfigurationInfo);
+  params.numAttributes = 1;
+  params.pPCSamplingConfigurationInfo = &attribute;
+  if (KPROF_CUPTI(cuptiPCSamplingGetConfigurationAttribute).raw(&params) != CUPTI_SUCCESS) return guess;
+  const auto period = static_cast<int>(attribute.attributeData.samplingPeriodData.samplingPeriod);
+  return period >= shortest_period && period <= longest_period ? period : guess;
+}
+
 void PcSampler::start() {
   auto params = KPROF_SAMPLING_PARAMS(Start, ctx);
   KPROF_CUPTI(cuptiPCSamplingStart)(&params);
@@ -192,6 +209,7 @@ void PcSampler::stop() {
 // not fit there. So the reading ends with a call that gives nothing.
 SourceReading PcSampler::read() {
   SourceReading reading;
+  reading.period = state_->period;
   PcBuffer& buffer = state_->for_reading;
   const auto& get_data = KPROF_CUPTI(cuptiPCSamplingGetData);
   do {
@@ -209,11 +227,12 @@ SourceReading PcSampler::read() {
 
 SourceReading PcSampler::disable() {
   SourceReading rest;
+  rest.period = state_->period;
   auto params = KPROF_SAMPLING_PARAMS(Disable, ctx);
   KPROF_CUPTI(cuptiPCSamplingDisable)(&params);
   state_->enabled = state_->started = false;
   state_->kept_by_cupti.copy_to(rest, state_->plain_reasons);
-  rest.dropped_samples = 0;  // `read` has had them
+  rest.dropped_samples = rest.unattributed_samples = 0;  // `read` has had them
   return rest;
 }
 

@@ -44,6 +44,7 @@ class PcSampler {
  private:
   void learn_stall_reasons();
   void configure(std::optional<int> period);
+  int ask_for_period();
   void disable_quietly() noexcept;
 
   struct State;

@@ -28,7 +28,11 @@ struct SourceReading {
   std::map<Function, std::vector<Figure>> functions;
   /// The figures are counts from patched kernels, not samples.
   bool is_counted = false;
+  /// A sample stands for 2^period cycles of one SM. Zero for counts.
+  int period = 0;
   std::int64_t dropped_samples = 0;
+  /// Samples for which CUPTI names no instruction, because it does not take their kernel for the user's.
+  std::int64_t unattributed_samples = 0;
   /// The hardware's buffer was full. All its samples are lost, and only a new sampler gives any more.
   bool overflowed = false;
 };

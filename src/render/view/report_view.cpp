@@ -19,9 +19,9 @@ namespace {
 // Other units, such as `register/thread`, only repeat a column's title in each of its cells.
 constexpr std::array<std::string_view, 9> units_worth_showing = {
     "%", "percent", "ns", "byte", "byte/s", "flop", "flop/s", "cycle/s", "hz"};
-constexpr std::array<std::string_view, 7> own_totals = {
-    "elapsed",        "kernel_time", "declared_bytes",        "declared_flops",
-    "transfer_bytes", "pc_samples",  "instruction_executions"};
+constexpr std::array<std::string_view, 8> own_totals = {
+    "elapsed",        "kernel_time", "declared_bytes", "declared_flops",
+    "transfer_bytes", "pc_samples",  "sampled_cycles", "instruction_executions"};
 
 std::string unit_in_table(const Report& report, const std::string& metric) {
   const auto described = report.data().metrics.find(metric);

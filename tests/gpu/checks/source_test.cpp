@@ -88,6 +88,30 @@ TEST_CASE("the sampling period follows kernels of 10 us and of half a second") {
   }
 }
 
+TEST_CASE("samples at different periods stand for the same cycles") {
+  load_kernels();
+  std::vector<double> cycles;
+  for (const std::chrono::nanoseconds interval : {256ns, 16'384ns}) {
+    Session session(source_mode().sample_interval(interval));
+    spin_on_every_sm(2'000us);
+    cycles.push_back(only_kernel(session.report())["sampled_cycles"]);
+  }
+  answer(cycles[0], " cycles at a period of 512, and ", cycles[1], " at 32,768");
+  CHECK(cycles[1] == doctest::Approx(cycles[0]).epsilon(0.1));
+}
+
+TEST_CASE("a module that was loaded before sampling began has its samples named") {
+  create_context();
+  const JitKernel kernel("stores");
+  kernel.launch();
+  Session session(source_mode());
+  for (int i = 0; i < 6; ++i) kernel.launch(100'000);
+  const Record record = only_kernel(session.report());
+  answer(record["pc_samples"], " samples have an instruction, and ", record["unattributed_pc_samples"],
+         " have none");
+  CHECK(record["pc_samples"] > 9 * record["unattributed_pc_samples"]);
+}
+
 TEST_CASE("the cost of a sampled launch") {
   load_kernels();
   Session session(source_mode());

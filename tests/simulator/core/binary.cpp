@@ -25,6 +25,8 @@ constexpr std::string_view kWrapperMagic = "\xB1\x43\x62\x46";
 constexpr uint64_t kInstructionBytes = 16;
 constexpr uint64_t kInstructionsWithoutCubin = 16;
 
+uint64_t loads_so_far = 0;
+
 template <class Value>
 Value field_at(const char* bytes, size_t offset) {
   Value value;
@@ -145,7 +147,16 @@ void Binary::announce(CUpti_CallbackIdResource event, Context* context) {
 }
 
 void Binary::load_into(Context& context) {
-  if (context_uids_.insert(context.uid).second) announce(CUPTI_CBID_RESOURCE_MODULE_LOADED, &context);
+  if (!loads_before_.emplace(context.uid, loads_so_far).second) return;
+  ++loads_so_far;
+  announce(CUPTI_CBID_RESOURCE_MODULE_LOADED, &context);
+}
+
+uint64_t Binary::loads() { return loads_so_far; }
+
+uint64_t Binary::loads_before(const Context& context) const {
+  const auto found = loads_before_.find(context.uid);
+  return found != loads_before_.end() ? found->second : loads_so_far;
 }
 
 }  // namespace sim

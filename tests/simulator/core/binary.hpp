@@ -4,8 +4,8 @@
 #include <cupti_callbacks.h>
 
 #include <cstdint>
+#include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -31,6 +31,10 @@ class Binary {
   void announce(CUpti_CallbackIdResource event, Context* context);
   /// Announces the loading, if this is the module's first use in the context.
   void load_into(Context& context);
+  /// How many modules have been loaded so far, into any context.
+  static uint64_t loads();
+  /// What `loads` was just before this one was loaded into the context.
+  [[nodiscard]] uint64_t loads_before(const Context& context) const;
 
  private:
   uint32_t id_;
@@ -38,7 +42,7 @@ class Binary {
   std::string_view image_;
   std::optional<std::string> cubin_;
   std::optional<uint32_t> crc_;
-  std::set<uint32_t> context_uids_;
+  std::map<uint32_t, uint64_t> loads_before_;  // by the context's uid
 };
 
 }  // namespace sim

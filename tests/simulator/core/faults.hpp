@@ -38,6 +38,7 @@ enum class Fault {
   period_silences_sampling,
   no_stop_in_callback,
   no_profiled_callback,
+  no_pcs_for_early_modules,
   no_memory_counts,
   no_patching_in_callback,
   no_push_in_auto_range,

@@ -53,7 +53,11 @@ const std::map<uint32_t, std::string>& stall_reasons() {
 }
 
 PcSampler::PcSampler(Context& context)
-    : InstructionProfiler(context), allocations_at_enable_(allocations().size()) {}
+    : InstructionProfiler(context),
+      allocations_at_enable_(allocations().size()),
+      loads_at_enable_(Binary::loads()) {}
+
+uint32_t PcSampler::period() const { return period_.value_or(kDefaultPeriod); }
 
 CUptiResult PcSampler::set(const CUpti_PCSamplingConfigurationInfo& attribute) {
   if (range_ != 0) violation("sampling has been started, and NVIDIA's sample configures only before that");
@@ -101,7 +105,7 @@ CUptiResult PcSampler::start() {
   if (has(Fault::counters_busy)) return refuse(CUPTI_ERROR_HARDWARE_BUSY);
   started_ = true;
   ++range_;
-  this_event().detail = std::to_string(period_.value_or(kDefaultPeriod));
+  this_event().detail = std::to_string(period());
   return CUPTI_SUCCESS;
 }
 
@@ -121,13 +125,16 @@ void PcSampler::sample(const Operation& kernel, uint32_t crc) {
   const uint64_t instructions = kernel.binary->instructions_of(kernel.symbol, gpu);
   if (has(Fault::no_pc_samples) || (period_ && has(Fault::period_silences_sampling))) return;
   const auto cycles = static_cast<uint64_t>(static_cast<double>(kernel.duration_ns) * gpu.cycles_per_ns());
-  uint64_t count =
-      (cycles >> period_.value_or(kDefaultPeriod)) * std::min<uint64_t>(gpu.sms, kernel.blocks());
+  uint64_t count = (cycles >> period()) * std::min<uint64_t>(gpu.sms, kernel.blocks());
   in_hardware_ += count;
   overflowed_ |= in_hardware_ > kSamplesInHardwareBuffer;
   const uint64_t dropped = has(Fault::drop_pc_samples) ? count / 4 : 0;
   dropped_ += dropped;
   count -= dropped;
+  if (has(Fault::no_pcs_for_early_modules) && kernel.binary->loads_before(context_) < loads_at_enable_) {
+    non_user_ += count;
+    return;
+  }
 
   std::vector<ScriptedInstruction> stalls = scripted_for(script().stalls, kernel, gpu);
   if (stalls.empty()) stalls = usual_stalls(instructions);
@@ -199,8 +206,9 @@ void PcSampler::disable() {
 void PcSampler::fill(CUpti_PCSamplingData& data) {
   if (data.size != sizeof data) violation("the data's size is wrong");
   data.rangeId = range_;
-  data.totalSamples = data.droppedSamples = std::exchange(dropped_, 0);
-  data.nonUsrKernelsTotalSamples = 0;
+  data.droppedSamples = std::exchange(dropped_, 0);
+  data.nonUsrKernelsTotalSamples = std::exchange(non_user_, 0);
+  data.totalSamples = data.droppedSamples + data.nonUsrKernelsTotalSamples;
   for (data.totalNumPcs = 0; data.totalNumPcs < data.collectNumPcs && !decoded_.empty(); ++data.totalNumPcs) {
     const auto entry = decoded_.extract(decoded_.begin());
     CUpti_PCSamplingPCData& record = data.pPcData[data.totalNumPcs];

@@ -18,6 +18,7 @@ class PcSampler final : public InstructionProfiler {
   explicit PcSampler(Context& context);
 
   CUptiResult set(const CUpti_PCSamplingConfigurationInfo& attribute);
+  [[nodiscard]] uint32_t period() const;
   CUptiResult start();
   CUptiResult stop();
   CUptiResult get_data(CUpti_PCSamplingData& data);
@@ -34,12 +35,13 @@ class PcSampler final : public InstructionProfiler {
   void fill(CUpti_PCSamplingData& data);
 
   size_t allocations_at_enable_;
+  uint64_t loads_at_enable_;
   std::optional<uint32_t> period_;
   std::set<uint32_t> reasons_;  // empty for all
   CUpti_PCSamplingData* kept_ = nullptr;
   bool has_control_ = false, has_own_hardware_buffer_ = false;
   bool started_ = false, is_data_due_ = false, overflowed_ = false;
-  uint64_t range_ = 0, in_hardware_ = 0, dropped_ = 0;
+  uint64_t range_ = 0, in_hardware_ = 0, dropped_ = 0, non_user_ = 0;
   Samples taken_, undecoded_, decoded_;
 };
 

@@ -70,6 +70,18 @@ PC_SAMPLING_API(SetConfigurationAttribute, CUpti_PCSamplingConfigurationInfoPara
   return CUPTI_SUCCESS;
 }
 
+PC_SAMPLING_API(GetConfigurationAttribute, CUpti_PCSamplingConfigurationInfoParams) {
+  const PcSampler& sampler = enabled_pc_sampler(p.ctx);
+  for (size_t i = 0; i < p.numAttributes; ++i) {
+    CUpti_PCSamplingConfigurationInfo& attribute = p.pPCSamplingConfigurationInfo[i];
+    if (attribute.attributeType != CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_PERIOD)
+      bad_setup("of PC sampling's attributes, only reading the period is simulated");
+    attribute.attributeStatus = CUPTI_SUCCESS;
+    attribute.attributeData.samplingPeriodData.samplingPeriod = sampler.period();
+  }
+  return CUPTI_SUCCESS;
+}
+
 PC_SAMPLING_API(Start, CUpti_PCSamplingStartParams) { return enabled_pc_sampler(p.ctx).start(); }
 PC_SAMPLING_API(Stop, CUpti_PCSamplingStopParams) { return enabled_pc_sampler(p.ctx).stop(); }
 

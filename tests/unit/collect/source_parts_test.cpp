@@ -2,6 +2,7 @@
 
 #include "collect/measure/stopping_rules.hpp"
 #include "collect/source/cubins.hpp"
+#include "collect/source/sample_weights.hpp"
 #include "collect/source/sampling_period.hpp"
 
 namespace kprof::collect {
@@ -52,6 +53,41 @@ TEST_CASE("a kernel that lacks samples gets its own period, until it has had eno
   CHECK(period.choose(9) == 5);
   for (int i = 0; i < 15; ++i) period.learn(5, 160, 0, false);
   CHECK(period.choose(9) == 9);
+}
+
+TEST_CASE("runs are discarded after an overflow, but not for ever") {
+  const SamplingProgress overflowed{1, 0, false, true};
+  CHECK_FALSE(wants_another_sampled_run(1, overflowed));
+  CHECK(wants_fresh_start(0, overflowed));
+  CHECK_FALSE(wants_fresh_start(3, overflowed));
+  CHECK_FALSE(wants_fresh_start(0, {1, 500, false, false}));
+}
+
+TEST_CASE("the user's period holds until it overflows") {
+  SamplingPeriod period({1'024, false});
+  period.learn(11, 3, 0, false);
+  CHECK(period.choose(9) == 11);
+  period.learn(11, 0, 0, true);
+  CHECK(period.choose(11) > 20);
+}
+
+TEST_CASE("another grid starts at a longer period only if it is likely to be long") {
+  SamplingPeriod period;
+  period.learn(20, 250'000, 0, false);
+  CHECK(period.for_other_grid(1).choose(std::nullopt) == 20);
+  CHECK(period.for_other_grid(4).choose(std::nullopt) == 22);
+  CHECK(period.for_other_grid(1e-6).choose(20) == 9);
+}
+
+TEST_CASE("a few samples at a long period do not drown a kernel's many at a short one") {
+  const auto weighed = [](std::int64_t at_long_period) {
+    FiguresByPeriod kernel;
+    kernel[5][{"k", 0}].stalls["wait"] = 3'000;
+    kernel[15][{"k", 16}].stalls["wait"] = at_long_period;
+    return weigh_samples({&kernel}).at(0).at({"k", 0}).samples();
+  };
+  CHECK(weighed(10) == 3'000);
+  CHECK(weighed(3'000) == 6);  // 1 in 1,025 of 6,000
 }
 
 TEST_CASE("dropped samples lengthen the period") {
