@@ -3,6 +3,8 @@
 import json
 import signal
 
+import pytest
+
 
 def kernel_records(report):
     return [record for record in report["records"] if record["kind"] == "kernel"]
@@ -21,6 +23,16 @@ def test_a_variable_turns_source_mode_on_and_the_exit_saves_the_tables(sim, kpro
     (kernel,) = kernel_records(report)
     assert (report["run"]["mode"], kernel["launches"]) == ("source", 2)
     assert "offset" in kprof("show", "out.json", "--table", "instructions", "--format", "csv").stdout
+
+
+def test_the_command_takes_a_sample_interval_in_source_mode(sim, build):
+    def samples(interval):
+        flags = ["--mode", "source", "--sample-interval", interval, "--format", "json"]
+        printed = sim(build / "bin" / "kprof", "run", *flags, "--", build / "bin" / "program_script", "100000")
+        (kernel,) = kernel_records(json.loads(printed.stdout))
+        return kernel["values"]["pc_samples"]
+
+    assert samples("16ns") == pytest.approx(4 * samples("64ns"), rel=0.02)
 
 
 def test_a_killed_run_keeps_the_samples_of_at_least_half_its_launches(sim, kprof):

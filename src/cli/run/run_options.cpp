@@ -42,6 +42,7 @@ std::string implied_mode(const Arguments& arguments, const Variables& variables)
 
 bool applies_in(const OptionFlag& flag, const std::string& mode) {
   if (is_filter(flag)) return !flag.is_for_kernels() || mode != "ranges";
+  if (flag.variable == "KPROF_SAMPLE_INTERVAL" && mode == "source") return true;
   return flag.mode.empty() || flag.mode == mode;
 }
 
