@@ -13,7 +13,7 @@ if [[ -z ${KPROF_CORPUS-} && -d $root/../shared/corpus ]]; then
   export KPROF_CORPUS
 fi
 
-if [[ :$PATH: != *:$deps/venv/bin:* ]]; then
+if [[ :$PATH: != *:$deps/venv/bin:$deps/cuda/bin:* ]]; then
   export PATH=$deps/venv/bin:$deps/cuda/bin:$deps/tools/bin:$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
   export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$deps/tools:$deps/cuxxfilt/$cuda_target
 fi
