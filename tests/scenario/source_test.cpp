@@ -198,10 +198,10 @@ TEST_CASE("a long kernel overflows only once, across reports and grids [sim]") {
   create_context();
   Session session(source_mode());
   const JitKernel kernel("stores");
-  launch_for(1'000'000'000, kernel);
+  launch_for(30'000'000'000, kernel);
   CHECK(diagnostic(session.take_report(), "samples_lost").c_str() == Contains("sample_interval"));
-  for (const unsigned blocks : {1000, 1001, 500}) {
-    launch_for(1'000'000'000, kernel, blocks);
+  for (const unsigned blocks : {1001, 1000, 500}) {
+    launch_for(30'000'000'000, kernel, blocks);
     check_has_its_lines(only_kernel(session.take_report()));
   }
 }

@@ -26,9 +26,11 @@ def test_a_variable_turns_source_mode_on_and_the_exit_saves_the_tables(sim, kpro
 
 
 def test_the_command_takes_a_sample_interval_in_source_mode(sim, build):
+    command, program = build / "bin" / "kprof", build / "bin" / "program_script"
+
     def samples(interval):
         flags = ["--mode", "source", "--sample-interval", interval, "--format", "json"]
-        printed = sim(build / "bin" / "kprof", "run", *flags, "--", build / "bin" / "program_script", "100000")
+        printed = sim(command, "run", *flags, "--", program, "100000")
         (kernel,) = kernel_records(json.loads(printed.stdout))
         return kernel["values"]["pc_samples"]
 

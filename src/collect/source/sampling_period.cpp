@@ -40,8 +40,8 @@ SamplingPeriod::SamplingPeriod(const PeriodPolicy& policy)
 SamplingPeriod SamplingPeriod::for_other_grid(double size_ratio) const {
   SamplingPeriod other({0, starves_no_launch_});
   other.wanted_ = wanted_;
-  other.first_ =
-      cycles_ ? period_of_at_most(*cycles_ * size_ratio / samples_for_a_guess, first_period) : first_;
+  const double samples = overflowed_ ? best_samples : samples_for_a_guess;
+  other.first_ = cycles_ ? period_of_at_most(*cycles_ * size_ratio / samples, first_period) : first_;
   return other;
 }
 
@@ -64,6 +64,7 @@ int SamplingPeriod::choose(std::optional<int> present) const {
 void SamplingPeriod::learn(int period, std::int64_t samples, std::int64_t dropped, bool overflowed) {
   ++launches_;
   samples_ += samples;
+  overflowed_ = overflowed;
   if (overflowed) wanted_.reset();
   const double taken = overflowed ? samples_that_overflow : static_cast<double>(samples + dropped);
   const double cycles = std::ldexp(std::max(taken, 1.0), period);

@@ -44,6 +44,7 @@ class SamplingPeriod {
   bool starves_no_launch_;
   int first_;
   std::optional<double> cycles_;  // of one launch, added up over the SMs
+  bool overflowed_ = false;       // the last launch did, so `cycles_` may be far too low
   int shortest_ = nvidia::PcSampler::shortest_period;
   std::int64_t samples_ = 0;
   std::int64_t launches_ = 0;
