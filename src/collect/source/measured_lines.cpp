@@ -44,8 +44,8 @@ void MeasuredLines::after(Work& work, bool succeeded) {
 // A sampler that stayed on would keep the counters from all later use, so this waits out another thread's
 // capture.
 void MeasuredLines::finish() {
-  launches_
-      .ignore_launches();  // another thread's launch may have chosen this collector, and be yet to arrive
+  // Another thread's launch may have chosen this collector, and be yet to arrive.
+  launches_.ignore_launches();
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
   while (!launches_.turn_off()) {
     if (std::chrono::steady_clock::now() > deadline) throw CaptureOpen();
