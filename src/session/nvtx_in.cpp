@@ -78,9 +78,7 @@ detail::RangeToken* open_nvtx_range(ThreadState& thread, std::string_view name, 
 
 void open_nvtx_labels(ThreadState& thread) {
   if (!thread.nvtx.has_labels()) return;
-  running_engine(thread);
-  follow_running_engine(thread);
-  if (!thread.nvtx.ranges) return;
+  if (thread.nvtx.generation != engine_generation_now()) return thread.nvtx.drop_labels();
   const std::vector<collect::ScopePointer> labels = thread.nvtx.ranges->labels.take_all();
   auto pushed = thread.nvtx.stack.end() - static_cast<std::ptrdiff_t>(labels.size());
   for (const collect::ScopePointer& label : labels)

@@ -6,7 +6,8 @@
 namespace kprof::session {
 
 /// Turns the labels on the thread's LabelStack into open ranges. Call it before any other range of the thread
-/// opens or ends, so that the two kinds nest rightly.
+/// opens or ends, so that the two kinds nest rightly. It leaves `thread.engine` as it is, even if the
+/// session has just stopped, because callers go on to use it.
 void open_nvtx_labels(ThreadState& thread);
 
 /// For a thread that ends without popping its ranges.

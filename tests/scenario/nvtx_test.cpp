@@ -1,7 +1,9 @@
 // The program's NVTX ranges as kprof's input, through NVIDIA's own NVTX headers.
 #include <cuda_profiler_api.h>
 
+#include <atomic>
 #include <nvtx3/nvtx3.hpp>
+#include <thread>
 
 #include "timeline_scenario.hpp"
 
@@ -364,4 +366,25 @@ TEST_CASE("a range that begins just before the profiler's start is told so [sim]
   nvtx_step();
   CUDA_OK(cudaProfilerStop());
   CHECK_CONTAINS(diagnostic(session.report(), "no_range_matched"), "no profiler window was open");
+}
+
+TEST_CASE("a session may stop while another thread opens a range inside a label [sim]") {
+  { const Session first(hearing_nvtx()); }
+  nvtxInitialize(nullptr);
+  std::atomic<bool> done{false};
+  std::atomic<int> rounds{0};
+  std::thread worker([&] {
+    for (; !done; ++rounds) {
+      const nvtx3::scoped_range label("label");
+      const Range range("inside");
+    }
+  });
+  for (int i = 0; i < 3000; ++i) {
+    Session session(hearing_nvtx().ranges("never"));
+    for (const int before = rounds; rounds < before + 3;) std::this_thread::yield();
+    session.stop();
+    CHECK(session.report().records().empty());
+  }
+  done = true;
+  worker.join();
 }
