@@ -44,7 +44,7 @@ def main() -> int:
     options = parser.parse_args()
 
     database = json.loads((options.build / "compile_commands.json").read_text())
-    entries = [entry for entry in database if "kprof_objects.dir" in entry["command"]]
+    entries = [entry for entry in database if re.search(r"kprof_(objects|cli)\.dir", entry["command"])]
     if options.toolkit_headers:
         entries = [entry for entry in entries if includes_nvidia_headers(Path(entry["file"]))]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 
 #include "base/recent_counts.hpp"
 #include "base/text/numbered_names.hpp"
