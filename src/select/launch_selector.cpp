@@ -34,7 +34,7 @@ bool is_listed(const std::vector<Id>& ids, Id id) {
 struct LaunchSelector::KernelState {
   std::shared_ptr<const Kernel> kernel;  ///< Null for graphs, which are counted as one kernel.
   Step by_name = Step::selected;
-  std::uint64_t invocations = 0;  ///< Guarded by the selector's mutex.
+  std::atomic<std::uint64_t> invocations{0};
 };
 
 struct LaunchSelector::State {
@@ -79,7 +79,6 @@ struct LaunchSelector::State {
     if (kernel.kernel && launch.grid.size() < filter.min_grid_size.value_or(0)) return Step::min_grid_size;
     if (!filter.predicates.empty() && !predicates_hold(launch)) return Step::where;
 
-    const base::Lock lock(mutex);
     if (!filter.invocations.empty() && !wants_invocation(++kernel.invocations)) return Step::invocations;
     if ((filter.skip || filter.count) && !within_count(filter, count_match(kernel, launch)))
       return Step::skip_and_count;
@@ -112,10 +111,11 @@ struct LaunchSelector::State {
   }
 
   /// Returns how many matches came before this one, among those that it is counted with.
-  std::uint64_t count_match(const KernelState& kernel, const Launch& launch) KPROF_REQUIRES(mutex) {
+  std::uint64_t count_match(const KernelState& kernel, const Launch& launch) {
+    if (filter.count_per.value_or(CountPer::session) == CountPer::session) return matches++;
+    const base::Lock lock(mutex);
     if (filter.count_per == CountPer::device)
       return matches_by_key.count(static_cast<std::uint64_t>(launch.device));
-    if (filter.count_per != CountPer::config) return matches++;
     const std::uint64_t identity =
         text::mix_hash(reinterpret_cast<std::uintptr_t>(&kernel), launch.dynamic_shared_memory);
     return matches_by_key.count(model::hash_shape(identity, launch.grid, launch.block));
@@ -139,9 +139,9 @@ struct LaunchSelector::State {
   Matcher matcher;
   KernelState graphs;
 
-  alignas(128) base::Mutex mutex;
-  std::uint64_t matches KPROF_GUARDED_BY(mutex) = 0;
-  std::uint64_t selected KPROF_GUARDED_BY(mutex) = 0;
+  alignas(128) std::atomic<std::uint64_t> matches{0};
+  std::atomic<std::uint64_t> selected{0};
+  base::Mutex mutex;
   base::RecentCounts matches_by_key KPROF_GUARDED_BY(mutex);
   std::deque<KernelState> kernels KPROF_GUARDED_BY(mutex);
   SeenNames paths KPROF_GUARDED_BY(mutex);
@@ -158,7 +158,10 @@ LaunchSelector::~LaunchSelector() = default;
 LaunchSelector::KernelState& LaunchSelector::introduce(std::shared_ptr<const Kernel> kernel) {
   const Step by_name = state_->judge_name(*kernel);
   const base::Lock lock(state_->mutex);
-  return state_->kernels.emplace_back(KernelState{std::move(kernel), by_name, 0});
+  KernelState& state = state_->kernels.emplace_back();
+  state.kernel = std::move(kernel);
+  state.by_name = by_name;
+  return state;
 }
 
 bool LaunchSelector::admits(const Path& path, const std::vector<NvtxFacts>& facts) {
