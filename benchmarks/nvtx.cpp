@@ -1,5 +1,6 @@
 // NVTX ranges that no filter selects, as libraries emit them: their time against NVTX with handlers that do
 // nothing, and the memory that distinct names take.
+#include <benchmark/benchmark.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include "figures.hpp"
@@ -27,7 +28,9 @@ struct Handlers {
 
 constexpr int pairs_a_round = 100;
 
-void push_and_pop_with(const Handlers& handlers) {
+void push_and_pop_with(Handlers handlers) {
+  // A real tool's handlers are unknown to the compiler, which would otherwise drop the calls to empty ones.
+  benchmark::DoNotOptimize(handlers);
   handlers.install();
   for (int i = 0; i < pairs_a_round; ++i) {
     nvtxRangePushA("cub::DeviceReduce::Sum");
