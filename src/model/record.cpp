@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text/coded_error.hpp"
+#include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/suggest.hpp"
 #include "model/kernels_table.hpp"
@@ -107,9 +108,7 @@ std::optional<double> Record::Data::find(std::string_view metric) const {
 void Record::Data::set_status(Status new_status, std::string reason) {
   status = new_status;
   if (!detail && reason.empty()) return;
-  auto changed = std::make_shared<model::Detail>(detail_of(*this));
-  changed->reason = std::move(reason);
-  detail = std::move(changed);
+  text::edit(detail).reason = std::move(reason);
 }
 
 double Record::operator[](std::string_view metric) const {

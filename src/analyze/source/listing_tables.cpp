@@ -6,6 +6,7 @@
 #include "analyze/findings/stalls.hpp"
 #include "analyze/source/hot_spots.hpp"
 #include "analyze/source/listing.hpp"
+#include "base/text/settings.hpp"
 
 namespace kprof::analyze {
 namespace {
@@ -235,10 +236,7 @@ void write_listing(const Listing& listing, std::vector<model::Table>& tables) {
 }
 
 void set_listing(Record::Data& record, const Listing& listing) {
-  auto detail =
-      record.detail ? std::make_shared<model::Detail>(*record.detail) : std::make_shared<model::Detail>();
-  write_listing(listing, detail->tables);
-  record.detail = std::move(detail);
+  write_listing(listing, text::edit(record.detail).tables);
 }
 
 }  // namespace kprof::analyze

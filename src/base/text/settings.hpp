@@ -25,7 +25,8 @@ std::string expand_home(std::string_view path);
 /// An environment variable, unless it is unset or empty.
 std::optional<std::string> variable(const char* name);
 
-/// The public option classes share their data between copies, so a setter first takes a copy of its own.
+/// Copy on write, for the data that options and records share between their copies. Replaces `shared` with a
+/// copy of its own, or with a new Data if it is null, and returns that for changing.
 template <class Data>
 Data& edit(std::shared_ptr<const Data>& shared) {
   auto copy = shared ? std::make_shared<Data>(*shared) : std::make_shared<Data>();

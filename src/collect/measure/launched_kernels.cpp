@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analyze/findings/inputs.hpp"
+#include "base/text/settings.hpp"
 #include "base/text/units.hpp"
 #include "model/kernels_table.hpp"
 #include "model/own_values.hpp"
@@ -72,13 +73,8 @@ model::Table table_of(const KernelRecords& kernels, model::Table::Integers launc
 }
 
 void set_compiler_facts(Record::Data& record, model::Values facts, model::Table table) {
-  auto subject = std::make_shared<model::Subject>(*record.subject);
-  subject->facts = std::move(facts);
-  record.subject = std::move(subject);
-  auto detail =
-      record.detail ? std::make_shared<model::Detail>(*record.detail) : std::make_shared<model::Detail>();
-  detail->tables.push_back(std::move(table));
-  record.detail = std::move(detail);
+  text::edit(record.subject).facts = std::move(facts);
+  text::edit(record.detail).tables.push_back(std::move(table));
 }
 
 const model::Table* kernels_table_of(const Record::Data& record) {

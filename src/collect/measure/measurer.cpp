@@ -1,5 +1,6 @@
 #include "collect/measure/measurer.hpp"
 
+#include "base/text/settings.hpp"
 #include "collect/measure/stopping_rules.hpp"
 #include "collect/measure/timing_rule.hpp"
 
@@ -59,15 +60,9 @@ class Measurer {
     if (!traits.replays_kernels) {
       for (Record::Data& record : records) record.replay = Replay::measure;
     }
-    if (stopped_by_ != StoppedBy::repeats) note_stop(records.back());
+    if (stopped_by_ != StoppedBy::repeats) text::edit(records.back().detail).stopped_by = stopped_by_;
     if (wants_lines && records.back().usable()) add_lines(records.back(), taker, lines, *route.collector);
     return records;
-  }
-
-  void note_stop(Record::Data& record) const {
-    auto detail = record.detail ? *record.detail : model::Detail();
-    detail.stopped_by = stopped_by_;
-    record.detail = std::make_shared<model::Detail>(std::move(detail));
   }
 
   // Only the runs that give the time follow the TimingRule. The others have a fixed number.

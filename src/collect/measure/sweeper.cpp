@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "analyze/sweep/ranking.hpp"
+#include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "collect/measure/measurer.hpp"
 #include "collect/measure/progress.hpp"
@@ -198,11 +199,10 @@ class Sweeper {
   }
 
   void describe_point(Record::Data& record, std::size_t position) const {
-    auto detail = record.detail ? *record.detail : model::Detail();
+    model::Detail& detail = text::edit(record.detail);
     detail.point = points_[position].point.data();
     detail.sweep = number_;
     detail.stopped_by = race_.stopped_by(position).value_or(StoppedBy::repeats);
-    record.detail = std::make_shared<model::Detail>(std::move(detail));
   }
 
   std::vector<std::size_t> pick_finalists() {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "collect/core/line_collector.hpp"
 
@@ -130,11 +131,10 @@ void add_lines(Record::Data& record, const SourceTotals& totals,
       analyze::add_source_tables(tables, made.tables);
     }
   }
-  auto detail = std::make_shared<model::Detail>(record.detail ? *record.detail : model::Detail());
+  model::Detail& detail = text::edit(record.detail);
   // A measurement has its table of kernels already.
-  detail->tables.insert(detail->tables.begin(), std::make_move_iterator(tables.begin()),
-                        std::make_move_iterator(tables.end()));
-  record.detail = std::move(detail);
+  detail.tables.insert(detail.tables.begin(), std::make_move_iterator(tables.begin()),
+                       std::make_move_iterator(tables.end()));
 }
 
 }  // namespace kprof::collect

@@ -1,5 +1,6 @@
 #include "collect/source/source_device_profiler.hpp"
 
+#include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "nvidia/lifetime.hpp"
 
@@ -58,9 +59,8 @@ void SourceDeviceProfiler::note_launch(const Work& work, bool succeeded, const S
 
 Record::Data SourceDeviceProfiler::record_of(const KernelProfile& profile, const std::string& shortfall) {
   Record::Data record = profile.first_launch;
-  auto detail = record.detail ? *record.detail : model::Detail();
+  model::Detail& detail = text::edit(record.detail);
   detail.launches = detail.selected_launches = profile.totals.launches();
-  record.detail = std::make_shared<model::Detail>(std::move(detail));
   add_lines(record, profile.totals, {&profile}, services_.recorder);
   if (!shortfall.empty()) add_shortfall(record, shortfall);
   return record;
