@@ -40,7 +40,6 @@ enum class Rank : std::uint8_t {
   activity_matcher,
   unread_count,
   graph_launch,
-  host_calls,
   source_results,
   cubins,
   segment_log,
@@ -118,12 +117,10 @@ class Condition {
     condition_.wait(held);
     held.release();
   }
-  /// Returns false once the deadline has passed.
-  bool wait_until(Mutex& mutex, Clock::time_point deadline) KPROF_REQUIRES(mutex) {
+  void wait_until(Mutex& mutex, Clock::time_point deadline) KPROF_REQUIRES(mutex) {
     std::unique_lock held(mutex.mutex_, std::adopt_lock);
-    const std::cv_status status = condition_.wait_until(held, deadline);
+    condition_.wait_until(held, deadline);
     held.release();
-    return status == std::cv_status::no_timeout;
   }
   void notify_all() { condition_.notify_all(); }
 

@@ -16,7 +16,6 @@ class NvtxExpression {
 
   /// `facts` has an entry for each range of `path`, or none.
   [[nodiscard]] bool matches(const Path& path, const std::vector<NvtxFacts>& facts, Matcher& matcher) const;
-  [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
   struct Name {

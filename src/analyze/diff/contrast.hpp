@@ -53,7 +53,6 @@ class Contrast {
 
   [[nodiscard]] const Record& slow() const { return *slow_; }
   [[nodiscard]] const Record& fast() const { return *fast_; }
-  [[nodiscard]] bool includes_gaps() const { return includes_gaps_; }
 
  private:
   bool got_faster_;
