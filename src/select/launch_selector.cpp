@@ -8,6 +8,7 @@
 #include "select/filter_data.hpp"
 #include "select/no_match.hpp"
 #include "select/selector.hpp"
+#include "symbols/kernel_names.hpp"
 
 namespace kprof::select {
 namespace {
@@ -45,7 +46,7 @@ struct LaunchSelector::State {
         to_skip(filter.skip_before_match.value_or(0)) {}
 
   [[nodiscard]] bool would_hang(const Kernel& kernel) const {
-    return replayed && text::starts_with(kernel.function, "nccl");
+    return replayed && symbols::is_nccl_kernel(kernel.function);
   }
 
   Step judge_name(const Kernel& kernel) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text/strings.hpp"
 #include "kprof/launch.hpp"
 #include "symbols/demangle.hpp"
 
@@ -21,6 +22,9 @@ Kernel name_demangled_kernel(std::string_view demangled);
 
 /// The function's name behind its named namespaces, with no template arguments: `at::native::reduce_kernel`.
 std::string qualified_name(const Kernel& kernel);
+
+/// Whether a function, by its bare name, is one of NCCL's collectives, which wait for their peers.
+inline bool is_nccl_kernel(std::string_view function) { return text::starts_with(function, "nccl"); }
 
 /// The position after the brackets that open at `start`. Inside round brackets, < and > may be operators.
 std::size_t after_brackets(std::string_view name, std::size_t start);

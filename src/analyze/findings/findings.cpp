@@ -6,6 +6,7 @@
 #include "analyze/findings/line_rules.hpp"
 #include "analyze/findings/rules.hpp"
 #include "base/text/strings.hpp"
+#include "symbols/kernel_names.hpp"
 
 namespace kprof::analyze {
 namespace {
@@ -32,15 +33,13 @@ std::optional<double> if_positive(std::optional<double> value) {
   return value && *value > 0 ? value : std::nullopt;
 }
 
-// NCCL keeps to a few SMs on purpose, so advice on its grid would be wrong.
-bool is_collective(const std::string& function) { return text::starts_with(function, "nccl"); }
-
 // In `kernels` and `timeline` modes each launch has a record of its own to say these things.
 const KernelCount* only_kernel(const Record::Data& range) {
   const bool counted_whole = range.passes > 0 && range.replay != Replay::kernel;
   if (!counted_whole || !range.detail || range.detail->kernels.size() != 1) return nullptr;
   const KernelCount& kernel = range.detail->kernels.front();
-  if (kernel.kernel && is_collective(kernel.kernel->function)) return nullptr;
+  // NCCL keeps to a few SMs on purpose, so advice on its grid would be wrong.
+  if (kernel.kernel && symbols::is_nccl_kernel(kernel.kernel->function)) return nullptr;
   return kernel.count == range.detail->launches ? &kernel : nullptr;
 }
 
@@ -48,7 +47,7 @@ Evidence gather_evidence(const Record::Data& record, const Device* device) {
   Evidence evidence{record, {}, {}, {}, {}, {}};
   if (device != nullptr) evidence.sms = if_positive(device->sm_count);
   if (record.kind == Kind::kernel) {
-    if (is_collective(record.subject->name)) return evidence;
+    if (symbols::is_nccl_kernel(record.subject->name)) return evidence;
     if (!evidence.sms) evidence.sms = if_positive(record.find("launch__sm_count"));
     evidence.grid = if_positive(record.find("launch__grid_size"));
     evidence.block = if_positive(record.find("launch__block_size"));

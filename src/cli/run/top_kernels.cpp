@@ -16,6 +16,7 @@
 #include "kprof/annotate.hpp"
 #include "model/diagnostic_codes.hpp"
 #include "model/model.hpp"
+#include "symbols/kernel_names.hpp"
 
 namespace kprof::cli {
 namespace {
@@ -58,7 +59,7 @@ std::vector<KernelCost> pick_kernels(const std::vector<KernelCost>& costs, std::
   std::vector<std::string> in_graphs;
   for (const KernelCost& cost : costs) {
     if (picked.size() == count) break;
-    if (text::starts_with(cost.kernel->function, "nccl")) {
+    if (symbols::is_nccl_kernel(cost.kernel->function)) {
       collectives.push_back(cost.quoted());
     } else if (!cost.runs_outside_graphs) {
       in_graphs.push_back(cost.quoted());

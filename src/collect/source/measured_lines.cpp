@@ -5,6 +5,7 @@
 #include "base/text/strings.hpp"
 #include "collect/source/source_device_profiler.hpp"
 #include "nvidia/lifetime.hpp"
+#include "symbols/kernel_names.hpp"
 
 namespace kprof::collect {
 namespace {
@@ -29,7 +30,7 @@ void MeasuredLines::prepare_measurement(Context& context, bool may_enable_again)
 }
 
 void MeasuredLines::before(Work& work) {
-  if (skips_collectives_ && work.kernel && text::starts_with(work.kernel->function, "nccl")) {
+  if (skips_collectives_ && work.kernel && symbols::is_nccl_kernel(work.kernel->function)) {
     has_skipped_collective_ = true;
     return;
   }
