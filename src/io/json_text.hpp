@@ -2,6 +2,8 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -37,6 +39,9 @@ class JsonText {
   JsonText& string(std::string_view text);
   /// The shortest text that reads back as the same number. It must be finite.
   JsonText& number(double value);
+  JsonText& number_or_null(std::optional<double> value) {
+    return value && std::isfinite(*value) ? number(*value) : literal("null");
+  }
   template <class Integer>
   JsonText& integer(Integer value) {
     std::array<char, 24> digits;

@@ -116,17 +116,13 @@ std::string comparison_markdown(const Comparison& comparison) {
 }
 
 void write_metric_comparison(io::JsonText& json, const MetricComparison& metric) {
-  const auto amount = [&](const char* key, std::optional<double> value) {
-    json.key(key);
-    value&& std::isfinite(*value) ? json.number(*value) : json.literal("null");
-  };
   json.open('{').key("metric").string(metric.metric).key("unit").string(metric.unit);
   json.key("verdict").string(to_string(metric.verdict)).key("direction").string(to_string(metric.direction));
-  amount("base", metric.base);
-  amount("current", metric.current);
-  amount("change", metric.change);
-  amount("allowed", metric.allowed);
-  amount("noise", metric.noise);
+  json.key("base").number_or_null(metric.base);
+  json.key("current").number_or_null(metric.current);
+  json.key("change").number_or_null(metric.change);
+  json.key("allowed").number_or_null(metric.allowed);
+  json.key("noise").number_or_null(metric.noise);
   json.key("base_samples")
       .integer(metric.base_samples)
       .key("current_samples")

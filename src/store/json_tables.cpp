@@ -14,9 +14,7 @@ namespace {
 constexpr std::array<const char*, 3> column_types{"integers", "numbers", "texts"};
 
 void write_cell(io::JsonText& json, std::int64_t cell) { json.integer(cell); }
-void write_cell(io::JsonText& json, double cell) {
-  std::isfinite(cell) ? json.number(cell) : json.literal("null");
-}
+void write_cell(io::JsonText& json, double cell) { json.number_or_null(cell); }
 void write_cell(io::JsonText& json, const std::string& cell) { json.string(cell); }
 
 template <class Cells, class Read>

@@ -16,11 +16,6 @@ void add_texts(io::JsonText& json, std::string_view key, const std::vector<std::
   json.close(']');
 }
 
-void add_figure(io::JsonText& json, std::string_view key, std::optional<double> figure) {
-  json.key(key);
-  figure&& std::isfinite(*figure) ? json.number(*figure) : json.literal("null");
-}
-
 void add_findings(io::JsonText& json, std::string_view key, const std::vector<Finding>& findings) {
   json.key(key).open('[');
   for (const Finding& finding : findings) {
@@ -34,9 +29,9 @@ void add_pair(io::JsonText& json, const DiffPair& pair) {
   const auto& time = pair.data().time;
   json.open('{').key("name").string(pair.name()).key("explanation").string(pair.explanation());
   json.key("before_id").integer(pair.before().id()).key("after_id").integer(pair.after().id());
-  add_figure(json, "before_time", time ? std::optional(time->before.time) : std::nullopt);
-  add_figure(json, "after_time", time ? std::optional(time->after.time) : std::nullopt);
-  add_figure(json, "speedup", pair.speedup());
+  json.key("before_time").number_or_null(time ? std::optional(time->before.time) : std::nullopt);
+  json.key("after_time").number_or_null(time ? std::optional(time->after.time) : std::nullopt);
+  json.key("speedup").number_or_null(pair.speedup());
   json.key("time_changed").literal(pair.time_changed() ? "true" : "false");
   add_texts(json, "launch_changes", pair.launch_changes());
   add_findings(json, "findings_gained", pair.findings_gained());
@@ -50,7 +45,7 @@ void add_unpaired(io::JsonText& json, std::string_view key,
   json.key(key).open('[');
   for (const auto& entry : entries) {
     json.open('{').key("name").string(entry.name);
-    add_figure(json, "time", entry.time);
+    json.key("time").number_or_null(entry.time);
     json.key("ids").open('[');
     for (const Record& record : entry.records) json.integer(record.id());
     json.close(']').close('}');

@@ -41,10 +41,7 @@ void write_plotted_point(io::JsonText& json, const Record& point, const std::vec
     is_number ? json.literal(model::axis_text(value)) : json.string(text::printable(model::axis_text(value)));
   }
   json.close(']').key("values").open('[');
-  for (const KeyFigure& figure : figures) {
-    const double value = figure.of(point).value_or(NAN);
-    std::isfinite(value) ? json.number(value) : json.literal("null");
-  }
+  for (const KeyFigure& figure : figures) json.number_or_null(figure.of(point));
   json.close(']').close('}');
 }
 
