@@ -1,5 +1,6 @@
 // MeasureOptions, and SweepOptions, which hold them.
 #include "kprof/budget.hpp"
+#include "model/enum_names.hpp"
 #include "session/option_table.hpp"
 #include "session/set_by_name.hpp"
 
@@ -33,7 +34,8 @@ std::vector<NamedSetter<MeasureOptions>> measure_setters() {
        [](Self& o, Text v) { o.time_limit(std::chrono::nanoseconds(text::read_duration("time_limit", v))); }},
       {"cache",
        [](Self& o, Text v) {
-         o.cache(static_cast<Cache>(text::read_choice("cache", v, {"uncontrolled", "cold", "warm"})));
+         constexpr auto names = model::names_of(Cache{});
+         o.cache(static_cast<Cache>(text::read_choice("cache", v, {names.begin(), names.end()})));
        }},
       {"restore_memory", [](Self& o, Text v) { o.restore_memory(text::read_flag("restore_memory", v)); }},
       {"timed", [](Self& o, Text v) { o.timed(text::read_flag("timed", v)); }},

@@ -1,13 +1,12 @@
 #include "session/option_table.hpp"
 
-#include <climits>
-
 #include "base/text/settings.hpp"
 #include "base/text/strings.hpp"
 #include "metrics/recipe.hpp"
 #include "model/enum_names.hpp"
 #include "select/selector.hpp"
 #include "session/modes.hpp"
+#include "session/set_by_name.hpp"
 
 namespace kprof::session {
 namespace {
@@ -35,9 +34,7 @@ void parse_replay(Options& options, Text text) {
   options.replay(static_cast<Replay>(text::read_choice("replay", text, {"none", "loop", "application"})));
 }
 
-void parse_device(Options& options, Text text) {
-  options.device(static_cast<int>(text::read_count("device", text, INT_MAX)));
-}
+void parse_device(Options& options, Text text) { options.device(read_int("device", text)); }
 
 void parse_sample_interval(Options& options, Text text) {
   options.sample_interval(std::chrono::nanoseconds(text::read_duration("sample_interval", text)));
