@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyze/compare/statistics.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/units.hpp"
 #include "symbols/parsed_kernel.hpp"
 
 namespace kprof::analyze {
 namespace {
-
-// A clock is read as cycles over time, so it wavers by a little even when it is locked.
-constexpr double least_clock_change = 0.02;
 
 std::vector<double> pooled_samples(const RecordPool& pool, std::string_view metric) {
   std::vector<double> samples;

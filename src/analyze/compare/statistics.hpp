@@ -11,6 +11,12 @@ namespace kprof::analyze {
 /// One disturbed run, as when another process takes the GPU for a moment, may take this many times as long.
 constexpr double largest_stray_factor = 2.5;
 
+/// A clock is read as cycles over time, so it wavers by this share even when it is locked.
+constexpr double least_clock_change = 0.02;
+/// In nanoseconds. The GPU's timer ticks every 32 ns, so samples that agree exactly may still be a tick away
+/// from the truth.
+constexpr double two_timer_ticks = 64;
+
 double mean_of(const std::vector<double>& values);
 double squares_about_mean(const std::vector<double>& values);
 

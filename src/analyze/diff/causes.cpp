@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyze/compare/statistics.hpp"
 #include "analyze/diff/work_causes.hpp"
 #include "analyze/findings/stalls.hpp"
 #include "analyze/source/listing.hpp"
@@ -17,9 +18,7 @@ constexpr double least_share_of_change = 0.25;
 constexpr double least_share_of_costliest = 0.5;
 
 constexpr double least_notable_move = 0.1;
-// A clock is read as cycles over time, so it wavers by a little even when it is locked. It wavers by more in
-// a short kernel, because the cycles and the time do not start and end together.
-constexpr double least_clock_move = 0.02;
+// A clock wavers by more in a short kernel, because the cycles and the time do not start and end together.
 constexpr double clock_slack_nanoseconds = 3000;
 // More warps cannot speed up a kernel whose busiest unit is at this share of its peak.
 constexpr double saturated_from = 0.8;
@@ -93,7 +92,7 @@ Blame blame_clock(const Contrast& contrast, const WorkCauses& work) {
   const bool dram_bound = work.dram_is_busiest && work.busiest_use >= saturated_from;
   const auto clock = contrast.both(dram_bound ? "dram_clock" : "sm_clock");
   const double least =
-      least_clock_move + clock_slack_nanoseconds / std::max(1.0, contrast.counted_time().fast);
+      least_clock_change + clock_slack_nanoseconds / std::max(1.0, contrast.counted_time().fast);
   if (!clock || clock->slow <= 0 || clock->rise() < least) return std::nullopt;
   return Cause{contrast.text(dram_bound ? "DRAM clock" : "SM clock", *clock, "Hz"),
                contrast.running_time().slow * clock->rise()};

@@ -22,8 +22,7 @@ struct LeastChange {
   }
 };
 
-// The GPU's timer ticks every 32 ns, so repeats that agree exactly may still be a tick away from the truth.
-constexpr LeastChange with_known_noise{0.01, 64};
+constexpr LeastChange with_known_noise{0.01, two_timer_ticks};
 constexpr LeastChange with_unknown_noise{0.03, 500};
 // The gaps between kernels, and a single slow repeat, are much at the mercy of the host.
 constexpr LeastChange in_gaps{0.25, 20'000};

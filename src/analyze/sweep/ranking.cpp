@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "analyze/compare/distributions.hpp"
+#include "analyze/compare/statistics.hpp"
 #include "analyze/sweep/sweep_jitter.hpp"
 #include "base/text/coded_error.hpp"
 #include "base/text/strings.hpp"
@@ -23,12 +24,10 @@ double standard_errors_among(std::size_t points) {
 }
 
 bool ties_with(const RankedRow& row, const RankedRow& best) {
-  // The GPU's timer ticks every 32 ns, so samples that agree exactly may still be a tick away from the truth.
-  constexpr double two_ticks = 64;
   constexpr double assumed_noise = 0.02;
   if (!row.time || !best.time) return false;
   const auto doubt = [&](const RankedRow& each) { return each.noise.value_or(assumed_noise) * *each.time; };
-  return *row.time - *best.time <= std::max(std::hypot(doubt(row), doubt(best)), two_ticks);
+  return *row.time - *best.time <= std::max(std::hypot(doubt(row), doubt(best)), analyze::two_timer_ticks);
 }
 
 // Each process numbers its own sweeps. The axes are here so that no damaged file gives a table ragged rows.
