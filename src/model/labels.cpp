@@ -49,7 +49,8 @@ Labels model::unshared_labels(const Labels& labels, const Labels& others) {
   Labels rest;
   for (const auto& label : labels) {
     const auto means_the_same = [&](const Label& other) {
-      return other.key == label.key && label_meaning(other.value) == label_meaning(label.value);
+      return other.key == label.key &&
+             (other.value == label.value || label_meaning(other.value) == label_meaning(label.value));
     };
     if (std::none_of(others.begin(), others.end(), means_the_same)) rest.push_back(label);
   }

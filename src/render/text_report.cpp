@@ -175,7 +175,8 @@ void write_text(std::ostream& out, const Report& report, Format format, const Re
 
   const DisplayNames names(report);
   const bool ranks_sweeps =
-      view.is_default() && (format == Format::text || format == Format::markdown) && !sweeps(report).empty();
+      view.is_default() && (format == Format::text || format == Format::markdown) &&
+      std::any_of(report.records().begin(), report.records().end(), analyze::is_sweep_point);
   const Report rest = ranks_sweeps ? write_sweeps(document, report, names) : report;
   if (!ranks_sweeps || !rest.records().empty()) write_records(document, rest, names, format, view);
 
