@@ -100,7 +100,7 @@ KPROF_API Diff diff(const Report& before, const Report& after, const DiffOptions
 KPROF_API Diff diff(const Report& report, std::string_view before, std::string_view after);
 KPROF_API Diff diff(const Record& before, const Record& after);
 
-/// Every format but `trace` and `github`, which throw Error.
+/// Every format but `trace`, `github` and `junit`, which throw Error.
 KPROF_API void write(std::ostream& out, const Diff& diff, Format format = Format::text);
 KPROF_API std::string to_string(const Diff& diff, Format format = Format::text);
 KPROF_API std::ostream& operator<<(std::ostream& out, const Diff& diff);

@@ -17,8 +17,8 @@ struct JobFiles {
   std::vector<std::string> unmerged_journals;
 };
 
-/// Loads the files, but for an earlier merge of them and, unless `keep_stale`, the ranks of earlier jobs.
-/// `output` is where the merged report will go; nothing stands for standard output. Throws Error.
+/// Loads the files. It skips the output of an earlier merge and, unless `keep_stale`, the ranks of earlier
+/// jobs. `output` is where the merged report will go, or nullopt for standard output. Throws Error.
 JobFiles load_job_files(const std::vector<std::string>& paths, const std::optional<std::string>& output,
                         bool keep_stale);
 

@@ -17,7 +17,7 @@ Report marked_unfinished(const Report& merged, const std::vector<std::string>& j
   for (const std::string& journal : journals) {
     marked->diagnostics.push_back(
         {"unmerged_journal", text::quote(journal) + " is not merged: its process died or is still running",
-         "Name it too, for what it finished."});
+         "To merge the records that it finished, add the journal to the files."});
   }
   return Report(std::move(marked));
 }

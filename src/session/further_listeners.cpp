@@ -75,7 +75,7 @@ nvidia::FurtherListeners further_listeners_for(collect::Engine& engine) {
   static auto* const graphs = new EngineGraphListener;
   static auto* const calls = new EngineCallListener;
   return {engine.captured_graphs() != nullptr ? graphs : nullptr,
-          engine.host_calls() != nullptr ? calls : nullptr, reads_bursts_too(engine.settings())};
+          engine.host_calls() != nullptr ? calls : nullptr, flushes_after_every_range(engine.settings())};
 }
 
 }  // namespace kprof::session

@@ -27,7 +27,7 @@ auto tracing(const collect::TraceOptions& options) {
 }
 
 auto times_only(const Settings& settings) {
-  return [strict = reads_bursts_too(settings)](Services& services, const std::string& shortfall) {
+  return [strict = flushes_after_every_range(settings)](Services& services, const std::string& shortfall) {
     return tracing({0, true, shortfall, strict})(services);
   };
 }
@@ -82,8 +82,9 @@ CollectorFactories kernels_mode(const Settings& settings) {
 }
 
 CollectorFactories timeline_mode(const Settings& settings) {
-  return {collect::tracing_traits, tracing({settings.sample_interval, true, "", reads_bursts_too(settings)}),
-          nullptr, nullptr};
+  return {collect::tracing_traits,
+          tracing({settings.sample_interval, true, "", flushes_after_every_range(settings)}), nullptr,
+          nullptr};
 }
 
 CollectorFactories source_mode(const Settings& settings) {
@@ -112,7 +113,7 @@ static_assert(modes.size() == model::names_of(Mode{}).size(), "Every mode needs 
 
 }  // namespace
 
-bool reads_bursts_too(const Settings& settings) {
+bool flushes_after_every_range(const Settings& settings) {
   return settings.read_each_range || base::fork_count() != 0;
 }
 

@@ -32,6 +32,6 @@ const ModeRow& row_of(Mode mode);
 
 /// Whether a trace is journalled at every range's end and after every wait, however fast they come. A forked
 /// worker as a rule ends by _exit, which would lose the rest.
-bool reads_bursts_too(const collect::Settings& settings);
+bool flushes_after_every_range(const collect::Settings& settings);
 
 }  // namespace kprof::session

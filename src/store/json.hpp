@@ -19,7 +19,7 @@ void write_json(const io::TextSink& out, const Report::Data& report);
 using EntrySource = std::function<void(List list, const io::TextSink& take_entry)>;
 /// Where to leave spaces for later sessions to add entries.
 struct Room {
-  bool after_tables = false;
+  bool after_descriptions = false;  ///< The diagnostics, the metrics and the kernels.
   bool after_records = false;
   bool after_curves = false;
 };

@@ -31,16 +31,16 @@ FileLayout write_json(const io::TextSink& out, const Report::Data& head, const K
   if (!head.processes.empty()) document.member("processes", head.processes);
   document.open(List::diagnostics);
   for (const auto& diagnostic : head.diagnostics) document.add(diagnostic);
-  document.close(room.after_tables);
+  document.close(room.after_descriptions);
   document.open(List::devices);
   for (const auto& device : head.devices) document.add(device);
   document.close();
   document.open(List::metrics);
   for (const auto& metric : head.metrics) document.add(metric.second);
-  document.close(room.after_tables);
+  document.close(room.after_descriptions);
   document.open(List::kernels);
   for (const auto& kernel : kernels) document.add(*kernel);
-  document.close(room.after_tables);
+  document.close(room.after_descriptions);
   for (const List list : {List::records, List::curves, List::tables}) {
     document.open(list);
     source(list, [&](std::string_view entry) { document.next_entry().literal(entry); });

@@ -42,7 +42,7 @@ void OpenOutputs::hold(OpenOutput& output, const std::string& file) {
   held.push_back(&output);
   if (held.size() <= most_held) return;
   held.front()->hold.close();
-  held.front()->tables.reset();
+  held.front()->descriptions.reset();
   held.pop_front();
 }
 

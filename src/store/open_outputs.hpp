@@ -13,8 +13,8 @@ struct OpenOutput {
   std::unique_ptr<SharedFile> open;  ///< While a session is on it, or it has records that could not be saved.
   int sessions = 0;
   std::optional<FinishedFile> finished;
-  std::optional<FileTables> tables;  ///< Those of the finished file, while it is held.
-  io::KeptFile hold;                 ///< Keeps other processes off the file between sessions.
+  std::optional<FileDescriptions> descriptions;  ///< Those of the finished file, while it is held.
+  io::KeptFile hold;                             ///< Keeps other processes off the file between sessions.
 };
 
 /// A process's output paths. A forked child starts with none.
@@ -23,7 +23,7 @@ struct OpenOutputs {
   static base::Mutex& mutex();
   static OpenOutputs*& current();
 
-  /// A sweep may write thousands of files, so only the latest few stay held and keep their tables.
+  /// A sweep may write thousands of files, so only the latest few stay held and keep their descriptions.
   void hold(OpenOutput& output, const std::string& file);
 
   std::map<std::string, OpenOutput> by_target;

@@ -18,7 +18,7 @@ struct Output::State {
       output->path = locked.path;
       troubles.insert(troubles.end(), locked.remarks.begin(), locked.remarks.end());
       output->open = std::make_unique<SharedFile>(std::move(locked), head, output->finished,
-                                                  std::exchange(output->tables, std::nullopt));
+                                                  std::exchange(output->descriptions, std::nullopt));
     }
     if (!std::exchange(joined, true)) ++output->sessions;
     path = output->path;
@@ -29,7 +29,7 @@ struct Output::State {
     if (!std::exchange(joined, false) || --output->sessions > 0 || output->open->unsaved()) return;
     LockedOutput& locked = output->open->locked();
     if (output->finished && !locked.target.stream) {
-      output->tables = output->open->take_tables();
+      output->descriptions = output->open->take_descriptions();
       outputs->hold(*output, locked.target.path);
     }
     locked.journal.remove();

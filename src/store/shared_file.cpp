@@ -7,17 +7,18 @@
 namespace kprof::store {
 
 SharedFile::SharedFile(LockedOutput locked, const Report::Data& head,
-                       const std::optional<FinishedFile>& earlier, std::optional<FileTables> tables)
+                       const std::optional<FinishedFile>& earlier,
+                       std::optional<FileDescriptions> descriptions)
     : locked_(std::move(locked)) {
   if (earlier && open_base(*earlier)) {
     time_origin_ = earlier->time_origin;
     records_ = earlier->entries.records;
     has_curves_ = !earlier->entries.layout[List::curves].empty();
     has_rows_ = !earlier->entries.layout[List::tables].empty();
-    if (tables) tables_ = std::move(*tables);
-    if (!tables) read_tables();
+    if (descriptions) descriptions_ = std::move(*descriptions);
+    if (!descriptions) read_descriptions();
   } else {
-    tables_.head = head;
+    descriptions_.head = head;
   }
   start_journal();
 }
@@ -33,25 +34,25 @@ void SharedFile::journal_entry(std::string_view member, const Entry& entry, std:
 
 // The journal has only the kernels that its own records use, under their positions in the file.
 void SharedFile::journal_used_kernels() {
-  for (const std::size_t position : tables_.kernels.take_newly_used()) {
+  for (const std::size_t position : descriptions_.kernels.take_newly_used()) {
     if (position != next_kernel_)
       journal_->add("next_kernel", [&](io::JsonText& json) { json.integer(position); });
-    journal_entry("kernels", *tables_.kernels.kernels()[position]);
+    journal_entry("kernels", *descriptions_.kernels.kernels()[position]);
     next_kernel_ = position + 1;
   }
 }
 
 void SharedFile::start_journal() {
   journal_.emplace(locked_.journal, base_ ? std::optional(base_->entries) : std::nullopt);
-  journal_entry("producer", tables_.head.producer, "");
-  journal_entry("run", tables_.head.run, "");
-  if (!tables_.head.processes.empty()) journal_entry("processes", tables_.head.processes, "");
-  for (const auto& device : tables_.head.devices) journal_entry("devices", device);
+  journal_entry("producer", descriptions_.head.producer, "");
+  journal_entry("run", descriptions_.head.run, "");
+  if (!descriptions_.head.processes.empty()) journal_entry("processes", descriptions_.head.processes, "");
+  for (const auto& device : descriptions_.head.devices) journal_entry("devices", device);
   if (!base_) {
-    for (const auto& diagnostic : tables_.head.diagnostics) journal_entry("diagnostics", diagnostic);
-    for (const auto& metric : tables_.head.metrics) journal_entry("metrics", metric.second, "{}");
+    for (const auto& diagnostic : descriptions_.head.diagnostics) journal_entry("diagnostics", diagnostic);
+    for (const auto& metric : descriptions_.head.metrics) journal_entry("metrics", metric.second, "{}");
   }
-  tables_.kernels.forget_uses();
+  descriptions_.kernels.forget_uses();
   next_kernel_ = base_ ? std::nullopt : std::optional<std::size_t>(0);
 }
 
@@ -79,13 +80,13 @@ void SharedFile::close_inherited() {
 
 void SharedFile::add(const Producer& producer) {
   // A later session begins without knowing the libraries' versions.
-  tables_.head.producer = {producer.kprof, std::max(producer.cupti, tables_.head.producer.cupti),
-                           std::max(producer.driver, tables_.head.producer.driver)};
-  journal_entry("producer", tables_.head.producer, "");
+  descriptions_.head.producer = {producer.kprof, std::max(producer.cupti, descriptions_.head.producer.cupti),
+                                 std::max(producer.driver, descriptions_.head.producer.driver)};
+  journal_entry("producer", descriptions_.head.producer, "");
 }
 
 void SharedFile::add(const Device& device) {
-  auto& devices = tables_.head.devices;
+  auto& devices = descriptions_.head.devices;
   const auto known = std::find_if(devices.begin(), devices.end(),
                                   [&](const Device& other) { return other.index == device.index; });
   if (known == devices.end()) {
@@ -99,22 +100,23 @@ void SharedFile::add(const Device& device) {
 }
 
 void SharedFile::add(const MetricInfo& metric) {
-  const auto [known, added] = tables_.head.metrics.emplace(metric.name, metric);
-  if (added) tables_.unsaved_metrics.push_back(metric.name);
+  const auto [known, added] = descriptions_.head.metrics.emplace(metric.name, metric);
+  if (added) descriptions_.unsaved_metrics.push_back(metric.name);
   if (added || base_) journal_entry("metrics", known->second, "{}");
 }
 
 void SharedFile::add(const Diagnostic& diagnostic) {
-  if (!tables_.diagnostics.emplace(diagnostic.code, diagnostic.message).second) return;
-  tables_.head.diagnostics.push_back(diagnostic);
+  if (!descriptions_.diagnostics.emplace(diagnostic.code, diagnostic.message).second) return;
+  descriptions_.head.diagnostics.push_back(diagnostic);
   journal_entry("diagnostics", diagnostic);
   unsaved_ = true;
 }
 
 void SharedFile::add(const Record& record, const Run& session, std::int64_t time_shift) {
-  if (session.mode != tables_.head.run.mode || session.labels != tables_.head.run.labels) adopt_run(session);
-  Labels inherited = model::unshared_labels(session.labels, tables_.head.run.labels);
-  if (session.mode != tables_.head.run.mode) inherited.emplace_back("mode", to_string(session.mode));
+  if (session.mode != descriptions_.head.run.mode || session.labels != descriptions_.head.run.labels)
+    adopt_run(session);
+  Labels inherited = model::unshared_labels(session.labels, descriptions_.head.run.labels);
+  if (session.mode != descriptions_.head.run.mode) inherited.emplace_back("mode", to_string(session.mode));
   add_record(record, inherited, time_shift);
 }
 
@@ -123,7 +125,7 @@ void SharedFile::add_record(const Record& record, const Labels& inherited, std::
   entry_.clear();
   io::JsonText json(entry_);
   write_entry(json, record.data(), {records_, inherited.empty() ? record.labels() : joined, time_shift},
-              tables_.kernels);
+              descriptions_.kernels);
   journal_used_kernels();
   journal_->add_entry(List::records, entry_);
   ++records_;
@@ -133,7 +135,7 @@ void SharedFile::add_record(const Record& record, const Labels& inherited, std::
 void SharedFile::add_draft(const Record::Data& launch) {
   entry_.clear();
   io::JsonText json(entry_);
-  write_entry(json, launch, {records_, launch.subject->labels, 0}, tables_.kernels);
+  write_entry(json, launch, {records_, launch.subject->labels, 0}, descriptions_.kernels);
   journal_used_kernels();
   journal_->add("drafts", [&](io::JsonText& line) { line.open('[').literal(entry_).close(']'); });
 }
@@ -141,10 +143,10 @@ void SharedFile::add_draft(const Record::Data& launch) {
 // The run has the mode of the first session to record anything, and the labels that all such sessions have.
 void SharedFile::adopt_run(const Run& session) {
   if (records_ == 0) {
-    tables_.head.run.mode = session.mode;
-    tables_.head.run.labels = session.labels;
-    journal_entry("run", tables_.head.run, "");
-  } else if (const Labels lost = model::unshared_labels(tables_.head.run.labels, session.labels);
+    descriptions_.head.run.mode = session.mode;
+    descriptions_.head.run.labels = session.labels;
+    journal_entry("run", descriptions_.head.run, "");
+  } else if (const Labels lost = model::unshared_labels(descriptions_.head.run.labels, session.labels);
              !lost.empty()) {
     rewrite_journal(lost);
   }
@@ -155,7 +157,7 @@ void SharedFile::adopt_run(const Run& session) {
 void SharedFile::rewrite_journal(const Labels& moved_to_records) {
   const Report::Data earlier = journal_->read(base_descriptor()).report;
   locked_.replace_journal([&] {
-    tables_.head.run.labels = model::unshared_labels(tables_.head.run.labels, moved_to_records);
+    descriptions_.head.run.labels = model::unshared_labels(descriptions_.head.run.labels, moved_to_records);
     base_.reset();
     base_file_.close();
     records_ = 0;

@@ -7,8 +7,8 @@
 
 namespace kprof::store {
 
-/// All of an output file but its records and curves. It stays in memory from one session to the next.
-struct FileTables {
+/// All of an output file but its records, curves and tables. It stays in memory from one session to the next.
+struct FileDescriptions {
   Report::Data head;
   KernelTable kernels;
   std::set<std::pair<std::string, std::string>> diagnostics;  ///< Their codes and messages.
@@ -27,9 +27,9 @@ struct FileTables {
 class SharedFile {
  public:
   /// Goes on from the file if it is still as `earlier` left it, and otherwise starts from `head`. Without
-  /// `tables`, it reads the earlier sessions' tables from the file.
+  /// `descriptions`, it reads the earlier sessions' descriptions from the file.
   SharedFile(LockedOutput locked, const Report::Data& head, const std::optional<FinishedFile>& earlier,
-             std::optional<FileTables> tables);
+             std::optional<FileDescriptions> descriptions);
 
   [[nodiscard]] LockedOutput& locked() { return locked_; }
   /// Whether there is anything in the journal that the file lacks, descriptions aside.
@@ -57,14 +57,14 @@ class SharedFile {
   void detach_from_base();
 
   /// Either of these must be the last call.
-  FileTables take_tables() { return std::move(tables_); }
+  FileDescriptions take_descriptions() { return std::move(descriptions_); }
   void close_inherited();
 
  private:
   bool open_base(const FinishedFile& saved);
   int base_descriptor();
-  void read_tables();
-  void note_tables_saved();
+  void read_descriptions();
+  void note_descriptions_saved();
   void start_journal();
   void journal_unread();
   void adopt_run(const Run& session);
@@ -82,7 +82,7 @@ class SharedFile {
   std::optional<Journal> journal_;
   std::optional<FinishedFile> base_;
   io::KeptFile base_file_;
-  FileTables tables_;
+  FileDescriptions descriptions_;
   /// The position that a reader will give to the journal's next kernel, unless that depends on the base.
   std::optional<std::size_t> next_kernel_;
   std::uint64_t records_ = 0;

@@ -47,35 +47,37 @@ int SharedFile::base_descriptor() {
   return base_->entries.are_in(descriptor) ? descriptor : -1;
 }
 
-void SharedFile::read_tables() {
+void SharedFile::read_descriptions() {
   io::Input input({io::Input::Part(base_descriptor(), 0, base_->entries.layout[List::records].begin)}, "]}");
   ParsedReport parsed = read_json(input);
-  tables_.head = std::move(parsed.report);
-  tables_.kernels = KernelTable(std::move(parsed.kernels));
-  for (const auto& known : tables_.head.diagnostics) tables_.diagnostics.emplace(known.code, known.message);
-  note_tables_saved();
+  descriptions_.head = std::move(parsed.report);
+  descriptions_.kernels = KernelTable(std::move(parsed.kernels));
+  for (const auto& known : descriptions_.head.diagnostics)
+    descriptions_.diagnostics.emplace(known.code, known.message);
+  note_descriptions_saved();
 }
 
-void SharedFile::note_tables_saved() {
-  tables_.saved_diagnostics = tables_.head.diagnostics.size();
-  tables_.saved_kernels = tables_.kernels.kernels().size();
-  tables_.unsaved_metrics.clear();
+void SharedFile::note_descriptions_saved() {
+  descriptions_.saved_diagnostics = descriptions_.head.diagnostics.size();
+  descriptions_.saved_kernels = descriptions_.kernels.kernels().size();
+  descriptions_.unsaved_metrics.clear();
 }
 
 void SharedFile::copy_additions(List list, const io::TextSink& take_entry) const {
-  const Report::Data& head = tables_.head;
-  const Kernels& kernels = tables_.kernels.kernels();
+  const Report::Data& head = descriptions_.head;
+  const Kernels& kernels = descriptions_.kernels.kernels();
   switch (list) {
     case List::diagnostics:
-      for (auto i = tables_.saved_diagnostics; i < head.diagnostics.size(); ++i) {
+      for (auto i = descriptions_.saved_diagnostics; i < head.diagnostics.size(); ++i) {
         take_entry(text_of_entry(head.diagnostics[i]));
       }
       return;
     case List::metrics:
-      for (const auto& name : tables_.unsaved_metrics) take_entry(text_of_entry(head.metrics.at(name)));
+      for (const auto& name : descriptions_.unsaved_metrics) take_entry(text_of_entry(head.metrics.at(name)));
       return;
     case List::kernels:
-      for (auto i = tables_.saved_kernels; i < kernels.size(); ++i) take_entry(text_of_entry(*kernels[i]));
+      for (auto i = descriptions_.saved_kernels; i < kernels.size(); ++i)
+        take_entry(text_of_entry(*kernels[i]));
       return;
     case List::devices: return;  // a device can change, so it counts as part of the front
     case List::records:
@@ -87,7 +89,7 @@ void SharedFile::copy_additions(List list, const io::TextSink& take_entry) const
 // A crash in the middle leaves the file to be read with the journal, so the journal must have everything.
 std::optional<FileLayout> SharedFile::extend_base() {
   if (!base_ || base_->status.st_size < least_size_to_extend || journal_->waiting_bytes() != 0 ||
-      base_->front_hash != front_hash_of(tables_.head)) {
+      base_->front_hash != front_hash_of(descriptions_.head)) {
     return std::nullopt;
   }
   return extend_in_place(locked_.target.path, *base_, [&](List list, const io::TextSink& take_entry) {
@@ -106,7 +108,7 @@ FileLayout SharedFile::write_whole(const io::Target& target) {
   const Room room{will_grow, will_grow && (has_curves_ || has_rows_), will_grow && has_rows_};
   FileLayout layout;
   io::write_target(target, [&](const io::TextSink& out) {
-    layout = write_json(out, tables_.head, tables_.kernels.kernels(), source, room);
+    layout = write_json(out, descriptions_.head, descriptions_.kernels.kernels(), source, room);
   });
   return layout;
 }
@@ -138,13 +140,13 @@ FinishedFile SharedFile::save() {
   } catch (const Error& error) {
     throw text::CodedError("output_failed", error.what() + rescue());
   }
-  FinishedFile finished{{}, {}, front_hash_of(tables_.head), time_origin_};
+  FinishedFile finished{{}, {}, front_hash_of(descriptions_.head), time_origin_};
   if (!locked_.target.stream) {
     const io::Descriptor file(locked_.target.path, O_RDONLY | O_NONBLOCK);
     finished.status = file.status();
     finished.entries = SavedEntries::in(file.number(), *layout, records_);
   }
-  note_tables_saved();
+  note_descriptions_saved();
   unsaved_ = false;
   journal_->add_saved_mark();
   flush();

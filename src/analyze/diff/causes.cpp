@@ -137,7 +137,7 @@ Blame blame_occupancy(const Contrast& contrast, const WorkCauses& work) {
   const bool was_held_back = allowed.rise() >= least_notable_move && waves.slow >= 1;
   const std::string grid = small_grid_text(contrast);
 
-  if (const auto achieved = contrast.both_if_sharp("occupancy")) {
+  if (const auto achieved = contrast.both_if_well_sampled("occupancy")) {
     if (achieved->rise() < least_notable_move) return std::nullopt;
     const std::string why = was_held_back  ? occupancy_limit_text(contrast)
                             : grid.empty() ? ""

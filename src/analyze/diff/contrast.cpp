@@ -31,7 +31,7 @@ std::optional<Figures> Contrast::sum(const Input& first, const Input& second) co
   return Figures{one->slow + other->slow, one->fast + other->fast};
 }
 
-std::optional<Figures> Contrast::both_if_sharp(const Input& input) const {
+std::optional<Figures> Contrast::both_if_well_sampled(const Input& input) const {
   const auto is_blurred = [](const Record& record) {
     return record.passes() == 0 && (record.has(Mark::overlapped) || record.has(Mark::undersampled));
   };
@@ -53,7 +53,7 @@ Figures Contrast::running_time() const {
 
 std::optional<Figures> Contrast::sm_active_time() const {
   const Figures whole = counted_time();
-  if (const auto share = both_if_sharp("sm_activity"))
+  if (const auto share = both_if_well_sampled("sm_activity"))
     return Figures{whole.slow * share->slow / 100, whole.fast * share->fast / 100};
   const auto active = both("active_cycles");
   const auto all = both("elapsed_cycles");

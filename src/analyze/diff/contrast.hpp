@@ -38,7 +38,7 @@ class Contrast {
   /// The sum of those of two values that both records have.
   [[nodiscard]] std::optional<Figures> sum(const Input& first, const Input& second) const;
   /// As `both`, for an average that sampling may have blurred with other work.
-  [[nodiscard]] std::optional<Figures> both_if_sharp(const Input& input) const;
+  [[nodiscard]] std::optional<Figures> both_if_well_sampled(const Input& input) const;
   /// Names the figures in the order of before and after.
   [[nodiscard]] std::string text(std::string_view label, Figures figures, std::string_view unit = {}) const;
 

@@ -125,7 +125,7 @@ class WorkStudy {
 
   [[nodiscard]] std::optional<Figures> busy_time(const WorkUnit& unit) const {
     for (const Gauge& gauge : unit.gauges) {
-      const auto use = contrast_.both_if_sharp(gauge.use);
+      const auto use = contrast_.both_if_well_sampled(gauge.use);
       if (!use) continue;
       const Figures time = gauge.while_active ? contrast_.sm_active_time().value_or(contrast_.running_time())
                                               : contrast_.counted_time();

@@ -11,7 +11,7 @@ struct Sweep::Data {
     std::optional<double> time{};   ///< The median `kernel_time`, unless the point failed.
     std::optional<double> noise{};  ///< As a share of the time. Unknown if no point was timed twice.
     std::size_t samples = 0;
-    bool is_tie = false;  ///< The best itself is none.
+    bool is_tie = false;  ///< Within noise of the best. False for the best point itself.
   };
 
   /// The fastest point that is neither the best nor a tie. The best is explained against it. May be null.

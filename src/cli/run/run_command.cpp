@@ -20,7 +20,7 @@ namespace {
 struct RunResult {
   Ending ending;
   std::optional<Report> report;  ///< Nothing if another rank's command reports, or if there was an error.
-  bool has_failed = false;       ///< kprof has, whatever became of the program.
+  bool has_failed = false;       ///< kprof itself failed, whether or not the program did.
 };
 
 void print_error(const std::exception& error) {

@@ -101,7 +101,7 @@ ContextState* Engine::context_of(const nvidia::WorkCall& call, Thread& thread) {
 
 void Engine::begin_work(const nvidia::WorkCall& call, Thread& thread) {
   const bool capturing = services_.captures.any();
-  if (capturing && call.is_launch() && services_.captures.swallows(call.stream)) {
+  if (capturing && call.is_launch() && services_.captures.note_launch(call.stream)) {
     // A thread with no range of its own gives its nodes the ranges of another thread on its context.
     if (graph_nodes_.follows_captures()) context_of(call, thread);
     return;

@@ -100,7 +100,7 @@ select::RangeChoice Scopes::choose(const Thread& thread, const Scope& scope,
     if (scope.match.by_range_filter) selector_.note_match_outside_window();
     return {};
   }
-  // Its replays are the entries that do the work.
+  // A range in a stream capture runs nothing, so `skip` and `count` apply to its replays instead.
   if (!parent.outermost && counted_captures_ != nullptr && counted_captures_->began_on_this_thread())
     return {};
   return count_entry(scope, parent);

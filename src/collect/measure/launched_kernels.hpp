@@ -12,7 +12,7 @@ namespace kprof::collect {
 class LaunchedKernels {
  public:
   void add(const std::shared_ptr<const Kernel>& kernel, const analyze::LaunchConfig& launch);
-  /// Some kernels are not known, so neither is the worst.
+  /// The run launched kernels that kprof could not see, so the worst of each fact is not known.
   void add_unseen() { has_unseen_ = true; }
 
   /// Gives the measurement's record the table `kernels`, and the worst of each fact as its own values. A fact

@@ -43,7 +43,7 @@ class MeasuredWork {
 
  private:
   void call(const std::function<void()>& callback) {
-    const base::ScopedFlag heard(thread_.in_kprof, false);
+    const base::ScopedFlag outside_kprof(thread_.in_kprof, false);
     in_programs_code_ = true;  // stays set if it throws
     callback();
     in_programs_code_ = false;

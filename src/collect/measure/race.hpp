@@ -19,7 +19,7 @@ class Race {
   /// Without `prunes`, no point counts as clearly slower.
   Race(std::size_t points, const MeasureOptions::Data& options, bool prunes);
 
-  /// A warm-up's time is no sample, but it is a second opinion before a point is given up.
+  /// A warm-up's time is not reported. It only helps to decide whether the point is clearly slower.
   void add_warm_up(std::size_t point, double time);
   void add_sample(std::size_t point, double time, std::chrono::nanoseconds spent);
   /// The point has failed.

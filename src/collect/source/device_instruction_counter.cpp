@@ -4,7 +4,7 @@
 
 namespace kprof::collect {
 
-// One client found that an RTX 30 refuses the counts of memory accesses, for want of memory.
+// Another profiler found that an RTX 30 refuses the counts of memory accesses, for want of memory.
 void DeviceInstructionCounter::configure(Context& context, const std::string& chip) {
   using Counts = nvidia::SassCounter::Counts;
   disable();

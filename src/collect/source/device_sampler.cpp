@@ -7,8 +7,8 @@
 namespace kprof::collect {
 
 void DeviceSampler::enable(Context& context, SamplingPeriod& kernel) {
-  // One client found that setting a period can silence the sampler. A kernel that is silent at every period
-  // therefore gets one launch at CUPTI's own.
+  // Another profiler found that setting a period can silence the sampler. A kernel that is silent at every
+  // period therefore gets one launch at CUPTI's own.
   const bool leaves_period = !sets_period_ || (!has_had_samples_ && kernel.take_silence());
   const std::optional<int> period = leaves_period ? std::nullopt : std::optional(kernel.choose(period_));
   if (holder() == &context && period == period_) return;
@@ -42,8 +42,8 @@ void DeviceSampler::learn(SamplingPeriod& kernel, std::int64_t samples,
                       "kprof goes on with CUPTI's period, so short kernels get fewer samples."});
 }
 
-// NVIDIA's sample stops outside any callback. One client stops inside a launch's, and another was refused
-// there.
+// NVIDIA's sample calls Stop outside any callback. One other profiler calls it in a launch's callback, and a
+// second was refused there.
 void DeviceSampler::stop_sampling() {
   if (stops_on_another_thread_) return stop_on_another_thread();
   try {

@@ -10,7 +10,7 @@
 namespace kprof::collect {
 
 /// PC sampling on one GPU, for one of its contexts at a time. It enables the sampler anew when the context or
-/// the period changes, and goes round the refusals that other clients of CUPTI have met.
+/// the period changes, and works around the failures that other profilers have reported.
 ///
 /// The caller holds a Boundary, except for `disable`, which needs only a capture permit. Not thread-safe.
 class DeviceSampler {

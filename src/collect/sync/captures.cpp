@@ -39,7 +39,7 @@ bool Captures::began_on_this_thread() {
                      [](const Capture& capture) { return capture.thread == std::this_thread::get_id(); });
 }
 
-bool Captures::swallows(nvidia::Stream stream) {
+bool Captures::note_launch(nvidia::Stream stream) {
   const base::Lock lock(mutex_);
   Capture* capture = holding(stream);
   if (capture != nullptr) capture->may_have_kernels = true;

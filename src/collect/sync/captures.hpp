@@ -29,8 +29,9 @@ class Captures {
 
   [[nodiscard]] bool any() const { return any_.load(std::memory_order_acquire); }
   [[nodiscard]] bool began_on_this_thread();
-  /// Whether a launch on this stream is recorded into a graph instead of being run.
-  bool swallows(nvidia::Stream stream);
+  /// Returns whether a launch on this stream is captured into a graph instead of being run. If so, it notes
+  /// that the graph may have kernels.
+  bool note_launch(nvidia::Stream stream);
 
   /// Waits for the permits that are out.
   void begin(nvidia::ContextHandle context, nvidia::Stream stream);

@@ -263,7 +263,7 @@ TraceResult ActivityMatcher::result_of(const Entry& entry, bool doubtful) const 
 
 ActivityMatcher::Entries::iterator ActivityMatcher::write(Entries::iterator at, bool doubtful) {
   write_ranges(at->first);
-  // Out of the shared trace first, so that an exception from the sink cannot have it written twice.
+  // The entry leaves `waiting_` first, so that an exception from the sink cannot have it written twice.
   const auto next = std::next(at);
   auto node = waiting_.extract(at);
   Entry& entry = node.mapped();

@@ -27,7 +27,7 @@ class CurveSampler : public std::enable_shared_from_this<CurveSampler> {
   CurveSampler(int device, std::int64_t interval, Recorder& recorder, Captures& captures,
                SharedTrace& shared);
 
-  /// `pass` has been granted. Returns false if it is too early, and is to be called again.
+  /// `permit` must have been granted. Returns false if it is too early, and is to be called again.
   bool start(Device device, const SharedPermit& permit);
   [[nodiscard]] bool awaits_start() const { return !start_was_tried_; }
   /// Hands over the completed samples, unless a capture is open.

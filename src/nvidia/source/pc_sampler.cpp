@@ -42,7 +42,7 @@ class PcBuffer {
   PcBuffer(const PcBuffer&) = delete;
   PcBuffer& operator=(const PcBuffer&) = delete;
 
-  // One client found that CUPTI takes `stallReasonCount` for the room in a record.
+  // Another profiler found that CUPTI takes `stallReasonCount` for the room in a record.
   void clear() {
     data.totalSamples = data.droppedSamples = data.nonUsrKernelsTotalSamples = 0;
     data.totalNumPcs = data.remainingNumPcs = 0;
@@ -105,7 +105,8 @@ struct PcSampler::State {
   sampling_params<CUpti_PCSampling##call##Params>( \
       offsetof(CUpti_PCSampling##call##Params, last) + sizeof(void*), state_->context)
 
-// The buffers come first: one client found that allocating between Enable and the configuration fails it.
+// The buffers come first: another profiler found that allocating between Enable and the configuration fails
+// it.
 PcSampler::PcSampler(ContextHandle context, std::optional<int> period) : state_(std::make_unique<State>()) {
   state_->context = context;
   auto params = KPROF_SAMPLING_PARAMS(Enable, ctx);
@@ -149,7 +150,7 @@ void PcSampler::learn_stall_reasons() {
   }
 }
 
-// The size of the hardware's buffer is left alone: one client found that setting it breaks GetData.
+// The size of the hardware's buffer is left alone: another profiler found that setting it breaks GetData.
 void PcSampler::configure(std::optional<int> period) {
   constexpr std::size_t scratch_bytes = 16 << 20;  // for 88,000 instructions; the default holds 5,500
   std::vector<CUpti_PCSamplingConfigurationInfo> attributes;

@@ -211,7 +211,7 @@ class Worker {
 
   void capture() {
     const std::shared_lock no_reset(shared.gpus[gpu_]);
-    const std::shared_lock heard_whole(shared.captures);
+    const std::shared_lock no_session_change(shared.captures);
     cudaSetDevice(gpu_);
     cudaStream_t stream = nullptr;
     cudaGraph_t graph = nullptr;

@@ -165,12 +165,12 @@ CUptiResult Sampler::decode(CUpti_PmSampling_DecodeData_Params& params) {
     owes_first_sample_ = false;
   }
   const bool fitted = script().has_samples ? write_scripted(image) : write_modelled(image);
-  for (size_t row = first_row; lost_its_clock_ && row < image.row_count; ++row)
+  for (size_t row = first_row; gives_zero_timestamps_ && row < image.row_count; ++row)
     image.row(row).start_ns = image.row(row).end_ns = 0;
   // While sampling goes on, a drained buffer gives the stop reason OTHER.
   if (!fitted) {
     params.decodeStopReason = CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL;
-    lost_its_clock_ = true;
+    gives_zero_timestamps_ = true;
   } else if (!started_) {
     params.decodeStopReason = CUPTI_PM_SAMPLING_DECODE_STOP_REASON_END_OF_RECORDS;
   }

@@ -46,7 +46,7 @@ class Sampler final : public Observer {
   bool keeps_latest_ = false;
 
   bool started_ = false, owes_first_sample_ = false, overflowed_ = false, fault_spent_ = false;
-  bool lost_its_clock_ = false;  ///< An image has filled, so later samples have zero timestamps.
+  bool gives_zero_timestamps_ = false;  ///< An image has filled, so later samples have zero timestamps.
   uint64_t started_ns_ = 0, stopped_ns_ = 0, next_sample_ns_ = 0;
   std::deque<Operation> work_;
 };
