@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
+#include <thread>
 
 // Mutexes that are checked twice. Clang's -Wthread-safety checks at compile time that guarded data is used
 // only under its mutex. Builds with KPROF_CHECK_LOCK_ORDER check at run time that mutexes are taken in the
@@ -75,6 +77,13 @@ class KPROF_THREAD_SAFETY(capability("mutex")) Mutex {
     if (!mutex_.try_lock()) return false;
     if (checks_order) note_held(rank_, true);
     return true;
+  }
+  /// Tries again and again, and gives up once `is_needed` turns false.
+  bool try_lock_while(const std::atomic<bool>& is_needed) KPROF_THREAD_SAFETY(try_acquire_capability(true)) {
+    for (; is_needed; std::this_thread::yield()) {
+      if (try_lock()) return true;
+    }
+    return false;
   }
   void unlock() KPROF_THREAD_SAFETY(release_capability()) {
     if (checks_order) note_held(rank_, false);

@@ -29,6 +29,11 @@ void Outcome::apply(Record::Data& record) const {
   if (gravity(status) > gravity(record.status)) record.set_status(status, reason);
 }
 
+Outcome nothing_selected(std::uint64_t launches) {
+  if (launches == 0) return {Status::empty, "no kernel was launched in it"};
+  return {Status::empty, "0 of " + text::counted(launches, "launch", "launches") + " in it were selected"};
+}
+
 void add_shortfall(Record::Data& record, const std::string& reason) {
   if (!record.usable()) return;
   const std::string earlier = record.detail ? record.detail->reason : "";

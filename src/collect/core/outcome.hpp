@@ -18,6 +18,9 @@ struct Outcome {
   void apply(Record::Data& record) const;
 };
 
+/// For a range none of whose launches was selected, or that had none.
+Outcome nothing_selected(std::uint64_t launches);
+
 /// Makes a usable record `incomplete`, and adds to its reason.
 void add_shortfall(Record::Data& record, const std::string& reason);
 

@@ -1,7 +1,5 @@
 #include "collect/counters/kernel_device_profiler.hpp"
 
-#include <thread>
-
 #include "base/scope_exit.hpp"
 #include "base/text/strings.hpp"
 #include "collect/core/launch_record.hpp"
@@ -112,10 +110,7 @@ void KernelDeviceProfiler::begin_launch(Work& work) {
 
 void KernelDeviceProfiler::interrupt() {
   // Blocking could wait for a thread in `after`, and so for CUPTI, which is waiting for this callback.
-  for (;; std::this_thread::yield()) {
-    if (!awaits_exit_) return;
-    if (mutex_.try_lock()) break;
-  }
+  if (!mutex_.try_lock_while(awaits_exit_)) return;
   const base::Lock lock(mutex_, std::adopt_lock);
   if (!awaits_exit_.exchange(false)) return;
   const Work work = profiled_->work;
@@ -275,10 +270,7 @@ void KernelDeviceProfiler::close(const BoundRange& range) {
     if (counts.summed) total.mark(Mark::summed);
     sum.outcome.worsen(counts.outcome);
   } else if (sum.outcome.status == Status::ok) {
-    sum.outcome = {Status::empty, range.launches == 0
-                                      ? "no kernel was launched in it"
-                                      : "0 of " + text::counted(range.launches, "launch", "launches") +
-                                            " in it were selected"};
+    sum.outcome = nothing_selected(range.launches);
   }
   sum.outcome.apply(total);
   range.sink->add(std::move(total));

@@ -1,7 +1,5 @@
 #include "collect/source/launch_profiler.hpp"
 
-#include <thread>
-
 #include "base/scope_exit.hpp"
 #include "base/text/strings.hpp"
 #include "collect/core/launch_record.hpp"
@@ -173,10 +171,7 @@ std::optional<Diagnostic> LaunchProfiler::lasting_failure() {
 
 void LaunchProfiler::interrupt() {
   // Blocking could wait for a thread in `end_launch`, and so for CUPTI, which is waiting for this callback.
-  for (;; std::this_thread::yield()) {
-    if (!awaits_exit_) return;
-    if (mutex_.try_lock()) break;
-  }
+  if (!mutex_.try_lock_while(awaits_exit_)) return;
   const base::Lock lock(mutex_, std::adopt_lock);
   if (!awaits_exit_.exchange(false)) return;
   const Work work = profiled_->work;

@@ -101,11 +101,7 @@ void SourceDeviceProfiler::close(const BoundRange& range) {
   detail.selected_launches = sum.workload.launches;
   Record::Data total = range.start_record(std::move(detail));
   sum.totals.apply(total);
-  if (sum.totals.launches() == 0) {
-    const std::string none_selected =
-        "0 of " + text::counted(range.launches, "launch", "launches") + " in it were selected";
-    Outcome{Status::empty, range.launches == 0 ? "no kernel was launched in it" : none_selected}.apply(total);
-  }
+  if (sum.totals.launches() == 0) nothing_selected(range.launches).apply(total);
   if (sum.totals.sampled_launches != 0 && sum.totals.samples == 0) add_shortfall(total, "it gave no samples");
   range.sink->add(std::move(total));
 }

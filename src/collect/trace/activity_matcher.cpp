@@ -6,10 +6,6 @@
 namespace kprof::collect {
 namespace {
 
-bool runs_kernels(const Work& work) {
-  return work.call.kind == Kind::kernel || work.call.kind == Kind::graph;
-}
-
 template <class Pointer>
 bool among(const std::vector<Pointer>& contexts, const Context* context) {
   return std::find(contexts.begin(), contexts.end(), context) != contexts.end();
@@ -111,7 +107,7 @@ void ActivityMatcher::attach(Entry& entry, TracedWork::Part part) {
   entry.batch = batches_;
   entry.tick = ticks_;
   entry.buffers_lent = loans_.lent;
-  if (!runs_kernels(entry.work)) return;
+  if (!entry.work.call.is_launch()) return;
   auto& latest = latest_traced_[{entry.work.context, entry.work.call.stream.key()}];
   latest = std::max(latest, entry.began);
 }
@@ -150,7 +146,7 @@ void ActivityMatcher::note_fault(const Context& context) {
   waiting_.merge(passed_over_);
   Entry* last = nullptr;
   for (auto& [began, entry] : waiting_) {
-    if (entry.work.context != &context || !runs_kernels(entry.work) || !entry.succeeded) continue;
+    if (entry.work.context != &context || !entry.work.call.is_launch() || !entry.succeeded) continue;
     entry.context_faulted = true;
     last = &entry;
   }
@@ -165,7 +161,7 @@ bool ActivityMatcher::followed(const Entry& entry) const {
 
 // A launch that is known to have ended is still awaited for a while: its record may be in the next buffer.
 bool ActivityMatcher::is_awaited(const Entry& entry) const {
-  if (!runs_kernels(entry.work) || !entry.parts.empty() || !entry.succeeded) return false;
+  if (!entry.work.call.is_launch() || !entry.parts.empty() || !entry.succeeded) return false;
   return ticks_ - entry.tick < patience || !(entry.waited_for || followed(entry));
 }
 
@@ -226,7 +222,7 @@ bool ActivityMatcher::write_drained(const DrainResult& drained) {
     match_graphs(ticks_, [&](const Entry& entry) { return drained.last || entry.waited_for; });
   const bool missing = std::any_of(waiting_.begin(), waiting_.end(), [&](const auto& waiting) {
     const Entry& entry = waiting.second;
-    return had_returned(entry) && entry.waited_for && entry.succeeded && runs_kernels(entry.work) &&
+    return had_returned(entry) && entry.waited_for && entry.succeeded && entry.work.call.is_launch() &&
            entry.parts.empty();
   });
 
@@ -249,7 +245,7 @@ bool ActivityMatcher::write_drained(const DrainResult& drained) {
 }
 
 TraceResult ActivityMatcher::result_of(const Entry& entry, bool doubtful) const {
-  const bool launch = runs_kernels(entry.work);
+  const bool launch = entry.work.call.is_launch();
   if (!entry.succeeded && entry.parts.empty()) return launch ? TraceResult::refused : TraceResult::traced;
   const auto timed = static_cast<std::size_t>(
       std::count_if(entry.parts.begin(), entry.parts.end(), [](const auto& part) { return part.timed; }));

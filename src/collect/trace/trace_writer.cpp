@@ -249,7 +249,7 @@ void TraceWriter::write(TracedWork& traced, TraceResult traced_as) {
 void TraceWriter::count_towards_ranges(const TracedWork& traced, TraceResult traced_as) {
   const Work& work = traced.work;
   for (const auto& totals : traced.ranges) {
-    if (work.call.kind == Kind::kernel || work.call.kind == Kind::graph) ++totals->launches;
+    if (work.call.is_launch()) ++totals->launches;
     if (traced_as == TraceResult::lost) ++totals->untraced;
     totals->worst = std::max(totals->worst, traced_as);
     if (work.kernel && traced.parts.empty() && traced_as != TraceResult::refused) {
