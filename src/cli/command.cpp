@@ -1,6 +1,9 @@
 #include "cli/command.hpp"
 
 #include <algorithm>
+#include <iostream>
+
+#include "base/text/terminal.hpp"
 
 namespace kprof::cli {
 namespace {
@@ -11,6 +14,11 @@ std::vector<Command>& registered_commands() {
 }
 
 }  // namespace
+
+void print_report_diagnostic(const Diagnostic& diagnostic) {
+  std::cerr << "kprof: " << text::printable(diagnostic.message + " [" + diagnostic.code + "]") << '\n';
+  if (!diagnostic.fix.empty()) std::cerr << "kprof: " << text::printable(diagnostic.fix) << '\n';
+}
 
 std::optional<std::string> Arguments::find(std::string_view name) const {
   const auto found = given.find(name);

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "kprof/error.hpp"
+
 // A subcommand is one file that defines one `Registration`. Only main.cpp knows the argument parser.
 namespace kprof::cli {
 
@@ -56,6 +58,9 @@ struct Command {
 struct Registration {
   explicit Registration(Command command);
 };
+
+/// Prints to stderr. A report's file is untrusted, so its text is made safe for a terminal.
+void print_report_diagnostic(const Diagnostic& diagnostic);
 
 /// Sorted by name.
 const std::vector<Command>& commands();

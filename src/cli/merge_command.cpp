@@ -1,7 +1,6 @@
 #include <iostream>
 
 #include "base/text/strings.hpp"
-#include "base/text/terminal.hpp"
 #include "cli/command.hpp"
 #include "cli/job_files.hpp"
 #include "kprof/format.hpp"
@@ -27,11 +26,11 @@ int run_merge(const Arguments& arguments) {
       load_job_files(arguments.values("FILE"), arguments.find("--output"), arguments.has("--keep-stale"));
   for (const std::string& note : job.notes) std::cerr << "kprof: " << note << '\n';
   const Report merged = marked_unfinished(Report::merge(job.reports), job.unmerged_journals);
-  for (const auto& [code, message, fix] : merged.diagnostics()) {
+  for (const Diagnostic& diagnostic : merged.diagnostics()) {
+    const std::string& code = diagnostic.code;
     if (code == "unmerged_journal" || code == "missing_ranks" || code == "shared_rank" ||
         code == "mixed_jobs") {
-      std::cerr << "kprof: " << text::printable(message + " [" + code + "]") << '\n';
-      if (!fix.empty()) std::cerr << "kprof: " << text::printable(fix) << '\n';
+      print_report_diagnostic(diagnostic);
     }
   }
   if (const auto output = arguments.find("--output")) {

@@ -1,6 +1,5 @@
 #include <iostream>
 
-#include "base/text/terminal.hpp"
 #include "cli/command.hpp"
 #include "cli/option_flags.hpp"
 #include "cli/table_lookup.hpp"
@@ -34,10 +33,7 @@ int run_show(const Arguments& arguments) {
   if (needs_source(arguments)) report = report.with_source(arguments.values("--source-root"));
   // These have no place for diagnostics, and an empty table must not go unexplained.
   if (table || format == Format::csv || format == Format::trace) {
-    for (const auto& diagnostic : report.diagnostics()) {
-      std::cerr << "kprof: " << text::printable(diagnostic.message + " [" + diagnostic.code + "]") << '\n';
-      if (!diagnostic.fix.empty()) std::cerr << "kprof: " << text::printable(diagnostic.fix) << '\n';
-    }
+    for (const auto& diagnostic : report.diagnostics()) print_report_diagnostic(diagnostic);
   }
   table ? write(std::cout, find_table(report, *table), format, options)
         : write(std::cout, report, format, options);
