@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "kprof/c/base.h"
 
@@ -25,6 +26,17 @@ struct Aborted : std::runtime_error {
 /// Takes what a callback returned. `role` names it in the message.
 inline void abort_unless_zero(int answer, const char* role) {
   if (answer != 0) throw Aborted(std::string("the ") + role + " callback returned " + std::to_string(answer));
+}
+
+/// Copies an argument that is an array of strings. `name` names it in the message.
+inline std::vector<std::string> texts_of(const char* const* texts, std::size_t count, const char* name) {
+  std::vector<std::string> all;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (texts == nullptr || texts[i] == nullptr)
+      throw BadArgument("`" + std::string(name) + "[" + std::to_string(i) + "]` is null");
+    all.emplace_back(texts[i]);
+  }
+  return all;
 }
 
 class Call {

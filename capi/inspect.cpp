@@ -17,12 +17,6 @@ kprof_result kprof_inspect_options_set(kprof_inspect_options* options, const cha
 kprof_result kprof_inspect(const char* const* files, size_t count, const kprof_inspect_options* options,
                            kprof_report** report) {
   return KPROF_NEEDS(files, report).run([&] {
-    std::vector<std::string> paths;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (files[i] == nullptr) throw BadArgument("`files[" + std::to_string(i) + "]` is null");
-      paths.emplace_back(files[i]);
-    }
-    *report = new kprof_report{
-        kprof::inspect(paths, options != nullptr ? options->value : kprof::InspectOptions())};
+    *report = new kprof_report{kprof::inspect(texts_of(files, count, "files"), value_or_default(options))};
   });
 }

@@ -25,10 +25,7 @@ kprof_result kprof_axes_add_numbers(kprof_axes* axes, const char* axis, const do
 kprof_result kprof_axes_add_texts(kprof_axes* axes, const char* axis, const char* const* values,
                                   size_t count) {
   return KPROF_NEEDS(axes, axis, values).run([&] {
-    for (std::size_t i = 0; i < count; ++i) {
-      if (values[i] == nullptr) throw BadArgument("`values[" + std::to_string(i) + "]` is null");
-    }
-    axes->value.add(axis, std::vector<std::string>(values, values + count));
+    axes->value.add(axis, texts_of(values, count, "values"));
   });
 }
 

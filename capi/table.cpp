@@ -102,12 +102,6 @@ kprof_result kprof_table_to_string(const kprof_table* table, kprof_format format
 kprof_result kprof_report_with_source(const kprof_report* report, const char* const* source_roots,
                                       size_t count, kprof_report** with_source) {
   return KPROF_NEEDS(report, with_source).run([&] {
-    std::vector<std::string> roots;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (source_roots == nullptr || source_roots[i] == nullptr)
-        throw BadArgument("`source_roots[" + std::to_string(i) + "]` is null");
-      roots.emplace_back(source_roots[i]);
-    }
-    *with_source = new kprof_report{report->value.with_source(roots)};
+    *with_source = new kprof_report{report->value.with_source(texts_of(source_roots, count, "source_roots"))};
   });
 }

@@ -9,7 +9,8 @@ from typing import Literal
 
 from ._layout import BOOL, DOUBLE, INDEX, LABEL, TEXT, UINT64, array, enumerator, sized
 from ._library import Handle, encode
-from ._report import Report, format_number, handle_of
+from ._report import Report, handle_of
+from ._table import format_number
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from typing import Literal, overload
 from ._layout import BOOL, DOUBLE, TEXT, Layout
 from ._library import Handle, encode
 from ._record import FINDING, RECORD, Finding, Record
-from ._report import Report, format_number, framed_page, handle_of
-from ._table import TABLE, Table
+from ._report import Report, framed_page, handle_of
+from ._table import TABLE, Table, format_number
 
 DiffFormat = Literal["text", "table", "details", "markdown", "html", "csv", "json"]
 

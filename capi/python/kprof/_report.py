@@ -30,7 +30,7 @@ from ._library import Handle, encode
 from ._metric_set import METRIC_INFO, MetricInfo
 from ._record import RECORD, SPAN, Record, Span
 from ._sweep import SWEEP, Sweep
-from ._table import TABLE, Table, format_options
+from ._table import TABLE, Table, format_number, format_options
 
 Format = Literal["text", "details", "table", "markdown", "csv", "json", "html", "trace", "github"]
 
@@ -125,10 +125,6 @@ DEVICE = sized(
 )
 CURVE_SAMPLE = struct(as_tuple, span=SPAN, value=DOUBLE)
 CURVE = sized(Curve, metric=TEXT, device=INT32, rank=INDEX, samples=array(CURVE_SAMPLE))
-
-
-def format_number(name: str) -> int:
-    return INT32.get("kprof_parse_format", encode(name))
 
 
 def make_report(function: str, *arguments: Any) -> Report:

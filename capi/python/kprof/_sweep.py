@@ -6,9 +6,10 @@ import ctypes
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from ._layout import INT32, TEXT, Layout
-from ._library import Handle, encode
+from ._layout import TEXT, Layout
+from ._library import Handle
 from ._record import RECORD, Record
+from ._table import format_number
 
 
 class Sweep:
@@ -41,9 +42,7 @@ class Sweep:
         return [record.to_dict(*metrics) for record in self.records]
 
     def to_string(self, format: Literal["text", "markdown"] = "text") -> str:
-        return TEXT.take(
-            "kprof_sweep_to_string", self._handle, INT32.get("kprof_parse_format", encode(format))
-        )
+        return TEXT.take("kprof_sweep_to_string", self._handle, format_number(format))
 
     def __iter__(self) -> Iterator[Record]:
         return iter(self.records)

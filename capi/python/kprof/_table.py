@@ -15,6 +15,10 @@ TableFormat = Literal["text", "table", "markdown", "csv", "json"]
 _COLUMN_TYPES = ("integer", "number", "text")
 
 
+def format_number(name: str) -> int:
+    return INT32.get("kprof_parse_format", encode(name))
+
+
 def format_options(columns: str | Sequence[str] | None, sort: str | None) -> Handle:
     options = Handle("kprof_format_options")
     options.set(columns=columns, sort=sort)
@@ -73,7 +77,7 @@ class Table:
         sort: str | None = None,
     ) -> str:
         """`sort` is a column, the largest first, which may end in `:asc` or `:desc`."""
-        number = INT32.get("kprof_parse_format", encode(format))
+        number = format_number(format)
         if columns is None and sort is None:
             return TEXT.take("kprof_table_to_string", self._handle, number)
         return TEXT.take("kprof_table_to_string_with", self._handle, number, format_options(columns, sort))
