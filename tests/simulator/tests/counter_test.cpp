@@ -148,7 +148,7 @@ TEST_CASE("application replay carries the image and the pass from one object to 
   });
 }
 
-TEST_CASE("auto range records at its target depth only, drops the surplus unsaid, and obeys its faults") {
+TEST_CASE("auto range records at its target depth only, drops the surplus uncounted, and obeys its faults") {
   struct Case {
     uint16_t level;
     bool pushes;
@@ -178,6 +178,22 @@ TEST_CASE("auto range records at its target depth only, drops the surplus unsaid
       if (c.fault == nullptr && c.rows > 1) REQUIRE(profiler.value(1, kWarps) == 4);
     });
   }
+}
+
+TEST_CASE("user replay counts the ranges that it drops") {
+  in_fresh_process([] {
+    Profiler profiler(Gpu(), configs().one_pass, CUPTI_UserRange, CUPTI_UserReplay, 8);
+    OK(profiler.configure());
+    OK(profiler.start());
+    for (int i = 0; i < 11; ++i) {
+      OK(profiler.push(("r" + std::to_string(i)).c_str()));
+      OK(profiler.pop());
+    }
+    OK(profiler.stop());
+    OK(profiler.decode());
+    REQUIRE(profiler.rows() == 8);
+    REQUIRE(profiler.dropped == 3);
+  });
 }
 
 TEST_CASE("an image is as large as a real one") {
